@@ -1,0 +1,27 @@
+"""The built-in demo: a small dashboard site and a search over it. `navcheck.demo.server.serve` runs both."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+CATALOG = Path(__file__).with_name("catalog.json")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A bug that can be switched on, and the stage that it breaks."""
+
+    stage: Literal["ranking", "binding", "link", "explanation"]
+    description: str
+
+
+FAULTS: dict[str, Fault] = {
+    "ignore-scope": Fault("ranking", "Ranks without asking whether a dashboard has the requested filters."),
+    "no-synonyms": Fault("ranking", "Ranks without synonyms and translations."),
+    "drop-time": Fault("binding", "Leaves out dates and quarters, and does not say so."),
+    "first-value-only": Fault("binding", "Keeps only the first of several values for one filter."),
+    "unescaped-link": Fault("link", "Puts values in the link without percent-encoding them."),
+    "comma-joined-link": Fault("link", "Joins a list with commas, where the site expects the key repeated."),
+    "silent-constraints": Fault("explanation", "Says nothing when the dashboard has no filter for a constraint."),
+    "no-reasons": Fault("explanation", "Reports what it could not apply, but not why."),
+}

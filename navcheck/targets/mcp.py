@@ -1,0 +1,249 @@
+"""A target that is one tool of an MCP server, over stdio or streamable HTTP. The only importer of the MCP SDK."""
+
+import asyncio
+import json
+import logging
+import math
+import os
+import tempfile
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import anyio
+import httpx2
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+from mcp.types import CallToolResult, TextContent
+
+from navcheck.model.errors import NavcheckError, TargetError
+from navcheck.targets.base import Target, excerpt, parse_json
+
+_STDERR_TAIL_BYTES = 4096
+_STDERR_TAIL_LINES = 15
+_DENIED_STATUSES = {401, 403}
+_BUSY_STATUSES = {429, 502, 503, 504}
+
+# The SDK logs a traceback for each fault that it also raises, and for each stray line on a server's stdout.
+for _name in ("mcp", "client"):
+    logging.getLogger(_name).setLevel(logging.CRITICAL)
+
+
+@asynccontextmanager
+async def connect(
+    server: str | Sequence[str],
+    *,
+    tool: str,
+    cwd: Path,
+    env: Mapping[str, str],
+    headers: Mapping[str, str],
+    start_timeout: float,
+) -> AsyncIterator[Target]:
+    """Connect to a streamable HTTP URL, or start a stdio command, and yield its `tool` as a target."""
+    target = _ToolTarget(_Server(server, tool, cwd, env, headers, start_timeout))
+    try:
+        client = await target.connection.client()
+        if isinstance(client, str):
+            raise NavcheckError(client)
+        yield target
+    finally:
+        await target.connection.close()
+
+
+@dataclass(frozen=True)
+class _Server:
+    address: str | Sequence[str]
+    tool: str
+    cwd: Path
+    env: Mapping[str, str]
+    headers: Mapping[str, str]
+    start_timeout: float
+
+    @property
+    def is_http(self) -> bool:
+        return isinstance(self.address, str)
+
+    async def open(self, stack: AsyncExitStack, stderr: IO[bytes]) -> Client:
+        if isinstance(self.address, str):
+            http = httpx2.AsyncClient(
+                headers=self.headers,
+                timeout=None,  # the caller's deadline covers the whole call
+                limits=httpx2.Limits(max_connections=None),
+                mounts=dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"]),  # never through a proxy
+                event_hooks={"response": [_raise_if_refused]},
+            )
+            await stack.enter_async_context(http)
+            transport = streamable_http_client(self.address, http_client=http, keep_open_on_network_error=True)
+        else:
+            command, *args = self.address
+            parameters = StdioServerParameters(command=command, args=args, env=dict(self.env), cwd=self.cwd)
+            transport = stdio_client(parameters, errlog=stderr)  # type: ignore[arg-type]  # it needs only a descriptor
+        return await stack.enter_async_context(Client(transport))
+
+
+class _Connection:
+    """One life of the server, held by a task of its own.
+
+    The SDK's task groups then never enclose a caller: they cannot cancel it or wrap its exceptions,
+    and no caller's deadline can interrupt a start or a shutdown.
+    """
+
+    def __init__(self, server: _Server, replaces: "_Connection | None" = None) -> None:
+        self._server = server
+        self._replaces = replaces
+        self._started: asyncio.Future[Client | str] = asyncio.get_running_loop().create_future()
+        # The SDK shields its shutdown from an anyio scope's cancellation, but not from Task.cancel().
+        self._scope = anyio.CancelScope()
+        self._task = asyncio.create_task(self._hold(tempfile.TemporaryFile("a+b")))  # noqa: SIM115 (_hold closes it)
+
+    @property
+    def ended(self) -> bool:
+        return self._started.done() and (self._scope.cancel_called or self._task.done())
+
+    async def client(self) -> Client | str:
+        """Wait for the start, and return the client or why there is none."""
+        return await asyncio.shield(self._started)
+
+    def end(self) -> None:
+        self._scope.cancel()
+
+    async def close(self) -> None:
+        """Return only when the server is gone, even if cancelled meanwhile. The SDK bounds that wait."""
+        self.end()
+        cancellation = None
+        while not self._task.done():
+            try:
+                await asyncio.wait([self._task])
+            except asyncio.CancelledError as error:
+                cancellation = error
+        if cancellation:
+            raise cancellation
+
+    async def _hold(self, stderr: IO[bytes]) -> None:
+        server = self._server
+        problem = f"The MCP server was not ready within {server.start_timeout:g} s."
+        try:
+            if self._replaces:
+                await self._replaces.close()  # it may still hold a port or a lock
+                self._replaces = None
+            self._scope.deadline = anyio.current_time() + server.start_timeout
+            with self._scope:
+                async with AsyncExitStack() as stack:
+                    client = await server.open(stack, stderr)
+                    tools = await _tool_names(client)
+                    if server.tool in tools:
+                        self._scope.deadline = math.inf
+                        self._started.set_result(client)
+                        await anyio.sleep_forever()
+                    problem = f'The MCP server has no tool "{server.tool}". It has: {", ".join(tools) or "none"}.'
+        except Exception as error:
+            problem = f"Cannot {'reach' if server.is_http else 'start'} the MCP server: {_describe(error)}"
+        finally:
+            with stderr:
+                if not self._started.done():
+                    self._started.set_result(problem + _tail(stderr))
+
+
+class _ToolTarget:
+    def __init__(self, server: _Server) -> None:
+        self._server = server
+        self.connection = _Connection(server)
+
+    async def ask(self, request: Any) -> Any:
+        if not isinstance(request, dict):
+            raise TargetError("bad_request", "an MCP tool's arguments must be an object")
+        if self.connection.ended:
+            self.connection = _Connection(self._server, replaces=self.connection)
+        connection = self.connection
+        client = await connection.client()
+        if isinstance(client, str):
+            raise TargetError("connection", client, retryable=True)
+        try:
+            result = await client.call_tool(self._server.tool, request)
+        except (ConnectionClosedError, SessionNotFoundError) as error:
+            if isinstance(refusal := error.__cause__, _Refused):
+                retryable = refusal.status in _BUSY_STATUSES
+                raise TargetError(f"http_{refusal.status}", str(refusal), retryable=retryable) from None
+            # Over HTTP one dropped request leaves the session, and the other calls in it, alive.
+            if not self._server.is_http or isinstance(error, SessionNotFoundError):
+                connection.end()
+            raise TargetError("connection", f"lost the MCP server: {_describe(error)}", retryable=True) from None
+        except MCPError as error:
+            raise TargetError("tool_error", _describe(error)) from None
+        except Exception as error:
+            if connection.ended:
+                raise TargetError("connection", "lost the MCP server", retryable=True) from None
+            # A result that breaks the protocol, or the tool's own output schema.
+            raise TargetError("bad_reply", _describe(error)) from None
+        return _plain_data(result)
+
+
+class _Refused(httpx2.RequestError):
+    """An HTTP status that the SDK would hide. As a RequestError, it reaches the one call that it belongs to."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status} {httpx2.codes.get_reason_phrase(status)}")
+        self.status = status
+
+
+async def _raise_if_refused(response: httpx2.Response) -> None:
+    if response.request.method == "POST" and response.status_code in _DENIED_STATUSES | _BUSY_STATUSES:
+        raise _Refused(response.status_code)
+
+
+async def _tool_names(client: Client) -> list[str]:
+    names: list[str] = []
+    cursor = None
+    while True:
+        page = await client.list_tools(cursor=cursor)
+        names += [tool.name for tool in page.tools]
+        if not (cursor := page.next_cursor):
+            return names
+
+
+def _plain_data(result: CallToolResult) -> Any:
+    """What the tool returned: its structured content, else its one text block, a list of several, or None."""
+    texts = [block.text for block in result.content if isinstance(block, TextContent)]
+    if result.is_error:
+        raise TargetError("tool_error", "the tool failed: " + excerpt("\n".join(texts)))
+    if result.structured_content is None:
+        if result.content and not texts:
+            raise TargetError("bad_reply", f"the tool returned {result.content[0].type} content, and no text or data")
+        blocks = [_json_or_text(text) for text in texts]
+        return blocks if len(blocks) > 1 else next(iter(blocks), None)
+    data = parse_json(json.dumps(result.structured_content))  # the SDK lets NaN through
+    # Servers wrap what is not an object as {"result": ...}, but not in the text: that tells a wrapper from a real key.
+    if isinstance(data, dict) and data.keys() == {"result"} and [data] != [_json_or_text(text) for text in texts]:
+        data = data["result"]
+    return _json_or_text(data) if isinstance(data, str) else data
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except TargetError as error:
+        if error.kind != "bad_reply":  # too large or too deep
+            raise
+        return text
+
+
+def _describe(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    # Other network errors can quote a header's value, so only these two are shown in full.
+    if isinstance(error.__cause__, _Refused | httpx2.ConnectError):
+        error = error.__cause__
+    return excerpt(str(error) or type(error).__name__)
+
+
+def _tail(stderr: IO[bytes]) -> str:
+    start = stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - _STDERR_TAIL_BYTES))
+    lines = stderr.read(_STDERR_TAIL_BYTES).decode(errors="replace").rstrip().splitlines()
+    if start:
+        del lines[:1]  # a cut line could hold half a secret, which redaction would miss
+    tail = "".join(f"\n  {line}" for line in lines[-_STDERR_TAIL_LINES:])
+    return f"\nIts stderr ended with:{tail}" if tail else ""

@@ -1,0 +1,1 @@
+# Marks the root of the Dataface project. Its boards are under faces/.

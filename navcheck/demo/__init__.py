@@ -17,7 +17,7 @@ class Fault:
 
 FAULTS: dict[str, Fault] = {
     "ignore-scope": Fault("ranking", "Ranks without asking whether a dashboard has the requested filters."),
-    "no-synonyms": Fault("ranking", "Ranks without synonyms and translations."),
+    "featured-first": Fault("ranking", "Puts featured dashboards above those that match better."),
     "drop-time": Fault("binding", "Leaves out dates and quarters, and does not say so."),
     "first-value-only": Fault("binding", "Keeps only the first of several values for one filter."),
     "unescaped-link": Fault("link", "Puts values in the link without percent-encoding them."),

@@ -1,0 +1,83 @@
+"""Answers one request: with dashboards, a question or a refusal."""
+
+from collections.abc import Collection
+from dataclasses import asdict, replace
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from navcheck.demo._search.binding import bind
+from navcheck.demo._search.links import write_link
+from navcheck.demo._search.ranking import SIGNALS, Ranked, candidates, rank
+from navcheck.demo._search.request import Request, read_request
+from navcheck.demo._search.text import words
+from navcheck.demo._search.vocabulary import REFUSALS
+
+# Not the clock's date, so that the same request always gets the same answer.
+TODAY = date(2026, 2, 16)
+
+
+class SearchRequest(BaseModel, strict=True):
+    query: str = Field(max_length=1000)
+    limit: int = Field(default=10, ge=1)
+    as_of: date | None = None
+
+
+def search(asked: SearchRequest, faults: Collection[str] = ()) -> dict[str, Any]:
+    request = read_request(asked.query, asked.as_of or TODAY)
+    for category, (pattern, message) in REFUSALS.items():
+        if words(pattern).search(request.topic):
+            return _no_results("unsupported", message, category)
+    dashboards = candidates(request)
+    if not dashboards and request.has_unknown_words:
+        return _no_results("unsupported", "No dashboard covers that topic.", "no_dashboard")
+    if question := _question(request, rank(request, dashboards, SIGNALS)):
+        return _no_results("needs_clarification", question)
+    # Faults come in only once the status is settled, so that each breaks one stage and no other.
+    ranking = rank(request, dashboards, SIGNALS.keys() - {"scope"} if "ignore-scope" in faults else SIGNALS)
+    if "featured-first" in faults:
+        ranking.sort(key=lambda ranked: "featured" not in ranked.reasons)
+    results = [_result(request, ranked, faults) for ranked in ranking[: asked.limit]]
+    return {"status": "ready", "message": "", "category": None, "results": results}
+
+
+def _no_results(status: str, message: str, category: str | None = None) -> dict[str, Any]:
+    return {"status": status, "message": message, "category": category, "results": []}
+
+
+def _question(request: Request, ranking: list[Ranked]) -> str | None:
+    """What the user must say before a dashboard can be opened."""
+    if not ranking:
+        return "What would you like to see? Name a topic, such as revenue, renewals or support."
+    best = [ranked.dashboard for ranked in ranking if ranked.score == ranking[0].score]
+    if len(best) > 1:
+        return f"Do you mean {' or '.join(dashboard.title for dashboard in best)}?"
+    bindings, _ = bind(best[0], request.constraints)
+    for variable in best[0].variables.values():
+        if variable.required and variable.name not in bindings:
+            return f"Which {variable.label.lower()} should {best[0].title} show?"
+    return None
+
+
+def _result(request: Request, ranked: Ranked, faults: Collection[str]) -> dict[str, Any]:
+    dashboard = ranked.dashboard
+    variables = dashboard.variables
+    bindings, unresolved = bind(dashboard, request.constraints)
+    if "drop-time" in faults:
+        bindings = {name: value for name, value in bindings.items() if not variables[name].is_time}
+    if "first-value-only" in faults:
+        bindings = {name: value[:1] if variables[name].multi else value for name, value in bindings.items()}
+    if "silent-constraints" in faults:
+        unresolved = [entry for entry in unresolved if entry.name in variables]
+    if "no-reasons" in faults:
+        unresolved = [replace(entry, reason="") for entry in unresolved]
+    return {
+        "dashboard": dashboard.slug,
+        "title": dashboard.title,
+        "score": ranked.score,
+        "bindings": bindings,
+        "unresolved": [asdict(entry) for entry in unresolved],
+        "reasons": ranked.reasons,
+        "open_url": write_link(dashboard, bindings, faults),
+    }

@@ -1,0 +1,56 @@
+"""Renders the site's pages."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from navcheck.demo._catalog import DASHBOARDS, Dashboard, State, Variable
+from navcheck.demo._site.data import Row
+from navcheck.demo._site.figures import summarise
+from navcheck.demo._site.layout import CONTROLS, LAYOUTS
+
+_templates = Environment(
+    loader=PackageLoader("navcheck.demo._site"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def home_page(query: str, answer: dict[str, Any] | None) -> str:
+    return _render("home.html", title="Dashboards", query=query, answer=answer)
+
+
+def error_page(title: str, message: str) -> str:
+    return _render("error.html", title=title, message=message)
+
+
+def dashboard_page(dashboard: Dashboard, shown: State, rows: list[Row]) -> str:
+    """The controls show `shown` and the figures sum `rows`; neither is derived from the other."""
+    layout = LAYOUTS[dashboard.slug]
+    variables = dashboard.variables.values()
+    return _render(
+        "dashboard.html",
+        title=dashboard.title,
+        dashboard=dashboard,
+        layout=layout,
+        controls=[(_control(variable), variable, shown[variable.name]) for variable in variables],
+        missing=[variable.label for variable in variables if variable.required and shown[variable.name] is None],
+        figures=summarise(layout, rows) if rows else None,
+    )
+
+
+def _control(variable: Variable) -> str:
+    """The name of the macro in controls.html that draws this variable."""
+    if variable.name in CONTROLS:
+        return CONTROLS[variable.name]
+    if variable.options:
+        return "select"
+    if variable.is_range:
+        return "pair"
+    return {"boolean": "checkbox", "string": "text"}.get(variable.type, "single")
+
+
+def _render(template: str, **context: Any) -> str:
+    return _templates.get_template(template).render(dashboards=DASHBOARDS, **context)

@@ -1,0 +1,93 @@
+"""Serves the demo's site and search over HTTP."""
+
+import socket
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from navcheck.demo import FAULTS
+from navcheck.demo._catalog import DASHBOARDS
+from navcheck.demo._search.answer import SearchRequest, search
+from navcheck.demo._site.data import filter_rows
+from navcheck.demo._site.pages import dashboard_page, error_page, home_page
+from navcheck.demo._site.state import BadValue, read_state
+
+__all__ = ["serve"]
+
+_BY_ROUTE = {route: dashboard for dashboard in DASHBOARDS for route in [dashboard.route, *dashboard.aliases]}
+
+
+@contextmanager
+def serve(*, faults: Collection[str] = (), port: int = 0) -> Iterator[str]:
+    """Run the demo on 127.0.0.1 and yield its base URL. Port 0 is any free one.
+
+    Raises ValueError for a fault that is not in `FAULTS`, and OSError if the port is taken.
+    """
+    if unknown := sorted(set(faults) - set(FAULTS)):
+        raise ValueError(f"unknown fault {', '.join(unknown)}; the demo has {', '.join(FAULTS)}")
+    config = uvicorn.Config(
+        _app(frozenset(faults)),
+        log_config=None,
+        log_level="critical",
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=1,
+    )
+    server = uvicorn.Server(config)
+    with socket.create_server(("127.0.0.1", port)) as listener:
+        # Connections inherit this. Without it, each reply's body waits 40 ms for the client to acknowledge its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=server.run, args=([listener],), name="navcheck-demo", daemon=True)
+        thread.start()
+        try:
+            while not server.started:
+                if not thread.is_alive():
+                    raise OSError("the demo's server stopped while it was starting")
+                time.sleep(0.005)
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _app(faults: frozenset[str]) -> Starlette:
+    async def home(request: Request) -> Response:
+        query = request.query_params.get("q", "")
+        try:
+            answer = search(SearchRequest(query=query, limit=5), faults) if query else None
+        except ValidationError as error:
+            return HTMLResponse(error_page("Bad request", _problems(error)), 400)
+        return HTMLResponse(home_page(query, answer))
+
+    async def search_api(request: Request) -> Response:
+        try:
+            asked = SearchRequest.model_validate_json(await request.body())
+        except ValidationError as error:
+            return JSONResponse({"error": {"code": "bad_request", "message": _problems(error)}}, 400)
+        return JSONResponse(search(asked, faults))
+
+    async def dashboard(request: Request) -> Response:
+        route = f"/d/{request.path_params['slug']}"
+        if (found := _BY_ROUTE.get(route)) is None:
+            return HTMLResponse(error_page("No such dashboard", f"There is no dashboard at {route}."), 404)
+        try:
+            state = read_state(found, request.query_params.multi_items())
+        except BadValue as error:
+            return HTMLResponse(error_page("This link has a bad value", str(error)), 400)
+        return HTMLResponse(dashboard_page(found, state, filter_rows(found, state)))
+
+    return Starlette(
+        routes=[Route("/", home), Route("/search", search_api, methods=["POST"]), Route("/d/{slug}", dashboard)]
+    )
+
+
+def _problems(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, problem['loc'])) or 'body'}: {problem['msg']}" for problem in error.errors())

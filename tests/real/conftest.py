@@ -1,0 +1,27 @@
+"""Tests here run real dashboard products, each from the environment that scripts/product-env makes."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(scope="session")
+def product_example():
+    """A function from a product's name to the folder of its example, set up and ready to run.
+
+    Where it is not set up the test skips, or fails if NAVCHECK_REQUIRE_PRODUCTS (comma-separated) names the product.
+    """
+
+    def find(name):
+        folder = EXAMPLES / name
+        assert folder.is_dir(), f"there is no examples/{name}"
+        if not (folder / ".venv" / "installed").exists():
+            required = [word.strip() for word in os.environ.get("NAVCHECK_REQUIRE_PRODUCTS", "").split(",")]
+            stop = pytest.fail if name in required else pytest.skip
+            stop(f"{name} is not set up. Run: scripts/product-env {name}")
+        return folder
+
+    return find

@@ -1,0 +1,3 @@
+from navcheck.cli import main
+
+main()

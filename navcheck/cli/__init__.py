@@ -1,0 +1,76 @@
+"""The command line: parse, call, print."""
+
+import signal
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from navcheck._version import VERSION
+from navcheck.model.errors import NavcheckError
+from navcheck.model.text import printable
+
+# Command name to its module, which has a function or a sub-app of the same name.
+COMMANDS = {
+    "fast": "fast",
+    "score": "fast",
+    "validate": "check",
+    "selfcheck": "check",
+    "init": "setup",
+    "schema": "setup",
+    "demo": "setup",
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"navcheck {VERSION}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Check that a request opens the right dashboard, with the right scope, through a link that works.
+
+    Exit status: 0 the gate passed, 1 it failed, 2 the job could not be done, 130 interrupted.
+    """
+
+
+def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    for name in names:
+        command = getattr(import_module(f"navcheck.cli.{COMMANDS[name]}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """SIGTERM stops a run as Ctrl-C does, so that what it started is stopped too."""
+    signal.raise_signal(signal.SIGINT)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        # Loading only the command that was asked for keeps the start quick.
+        build_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="navcheck")
+    except NavcheckError as error:
+        typer.echo("\n".join(map(printable, str(error).split("\n"))), err=True)
+        sys.exit(2)
+    except OSError as error:
+        typer.echo(printable(f"{error.filename or 'navcheck'}: {error.strerror or error}"), err=True)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,77 @@
+"""navcheck validate and navcheck selfcheck."""
+
+from typing import Annotated
+
+import typer
+
+from navcheck.cli.groups import with_groups
+from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, Source
+from navcheck.model.errors import InputError
+from navcheck.model.run import FORMAT
+from navcheck.model.text import count
+from navcheck.products.sitemap import SiteMap
+from navcheck.reports.json_output import print_json
+from navcheck.reports.terminal import say, table
+from navcheck.runs.store import Store
+from navcheck.scoring.thresholds import check_thresholds
+from navcheck.suites import selfcheck as scorer_check
+from navcheck.suites.load import read_cases
+from navcheck.suites.select import select
+from navcheck.suites.validate import catalog_problems
+
+
+@with_groups
+def validate(
+    *, cases: Cases = None, source: Source, output: Format = "summary", artifacts: Artifacts = ARTIFACTS
+) -> None:
+    """Check the cases, alone and against the catalog, and report every problem at once."""
+    project = source.project()
+    check_thresholds(project.config.thresholds)
+    entries, problems = read_cases(*project.case_paths(cases or ()))
+    try:
+        problems += catalog_problems(entries, project.catalog) if project.catalog else ()
+    except InputError as error:
+        problems += error.problems
+    if not entries and not problems:
+        problems.append("The files hold no case.")
+    if output == "json":
+        print_json({"format": FORMAT, "passed": not problems, "cases": len(entries), "problems": problems})
+    if problems:
+        raise InputError([*problems, count(len(problems), "problem") + "."])
+    if output != "json":
+        against = "and they fit the catalog" if project.catalog else "with no catalog to hold them against"
+        say(f"{count(len(entries), 'case')} read, {against}.", "green")
+
+
+@with_groups
+def selfcheck(
+    *,
+    cases: Cases = None,
+    source: Source,
+    filters: Filters,
+    strict: Annotated[bool, typer.Option(help="Also fail when a case is too loose.")] = False,
+    output: Format = "summary",
+    artifacts: Artifacts = ARTIFACTS,
+) -> None:
+    """Show that the scorer tells a right answer to each case from every kind of wrong one. Needs no target."""
+    project = source.project()
+    entries = select(project.cases(cases or ()), filters.selection(Store(artifacts)))
+    with project.secrets.kept_out_of_errors():
+        found = scorer_check.selfcheck(entries, SiteMap(project.settings(), project.catalog))
+    passed = found.passed and not (strict and found.loose)
+    if output == "json":
+        print_json({"format": FORMAT, "passed": passed, **project.secrets.hide_in(vars(found))})
+    else:
+        if output != "compact":
+            table(
+                ("finding", "wrong answers caught"),
+                ((code, str(times)) for code, times in sorted(found.caught.items())),
+            )
+            say()
+            for line in found.loose:
+                say(f"LOOSE   {line}")
+            for line in found.problems:
+                say(f"FAULT   {project.secrets.hide(line)}", "red")
+        totals = f"{count(found.cases, 'case')}, {count(found.caught.total(), 'wrong answer')} caught"
+        say(f"{totals}, {count(len(found.problems), 'fault')}, {len(found.loose)} loose.", "green" if passed else "red")
+    raise typer.Exit(0 if passed else 1)

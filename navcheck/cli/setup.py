@@ -1,0 +1,54 @@
+"""navcheck init, navcheck schema and navcheck demo."""
+
+import time
+from typing import Annotated, Literal
+
+import typer
+
+from navcheck.cli.options import ConfigFile, Faults
+from navcheck.config.load import DEFAULT_PATH
+from navcheck.config.schema import Config
+from navcheck.demo import FAULTS
+from navcheck.jobs.project import Project
+from navcheck.jobs.scaffold import scaffold
+from navcheck.model.case import Case
+from navcheck.model.catalog import Catalog
+from navcheck.model.errors import NavcheckError
+from navcheck.model.validation import adapter
+from navcheck.reports.json_output import print_json
+from navcheck.reports.terminal import say, table
+
+
+def init(config: ConfigFile = None) -> None:
+    """Write a commented config and a first case, and keep secrets and runs out of git."""
+    for path in scaffold(config or DEFAULT_PATH):
+        say(f"Wrote {path}")
+    say("Next: point the config at your search, write your cases, and run: navcheck fast")
+
+
+def schema(kind: Annotated[Literal["case", "catalog", "config"], typer.Argument(help="Which file.")]) -> None:
+    """Print a JSON Schema, for an editor to complete and check a file with."""
+    models: dict[str, type] = {"case": Case, "catalog": Catalog, "config": Config}
+    print_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **adapter(models[kind]).json_schema()})
+
+
+def demo(
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes a free one.")] = 8000,
+    fault: Faults = None,
+    list_faults: Annotated[bool, typer.Option("--list-faults", help="List the faults and stop.")] = False,
+) -> None:
+    """Serve the demo's dashboards and search on this machine."""
+    if list_faults:
+        rows = ((name, fault.stage, fault.description) for name, fault in FAULTS.items())
+        table(("fault", "stage", "what it does"), rows, text_columns=3)
+        return
+    from navcheck.demo.server import serve
+
+    faults = Project(demo=True, fault=fault or ()).faults
+    try:
+        with serve(faults=faults, port=port) as url:
+            say(f"Dashboards at {url} and their search at {url}/search (Ctrl-C stops it)")
+            while True:
+                time.sleep(3600)
+    except OSError as error:
+        raise NavcheckError(f"Cannot serve on port {port}: {error.strerror}. Choose another with --port.") from None

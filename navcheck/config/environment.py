@@ -1,0 +1,74 @@
+"""`${NAME}` in a config: from the shell, else .env.local, else .env."""
+
+import io
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel
+
+from navcheck.config.secrets import Secrets
+from navcheck.files.text import display_name, read_text
+from navcheck.model.errors import NavcheckError
+
+T = TypeVar("T")
+REFERENCE = re.compile(r"\$\{(\w+)\}")
+
+
+class UnsetVariables(NavcheckError):
+    def __init__(self, names: list[str], where: str) -> None:
+        super().__init__(
+            f"{where} needs {', '.join(names)}, which {'is' if len(names) == 1 else 'are'} unset or empty. "
+            "Set it in the shell, or in .env.local beside the config."
+        )
+
+
+class Environment:
+    def __init__(self, folder: Path, secrets: Secrets) -> None:
+        self._folder = folder
+        self._secrets = secrets
+
+    @cached_property
+    def _from_files(self) -> dict[str, str | None]:
+        from dotenv import dotenv_values
+
+        values: dict[str, str | None] = {}
+        for path in filter(Path.is_file, (self._folder / ".env", self._folder / ".env.local")):
+            # A secret may hold ${...} itself, so nothing is interpolated.
+            found = dotenv_values(stream=io.StringIO(read_text(path, display_name(path))), interpolate=False)
+            values |= {name: value for name, value in found.items() if value}
+        return values
+
+    def get(self, name: str) -> str | None:
+        """A value is a secret from the moment that it is read."""
+        value = os.environ.get(name) or self._from_files.get(name)
+        if not value or not value.strip():
+            return None
+        self._secrets.add(value, name)
+        return value
+
+    def expand(self, section: T, where: str) -> T:
+        """The same config section, text or collection with its references filled in. Raises UnsetVariables."""
+        unset: list[str] = []
+
+        def fill(reference: re.Match[str]) -> str:
+            value = self.get(reference[1])
+            if value is None and reference[1] not in unset:
+                unset.append(reference[1])
+            return value or ""
+
+        def walk(value: Any) -> Any:
+            if isinstance(value, str):
+                return REFERENCE.sub(fill, value)
+            if isinstance(value, BaseModel):
+                return value.model_copy(update={name: walk(field) for name, field in value})
+            if isinstance(value, dict):
+                return {key: walk(item) for key, item in value.items()}
+            return type(value)(map(walk, value)) if isinstance(value, list | tuple) else value
+
+        expanded = walk(section)
+        if unset:
+            raise UnsetVariables(unset, where)
+        return cast(T, expanded)

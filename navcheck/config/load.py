@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from navcheck.config.schema import Config
+from navcheck.files.documents import read_toml
+from navcheck.files.text import display_name
+from navcheck.model.validation import validate
+
+DEFAULT_PATH = Path("navcheck.toml")
+
+
+def read_config(path: Path) -> Config:
+    """As written: `${NAME}` is filled in only for the parts that a command uses."""
+    return validate(Config, read_toml(path), display_name(path), show_values=False)

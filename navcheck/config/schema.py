@@ -1,0 +1,92 @@
+"""navcheck.toml."""
+
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from navcheck.model.fields import CLOSED, Expression, Name, Names, Seconds, Text, as_list
+from navcheck.model.settings import EVERYTHING, Offer
+from navcheck.model.text import quote
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'{quote(name)} is not a time zone such as "Europe/Paris"') from None
+    return name
+
+
+Command = Annotated[tuple[Name, ...], Field(min_length=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(**CLOSED, frozen=True, coerce_numbers_to_str=True)
+
+
+class SiteConfig(Section):
+    """Where links open."""
+
+    product: str = "query"
+    base_url: Text | None = None
+    rewrite_origins: Names = ()
+    ignore_keys: Names = ("utm_*",)
+    timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    start: Command | None = None
+    start_timeout: Seconds = 120
+    env: dict[str, str] = {}
+
+
+class TargetConfig(Section):
+    """A system under test. It has exactly one of url, python, mcp and demo."""
+
+    url: Text | None = None
+    python: Text | None = None
+    mcp: str | list[str] | None = None
+    demo: bool = False
+
+    method: Literal["POST", "GET"] = "POST"
+    headers: dict[str, str] = {}
+    env: dict[str, str] = {}
+    tool: Text | None = None
+    start_timeout: Seconds = 120
+    request: dict[str, Any] | None = None
+    reply: Expression | None = None
+    offers: Annotated[tuple[Offer, ...], BeforeValidator(as_list)] = EVERYTHING
+    live: bool = False
+
+    concurrency: Annotated[int, Field(ge=1, le=1024)] = 8
+    timeout: Seconds = 30
+    retries: Annotated[int, Field(ge=0, le=100)] = 2
+    rate: Annotated[float, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if sum(map(bool, (self.url, self.python, self.mcp, self.demo))) != 1:
+            raise ValueError('needs exactly one of "url", "python", "mcp" and "demo"')
+        if "ranking" not in self.offers:
+            raise ValueError('"offers" must include "ranking"')
+        return self
+
+    @property
+    def kind(self) -> str:
+        return "demo" if self.demo else "http" if self.url else "python" if self.python else "mcp"
+
+    @property
+    def address(self) -> str:
+        return self.url or self.python or (" ".join(self.mcp) if isinstance(self.mcp, list) else self.mcp) or ""
+
+
+class Config(Section):
+    """Paths are relative to the file."""
+
+    format: Literal[1] = 1
+    cases: Names | None = None
+    catalog: Text | None = None
+    default_target: Text | None = None
+    k: Annotated[int, Field(ge=1)] = 5
+    strict: bool | None = None
+    site: SiteConfig = Field(default_factory=SiteConfig)
+    targets: dict[str, TargetConfig] = {}
+    thresholds: dict[str, float] = {}

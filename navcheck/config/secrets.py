@@ -1,0 +1,132 @@
+"""The one place that knows which strings are secret."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from navcheck.model.errors import NavcheckError
+from navcheck.model.json_data import encode
+
+_SECRET_NAME = re.compile(r"auth|token|key|secret|passw|cookie|signature|^sig$|^code$", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"//([^/?#@:]*):([^/?#]+)@")
+_HTTP_SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
+# Base64 of anything shorter would match innocent text.
+_SHORTEST_ENCODED = 8
+
+
+def _spellings(character: str) -> str:
+    """A pattern for one character as an echo may spell it: plain, percent-encoded, or escaped for JSON or HTML."""
+    if character.isascii() and character.isalnum():
+        return character
+    units = character.encode("utf-16-be", "surrogatepass").hex()
+    forms = [
+        "".join(f"%(?:25){{0,3}}{byte:02x}" for byte in character.encode(errors="surrogatepass")),
+        "".join(rf"\\{{1,4}}u{units[start : start + 4]}" for start in range(0, len(units), 4)),
+        f"&(?:#0*{ord(character)}|#x0*{ord(character):x}|{_ENTITIES.get(character, '#')});",
+        r"\\{0,7}" + re.escape(character),
+        *{" ": [r"\+"], "+": [" "], "\n": [r"\\{1,4}n"], "\t": [r"\\{1,4}t"], "\r": [r"\\{1,4}r"]}.get(character, []),
+    ]
+    return f"(?:{'|'.join(forms)})"
+
+
+def _pattern_for(secret: str) -> str:
+    return "".join(map(_spellings, secret))
+
+
+class Secrets:
+    """Each secret is replaced by a stand-in of its own, so that equal values stay equal and different ones differ."""
+
+    def __init__(self) -> None:
+        self._stand_ins: dict[str, str] = {}
+        self._matcher: tuple[re.Pattern[str], list[str]] | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self._stand_ins)
+
+    def add(self, value: str, name: str) -> None:
+        value = value.strip()
+        scheme = _HTTP_SCHEME.match(value)
+        if scheme:
+            value = value.rstrip("/")
+        if not value or value in self._stand_ins:
+            return
+        label = "redacted-" + re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+        while any(label in taken for taken in self._stand_ins.values()):
+            label += "-x"
+        # An address stays an address, so that links on it can still be read.
+        self._stand_ins[value] = f"{scheme[0].lower()}{label}.invalid" if scheme else label
+        if len(value) >= _SHORTEST_ENCODED:
+            self._stand_ins.setdefault(_base64(value), f"{label}-base64")
+        self._matcher = None
+        self.add_url(value)
+
+    def add_url(self, url: str) -> None:
+        """A URL's password, and query values whose names say that they are secret."""
+        if not _HTTP_SCHEME.match(url):
+            return
+        if credentials := _CREDENTIALS.search(url):
+            user, password = map(unquote, credentials.groups())
+            self.add(password, "password")
+            self.add(_base64(f"{user}:{password}"), "credentials")
+        for name, value in parse_qsl(url.partition("?")[2]):
+            if _SECRET_NAME.search(name) and "{" not in value:
+                self.add(value, name)
+
+    def add_headers(self, headers: Mapping[str, str]) -> None:
+        for name, value in headers.items():
+            if _SECRET_NAME.search(name):
+                self.add(re.sub(r"^(Bearer|Basic|Token) +", "", value, flags=re.IGNORECASE), name)
+
+    def except_those_in(self, public: str) -> "Secrets":
+        """Without the values that are spelt out in `public`. A user name such as `admin` may well be a dashboard's."""
+        rest = Secrets()
+        rest._stand_ins = {value: name for value, name in self._stand_ins.items() if value not in public}
+        return rest
+
+    def hide(self, text: str) -> str:
+        if not self._stand_ins:
+            return text
+        if self._matcher is None:
+            longest_first = sorted(self._stand_ins, key=len, reverse=True)
+            pattern = re.compile("|".join(f"({_pattern_for(value)})" for value in longest_first), re.IGNORECASE)
+            self._matcher = pattern, [self._stand_ins[value] for value in longest_first]
+        pattern, stand_ins = self._matcher
+        return pattern.sub(lambda match: stand_ins[(match.lastindex or 1) - 1], text)
+
+    def hide_in(self, data: Any) -> Any:
+        """JSON data without secrets. The very same object where it holds none."""
+        if not self._stand_ins or self.hide(text := encode(data).decode()) == text:
+            return data
+        return self._hide_within(data)
+
+    def _hide_within(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {self.hide(key): self._hide_within(value) for key, value in data.items()}
+        if isinstance(data, list | tuple):
+            return [self._hide_within(item) for item in data]
+        if type(data) in (str, int, float):
+            hidden = self.hide(str(data))
+            return data if hidden == str(data) else hidden
+        return data
+
+    def restore(self, text: str) -> str:
+        """A stored link as it was, for opening it."""
+        for value, stand_in in sorted(self._stand_ins.items(), key=lambda pair: -len(pair[1])):
+            text = text.replace(stand_in, value)
+        return text
+
+    @contextmanager
+    def kept_out_of_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except NavcheckError as error:
+            error.args = (self.hide(str(error)),)
+            raise error from None
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode(errors="surrogatepass")).decode().rstrip("=")

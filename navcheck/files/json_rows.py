@@ -1,0 +1,98 @@
+"""JSON values out of a text, each with its line: JSON Lines, pretty-printed objects, or one array."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from navcheck.model import limits
+from navcheck.model.json_data import check_shape
+from navcheck.model.text import quote
+
+_BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+class Row(NamedTuple):
+    line: int
+    data: Any = None
+    # Why the row could not be read; `data` is then None.
+    problem: str | None = None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) != len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {quote(key)} is given twice")
+    return data
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _decode(text: str, start: int) -> tuple[Any, int]:
+    try:
+        data, end = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise ValueError(f"it is nested deeper than the limit of {limits.NESTING} levels") from None
+    check_shape(data)
+    if _SURROGATE_ESCAPE.search(text, start, end):
+        try:
+            json.dumps(data, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise ValueError("a \\u escape is half of a character") from None
+    return data, end
+
+
+def _syntax_problem(error: json.JSONDecodeError) -> str:
+    before, found = error.doc[max(0, error.pos - 80) : error.pos].rstrip(), error.doc[error.pos : error.pos + 5]
+    hint = ""
+    if found.startswith(("'", "“", "”", "‘", "’")):
+        hint = ' JSON takes straight double quotes (").'
+    elif found.startswith(("}", "]")) and before.endswith(","):
+        hint = " Remove the comma before it."
+    elif found.startswith(("True", "False", "None")):
+        hint = " Write true, false and null in lower case."
+    return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.{hint}"
+
+
+def json_rows(text: str, *, row_limit: int = limits.ROW_CHARACTERS) -> Iterator[Row]:
+    """After a bad row, reading goes on at the next line that starts an object, so that all are reported at once."""
+    line, counted, position = 1, 0, _skip(text, 0)
+    in_array = text.startswith("[", position)
+    position += in_array
+    while (position := _skip(text, position)) < len(text):
+        line += text.count("\n", counted, position)
+        counted = position
+        if in_array and text[position] == "]":
+            in_array, position = False, position + 1
+            continue
+        try:
+            data, end = _decode(text, position)
+            if end - position > row_limit:
+                raise ValueError(f"it is longer than the limit of {row_limit:,} characters")
+        except ValueError as error:
+            yield _bad_row(error, text, position, line)
+            position = text.find("\n{", position)
+            if position < 0:
+                return
+        else:
+            position = end
+            yield Row(line, data)
+    if in_array:
+        yield Row(line, problem="the array has no closing ]; the file may be cut short")
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _BETWEEN_ROWS.match(text, position)
+    return gap.end() if gap else position
+
+
+def _bad_row(error: ValueError, text: str, start: int, line: int) -> Row:
+    if not isinstance(error, json.JSONDecodeError):
+        return Row(line, problem=str(error).partition(";")[0])
+    if error.pos >= len(text.rstrip()) or 0 <= text.find("\n{", start) < error.pos:
+        return Row(line, problem="not valid JSON: the object that starts here is not closed")
+    return Row(error.lineno, problem=_syntax_problem(error))

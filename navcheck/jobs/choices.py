@@ -1,0 +1,72 @@
+"""How a run is to be made. None leaves a choice to the config, or to the stored run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from navcheck.model.errors import NavcheckError
+from navcheck.model.run import CaseResult
+from navcheck.model.settings import GateRules, Settings
+from navcheck.runs.store import Store
+from navcheck.scoring.thresholds import check_thresholds
+from navcheck.suites.select import Selection
+
+# Called with the work done so far and the work in all.
+Progress = Callable[[int, int], None]
+
+
+def overlay(base: Any, **chosen: Any) -> Any:
+    """A dataclass with those of its fields replaced that were chosen."""
+    return replace(base, **{name: value for name, value in chosen.items() if value is not None})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    artifacts: Path = Path("artifacts")
+    selection: Selection = field(default_factory=Selection)
+    # (I, N), counting from 1.
+    shard: tuple[int, int] | None = None
+
+    k: int | None = None
+    allow_unverified: bool | None = None
+    repeat: int | None = None
+    min_pass: int | None = None
+
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    strict: bool | None = None
+    baseline: str | None = None
+
+    concurrency: int | None = None
+    timeout: float | None = None
+    retries: int | None = None
+    rate: float | None = None
+    resume: str | None = None
+
+    # The command line that makes the same choices, for the "again" line.
+    arguments: Sequence[str] = ()
+    progress: Progress = lambda done, total: None
+    warn: Callable[[str], None] = lambda message: None
+
+    @property
+    def store(self) -> Store:
+        return Store(self.artifacts)
+
+    def settings(self, base: Settings) -> Settings:
+        settings: Settings = overlay(
+            base, k=self.k, allow_unverified=self.allow_unverified, repeat=self.repeat, min_pass=self.min_pass
+        )
+        if settings.min_pass and settings.min_pass > settings.repeat:
+            raise NavcheckError(f"--min-pass {settings.min_pass} needs --repeat {settings.min_pass} or more.")
+        return settings
+
+    def gate(self, *, strict: bool, thresholds: Mapping[str, float]) -> tuple[GateRules, dict[str, CaseResult] | None]:
+        """The rules, over the given defaults, and the baseline's results by case id."""
+        rules = GateRules(
+            strict=strict if self.strict is None else self.strict,
+            thresholds=check_thresholds(thresholds) | check_thresholds(self.thresholds),
+        )
+        if self.baseline is None:
+            return rules, None
+        run = self.store.open(self.baseline)
+        return replace(rules, baseline=run.info.run_id), {result.id: result for result in run.results}

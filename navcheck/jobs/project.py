@@ -1,0 +1,195 @@
+"""What a command works on: the config file, overlaid with the user's choices."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from navcheck import demo as demo_site
+from navcheck.config.environment import REFERENCE, Environment
+from navcheck.config.load import DEFAULT_PATH, read_config
+from navcheck.config.schema import Config, SiteConfig, TargetConfig
+from navcheck.config.secrets import Secrets
+from navcheck.files.documents import read_catalog
+from navcheck.model.case import Entry
+from navcheck.model.catalog import Catalog
+from navcheck.model.errors import NavcheckError
+from navcheck.model.settings import Settings
+from navcheck.model.text import quote, suggest
+from navcheck.products import get_product
+from navcheck.products.urls import BrokenLink, origin_is_listed, origin_of
+from navcheck.suites.builtin import CORPUS
+from navcheck.suites.load import load_cases
+
+HOW_TO_START = (
+    "There is no navcheck.toml here. Try the demo with --demo, name an HTTP target with --url URL, "
+    "point at a config with --config FILE, or write one with: navcheck init"
+)
+
+
+class Project:
+    def __init__(
+        self,
+        *,
+        config: Path | None = None,
+        url: str | None = None,
+        demo: bool = False,
+        target: str | None = None,
+        fault: Sequence[str] | None = None,
+        catalog: Path | None = None,
+        product: str | None = None,
+        base_url: str | None = None,
+    ) -> None:
+        if demo and (url or target):
+            raise NavcheckError("--demo is a target of its own: leave out --url and --target.")
+        self.config_path = config or (DEFAULT_PATH if not demo and DEFAULT_PATH.exists() else None)
+        self.config = read_config(self.config_path) if self.config_path else Config()
+        self.folder = self.config_path.parent if self.config_path else Path()
+        if demo:
+            kept = self.config.model_fields_set - {"cases", "smoke_subset", "catalog", "site", "default_target"}
+            self.config = Config(**{name: getattr(self.config, name) for name in kept - {"targets"}})
+        self.secrets = Secrets()
+        self.environment = Environment(self.folder, self.secrets)
+        self.faults = tuple(sorted({name for text in fault or () for name in text.split(",")}))
+        self._url, self._demo, self._target_name, self._catalog_path = url, demo, target, catalog
+        self._site_choices = {name: value for name, value in (("product", product), ("base_url", base_url)) if value}
+        self._demo_url: str | None = None
+        # Every secret in the file is hidden, whether or not this command uses it.
+        for name in REFERENCE.findall(self.config.model_dump_json()) if self.config_path else ():
+            self.environment.get(name)
+        for address in filter(None, (url, base_url)):
+            self.secrets.add_url(address)
+        self._check_choices()
+
+    def _check_choices(self) -> None:
+        for name in filter(None, (self._target_name, self.config.default_target)):
+            if name not in self.config.targets:
+                known = suggest(name, self.config.targets) if self.config_path else HOW_TO_START
+                raise NavcheckError(f"Unknown target {quote(name)}. {known}")
+        for name in self.faults:
+            if not self.is_demo:
+                raise NavcheckError("--fault switches on a bug in the demo; add --demo.")
+            if name not in demo_site.FAULTS:
+                raise NavcheckError(f"Unknown fault {quote(name)}. {suggest(name, demo_site.FAULTS)}")
+
+    @cached_property
+    def _chosen(self) -> tuple[str, TargetConfig] | None:
+        if self._demo:
+            return "demo", TargetConfig(demo=True)
+        targets = self.config.targets
+        name = self._target_name or self.config.default_target or (next(iter(targets)) if len(targets) == 1 else None)
+        if not self._url:
+            return (name, targets[name]) if name else None
+        if name and targets[name].url:
+            # --url moves the configured target. Its credentials follow only within their origin, or when it is named.
+            trusted = self._target_name or self._origin(targets[name].url) == self._origin(self._url)
+            return name, targets[name].model_copy(update={"url": self._url} | ({} if trusted else {"headers": {}}))
+        return "url", TargetConfig(url=self._url)
+
+    def _origin(self, url: str | None) -> str | None:
+        with suppress(BrokenLink, NavcheckError):
+            return origin_of(self.environment.expand(url or "", "")) or None
+        return None
+
+    def declared_target(self) -> tuple[str, TargetConfig]:
+        """The target's name and its config as written, with `${NAME}` left in."""
+        if self._chosen:
+            return self._chosen
+        if not self.config_path:
+            raise NavcheckError(HOW_TO_START)
+        if not self.config.targets:
+            raise NavcheckError(f"{self.config_path}: has no [targets.NAME] section. Add one, or pass --url.")
+        names = ", ".join(self.config.targets)
+        raise NavcheckError(f"{self.config_path}: has several targets ({names}). Set default_target, or pass --target.")
+
+    def target(self) -> TargetConfig:
+        """Ready to connect to. Raises UnsetVariables."""
+        name, declared = self.declared_target()
+        target = self.environment.expand(declared, f"The target {quote(name)}")
+        self.secrets.add_url(target.address)
+        self.secrets.add_headers(target.headers)
+        if self._demo_url:
+            return target.model_copy(update={"url": f"{self._demo_url}/search"})
+        search = get_product(self.site.product).search
+        if target.mcp and search and target.tool in (None, search.tool):
+            defaults = {"tool": search.tool, "request": dict(search.request), "reply": search.reply}
+            return target.model_copy(update={key: getattr(target, key) or value for key, value in defaults.items()})
+        return target
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(self._chosen and self._chosen[1].demo)
+
+    @cached_property
+    def site(self) -> SiteConfig:
+        site = self.environment.expand(self.config.site.model_copy(update=self._site_choices), "[site]")
+        self.secrets.add_url(site.base_url or "")
+        get_product(site.product)
+        check_addresses(site.base_url, site.rewrite_origins)
+        return site
+
+    @cached_property
+    def catalog_path(self) -> Path | None:
+        if self._catalog_path or self.config.catalog:
+            return self._catalog_path or self.path(self.config.catalog or "")
+        return demo_site.CATALOG if self.is_demo else None
+
+    @cached_property
+    def catalog(self) -> Catalog | None:
+        return read_catalog(self.catalog_path) if self.catalog_path else None
+
+    def path(self, configured: str) -> Path:
+        return self.folder / self.environment.expand(configured, "A path in the config")
+
+    def case_paths(self, given: Sequence[Path]) -> tuple[Sequence[Path], Path | None]:
+        """The files and folders to read, and the folder that their names are relative to."""
+        if given:
+            return given, None
+        if self.is_demo and self.config.cases is None:
+            return [CORPUS / "cases"], CORPUS
+        if not (self.config_path or self._url):
+            raise NavcheckError(HOW_TO_START)
+        return [self.path(path) for path in self.config.cases or ["cases"]], None
+
+    def cases(self, given: Sequence[Path] = ()) -> list[Entry]:
+        return load_cases(*self.case_paths(given))
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """For as long as the target is needed: serves the demo, if that is the target."""
+        if not self.is_demo or self._demo_url:
+            yield
+            return
+        from navcheck.demo.server import serve
+
+        with serve(faults=self.faults) as self._demo_url:
+            try:
+                yield
+            finally:
+                self._demo_url = None
+
+    def settings(self, target: TargetConfig | None = None) -> Settings:
+        site = self.site
+        return Settings(
+            k=self.config.k,
+            product=site.product,
+            base_url=site.base_url or self._demo_url or (self._origin(target.url) if target else None),
+            base_url_explicit=site.base_url is not None,
+            rewrite_origins=site.rewrite_origins,
+            ignore_keys=site.ignore_keys,
+            timezone=site.timezone,
+            today=datetime.now(UTC).date().isoformat(),
+            offers=target.offers if target else Settings.offers,
+            reply=target.reply if target else None,
+        )
+
+
+def check_addresses(base_url: str | None, rewrite_origins: Sequence[str] = ()) -> None:
+    for name, address in (("base_url", base_url), *(("rewrite_origins", origin) for origin in rewrite_origins)):
+        try:
+            if address is not None and not address.lower().startswith(("http://", "https://")):
+                raise BrokenLink("does not start with http:// or https://")
+            origin_is_listed("", [address or "/"]) if name == "rewrite_origins" else origin_of(address or "/")
+        except BrokenLink as error:
+            raise NavcheckError(f"{name}: {address} {error}.") from None

@@ -1,0 +1,123 @@
+"""A labelled request."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, Field
+from pydantic.dataclasses import dataclass
+
+from navcheck.model.fields import CLOSED, Expression, Name, Names, Status, Text, as_list
+from navcheck.model.matchers import Expectation, Value
+from navcheck.model.text import quote, suggest
+
+
+def _iso_date(value: Any) -> Any:
+    if value is None or isinstance(value, date) or re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
+        return value
+    raise ValueError(f"{quote(value)} is not a date written as YYYY-MM-DD")
+
+
+Statuses = Annotated[
+    tuple[Status, ...], Field(min_length=1), BeforeValidator(as_list, json_schema_input_type=Status | list[Status])
+]
+Expressions = Annotated[tuple[Expression, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, config=CLOSED)
+class Case:
+    """One request and what a right answer to it looks like."""
+
+    id: Annotated[Name, Field(description="A stable handle; by default derived from prompt and as_of.")] = ""
+    prompt: Annotated[Text, Field(description="The request.")]
+    expected_dashboard: Annotated[Names, Field(description="A slug, or slugs of which any one is right.")] = ()
+    expected_bindings: Annotated[
+        dict[str, Expectation] | None, Field(description="Variable to value or matcher. Left out: not judged.")
+    ] = None
+    bindings_by_dashboard: Annotated[
+        dict[str, dict[str, Expectation]] | None, Field(description="Replaces expected_bindings on that dashboard.")
+    ] = None
+    allowed_partial: Annotated[Names, Field(description="Variables that may be left out if reported.")] = ()
+    expected_unresolved: Annotated[
+        dict[str, Value] | None, Field(description="Constraints that the answer must report it cannot apply.")
+    ] = None
+    expected_status: Annotated[Statuses, Field(description="The right status, or a list of them.")] = ("ready",)
+    expected_category: Annotated[Text | None, Field(description="The category of an unsupported answer.")] = None
+    expect: Annotated[Expressions, Field(description="JMESPath over the raw reply; each must be true.")] = ()
+    relevance_grades: Annotated[
+        dict[str, Annotated[int, Field(ge=0, le=3)]] | None, Field(description="Slug to grade; 1 and up is relevant.")
+    ] = None
+    carried_over: Annotated[bool, Field(description="False marks a known bug.")] = True
+    type: Name | None = None
+    lang: Name | None = None
+    tags: Names = ()
+    as_of: Annotated[date | None, BeforeValidator(_iso_date), Field(description="Today, for relative dates.")] = None
+    notes: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            object.__setattr__(self, "id", _derive_id(self.prompt, self.as_of))
+        _check_labels(self)
+
+    @property
+    def ranking_only(self) -> bool:
+        return not self.expected_dashboard and bool(self.relevance_grades)
+
+    @property
+    def names_dashboards(self) -> bool:
+        return bool(self.expected_dashboard or self.relevance_grades)
+
+    @property
+    def right_dashboards(self) -> tuple[str, ...]:
+        """The expected dashboards, else the relevant ones."""
+        return self.expected_dashboard or tuple(slug for slug, grade in (self.relevance_grades or {}).items() if grade)
+
+    def bindings_for(self, slug: str | None) -> Mapping[str, Any] | None:
+        """What is expected when `slug` opens; None where bindings are not judged."""
+        if self.bindings_by_dashboard and slug in self.bindings_by_dashboard:
+            return self.bindings_by_dashboard[slug]
+        return self.expected_bindings
+
+
+class Entry(NamedTuple):
+    """A case and where it was read."""
+
+    case: Case
+    file: str = ""
+    line: int = 0
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file or f"case {self.case.id}"
+
+
+def _derive_id(prompt: str, as_of: date | None) -> str:
+    prompt = unicodedata.normalize("NFC", prompt)
+    words = re.sub(r"[^a-z0-9]+", "-", prompt.lower())[:32].strip("-") or "case"
+    return f"{words}-{hashlib.sha256(f'{prompt}|{as_of}'.encode()).hexdigest()[:10]}"
+
+
+def _check_labels(case: Case) -> None:
+    """Refuse labels that could never be checked: they would pass whatever the target did."""
+    may_open = "ready" in case.expected_status
+    if not case.expected_dashboard:
+        if case.expected_bindings or case.bindings_by_dashboard or (case.expected_unresolved and may_open):
+            raise ValueError('the case expects bindings or unresolved constraints, but has no "expected_dashboard"')
+        if not (case.relevance_grades or case.expect or set(case.expected_status) != {"ready"}):
+            raise ValueError(
+                'the case expects nothing: give it "expected_dashboard", "expected_status", "relevance_grades" '
+                'or "expect"'
+            )
+    if case.expected_category and "unsupported" not in case.expected_status:
+        raise ValueError('"expected_category" needs "unsupported" in "expected_status"')
+    for slug in case.bindings_by_dashboard or ():
+        if slug not in case.expected_dashboard:
+            hint = suggest(slug, case.expected_dashboard)
+            raise ValueError(f'"bindings_by_dashboard" names {quote(slug)}, which is not expected. {hint}')
+    for name in case.allowed_partial:
+        expected = [variable for slug in case.expected_dashboard for variable in case.bindings_for(slug) or ()]
+        if name not in expected:
+            raise ValueError(f'"allowed_partial" names {quote(name)}, no expected binding. {suggest(name, expected)}')

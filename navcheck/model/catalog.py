@@ -1,0 +1,120 @@
+"""What each dashboard can express."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from navcheck.model.fields import CLOSED, Name, Names, Text
+from navcheck.model.matchers import Value
+from navcheck.model.text import quote
+from navcheck.model.values import Kind, Unreadable, ValueType, canonical
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(**CLOSED, frozen=True)
+
+
+def _refuse_repeats(what: str, names: Iterable[str]) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise ValueError(f"the {what} {quote(name)} is declared {times} times")
+
+
+class Option(_Model):
+    value: Value
+    label: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_value(cls, data: Any) -> Any:
+        return data if isinstance(data, dict | Option) else {"value": data}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> Any:
+        return {"anyOf": [{"type": ["string", "number", "boolean", "array"]}, handler(schema)]}
+
+
+class Variable(_Model):
+    name: Text
+    type: ValueType = "string"
+    multi: Annotated[bool, Field(description="The value is a set.")] = False
+    label: Annotated[str | None, Field(description="The accessible name of its control.")] = None
+    options: tuple[Option, ...] = ()
+    default: Value = None
+    required: bool = False
+    visible: Annotated[bool, Field(description="False where the page has no control for it.")] = True
+    url_key: Annotated[Text | None, Field(description="Its key in a link; by default the name.")] = None
+    selector: Annotated[Text | None, Field(description="A CSS selector for its control.")] = None
+
+    @model_validator(mode="after")
+    def _values_fit_the_type(self) -> Self:
+        if self.multi and self.kind.is_range:
+            raise ValueError(f"a {self.type} cannot be multi")
+        if isinstance(self.default_value, Unreadable):
+            raise ValueError(f"the default {quote(self.default)} is not {self.kind}")
+        for option in self.options:
+            if isinstance(canonical(option.value, self.kind.item), Unreadable):
+                raise ValueError(f"the option {quote(option.value)} is not {self.kind.item}")
+        return self
+
+    @cached_property
+    def kind(self) -> Kind:
+        return Kind(self.type, self.multi)
+
+    @property
+    def key(self) -> str:
+        return self.url_key or self.name
+
+    @cached_property
+    def default_value(self) -> Any:
+        return canonical(self.default, self.kind)
+
+    @cached_property
+    def option_values(self) -> frozenset[Any]:
+        return frozenset(canonical(option.value, self.kind.item) for option in self.options)
+
+    def offers(self, value: Any) -> bool:
+        """Whether a canonical value lies within the options, if there are any."""
+        if not self.options or value is None or value == self.default_value:
+            return True
+        return value <= self.option_values if isinstance(value, frozenset) else value in self.option_values
+
+
+class Dashboard(_Model):
+    slug: Name
+    title: str | None = None
+    description: str | None = None
+    tags: Names = ()
+    route: Annotated[Text | None, Field(description="Its path on the site.")] = None
+    aliases: Annotated[Names, Field(description="Other routes that open it.")] = ()
+    variables: tuple[Variable, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        _refuse_repeats("variable", (variable.name for variable in self.variables))
+        _refuse_repeats("url_key", (variable.key for variable in self.variables))
+        return self
+
+    @cached_property
+    def by_name(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.variables}
+
+
+class Catalog(_Model):
+    """The dashboards of one site, and the variables that each declares."""
+
+    json_schema: Annotated[str | None, Field(alias="$schema", exclude=True)] = None
+    format: Annotated[Literal[1], Field(exclude=True)] = 1
+    dashboards: tuple[Dashboard, ...]
+
+    @model_validator(mode="after")
+    def _slugs_are_distinct(self) -> Self:
+        _refuse_repeats("slug", (dashboard.slug for dashboard in self.dashboards))
+        return self
+
+    @cached_property
+    def by_slug(self) -> dict[str, Dashboard]:
+        return {dashboard.slug: dashboard for dashboard in self.dashboards}

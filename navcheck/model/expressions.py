@@ -1,0 +1,62 @@
+"""JMESPath, as used by `reply` mappings and `expect`, with two functions for turning paths into slugs."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import jmespath
+from jmespath import exceptions, functions
+from jmespath.parser import ParsedResult
+
+from navcheck.model import limits
+from navcheck.model.text import quote, suggest
+
+
+class _Functions(functions.Functions):
+    @functions.signature({"types": ["string"]})
+    def _func_strip_extension(self, path: str) -> str:
+        return posixpath.splitext(path)[0]
+
+    @functions.signature({"types": ["string"]}, {"types": ["string"]})
+    def _func_strip_prefix(self, text: str, prefix: str) -> str:
+        return text.removeprefix(prefix)
+
+
+_OPTIONS = jmespath.Options(custom_functions=_Functions())
+
+
+@lru_cache(maxsize=1024)
+def _compile(expression: str) -> ParsedResult:
+    return jmespath.compile(expression)
+
+
+def _function_names(node: Any) -> Iterator[str]:
+    if isinstance(node, dict):
+        if node["type"] == "function_expression":
+            yield node["value"]
+        for child in node["children"]:
+            yield from _function_names(child)
+
+
+def checked(expression: str) -> str:
+    """The expression itself, or a ValueError that says what is wrong with it."""
+    if len(expression) > limits.PATTERN_CHARACTERS:
+        raise ValueError(f"is longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
+    try:
+        names = list(_function_names(_compile(expression).parsed))
+    except (exceptions.JMESPathError, RecursionError) as error:
+        raise ValueError(f"{quote(expression)} is not JMESPath: {str(error).splitlines()[0].rstrip(':')}") from None
+    known = _Functions.FUNCTION_TABLE
+    for name in names:
+        if name not in known:
+            raise ValueError(f"unknown JMESPath function {quote(name)}. {suggest(name, known)}")
+    return expression
+
+
+def evaluate(expression: str, data: Any) -> Any:
+    """Raises ValueError when the data has the wrong type for the expression."""
+    try:
+        return _compile(expression).search(data, _OPTIONS)
+    except (TypeError, ArithmeticError, RecursionError) as error:
+        raise ValueError(str(error)) from None

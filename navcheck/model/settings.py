@@ -1,0 +1,41 @@
+"""Everything but the case, the catalog and the answer that a verdict or the gate depends on."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Offer = Literal["ranking", "binding", "link", "explanation"]
+EVERYTHING: tuple[Offer, ...] = ("ranking", "binding", "link", "explanation")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How answers are scored. Stored with each run, so that scoring can be repeated."""
+
+    k: int = 5
+    product: str = "query"
+    base_url: str | None = None
+    # True when the user named `base_url`; only then is a link to another origin broken.
+    base_url_explicit: bool = False
+    rewrite_origins: tuple[str, ...] = ()
+    ignore_keys: tuple[str, ...] = ("utm_*",)
+    timezone: str = "UTC"
+    # The run's date, which relative times in links resolve against where a case has no `as_of`.
+    today: str | None = None
+    offers: tuple[Offer, ...] = EVERYTHING
+    reply: str | None = None
+    allow_unverified: bool = False
+    repeat: int = 1
+    min_pass: int | None = None
+
+    @property
+    def ranking_only(self) -> bool:
+        return set(self.offers) == {"ranking"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateRules:
+    """What makes a run fail."""
+
+    strict: bool = True
+    thresholds: dict[str, float] = field(default_factory=dict)
+    baseline: str | None = None

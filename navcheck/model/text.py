@@ -1,0 +1,47 @@
+"""How values and names are put into messages."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable
+
+# Control codes, line separators, bidirectional overrides, and what XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_PLAIN_WORD = re.compile(r"[^\W\d][\w.&+/'-]*|\d[\w.]*-[\w.-]+")
+
+
+def printable(text: str) -> str:
+    """One line on which nothing can act as a terminal command."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def shorten(text: str, length: int = 200) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quote(value: object) -> str:
+    return shorten(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def show(value: object) -> str:
+    """A value as a reader would say it: quoted only where its type or its edges could be mistaken."""
+    if value is None:
+        return "nothing"
+    if isinstance(value, str) and value not in ("true", "false", "nothing") and _PLAIN_WORD.fullmatch(value):
+        return shorten(value)
+    return quote(value)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of an "unknown name" message: the nearest spelling, else the valid choices."""
+    by_folded = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word[:100].casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {quote(by_folded[nearest[0]])}?"
+    if not by_folded:
+        return "There are none."
+    return f"Choose from: {shorten(', '.join(by_folded.values()), 400)}."

@@ -1,0 +1,96 @@
+"""What navcheck needs to know about a dashboard product."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, tzinfo
+from typing import Any
+from urllib.parse import quote
+
+from navcheck.model.catalog import Dashboard, Variable
+from navcheck.products.urls import Link, Path
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class LinkContext:
+    """What a link is read or written against."""
+
+    variables: Sequence[Variable] = ()
+    # False where there is no catalog: `variables` is then guessed from the claims, and other keys are state too.
+    declared: bool = True
+    # Patterns of keys that are never state.
+    ignore_keys: Sequence[str] = ()
+    timezone: tzinfo = UTC
+    # What relative times resolve against.
+    today: date | None = None
+
+
+@dataclass(slots=True)
+class LinkState:
+    """The scope that a link holds."""
+
+    # Variable name to JSON value; None is a cleared variable.
+    values: dict[str, Any] = field(default_factory=dict)
+    # Keys that the product marks as variables and the catalog does not declare.
+    undeclared: dict[str, Any] = field(default_factory=dict)
+    # What the product cannot read or would misread: a reason by variable, or under None for the whole link.
+    faults: dict[str | None, str] = field(default_factory=dict)
+    # The state is on the server, behind a key.
+    held: bool = False
+
+
+class Inexpressible(ValueError):
+    """The product has no link for this state."""
+
+
+class LinkForm(ABC):
+    """Reads and writes one product's links as the product itself does. Pure."""
+
+    # False where a variable that the link leaves out may take something other than its default.
+    missing_means_default = True
+
+    @abstractmethod
+    def slugs(self, path: Path) -> Sequence[str]:
+        """The dashboards that a path may name when no catalog gives routes, likeliest first."""
+
+    @abstractmethod
+    def default_route(self, slug: str) -> str:
+        """The route of a dashboard whose catalog entry has none."""
+
+    @abstractmethod
+    def read(self, link: Link, context: LinkContext) -> LinkState:
+        """The state in a link. Never raises."""
+
+    @abstractmethod
+    def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
+        """The query string for JSON values by variable name. May raise Inexpressible."""
+
+    def route(self, path: Path) -> Path:
+        """The path without what the product ignores, so that two spellings of one route are equal."""
+        return path
+
+    def is_short(self, link: Link) -> bool:
+        """Whether even the dashboard is hidden behind a key that the server holds."""
+        return False
+
+    def write(self, dashboard: Dashboard, bindings: Mapping[str, Any], context: LinkContext) -> str:
+        route = quote(dashboard.route, safe="/%") if dashboard.route else quote(self.default_route(dashboard.slug))
+        query = self.query(bindings, context)
+        return f"{route}?{query}" if query else route
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchTool:
+    """The product's own MCP search: defaults for a target's `tool`, `request` and `reply`."""
+
+    tool: str
+    request: Mapping[str, Any]
+    reply: str
+    max_limit: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Product:
+    name: str
+    links: LinkForm
+    search: SearchTool | None = None

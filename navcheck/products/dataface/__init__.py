@@ -1,0 +1,7 @@
+"""Dataface (`dft`)."""
+
+from navcheck.products.base import Product
+from navcheck.products.dataface.links import DatafaceLinks
+from navcheck.products.dataface.tools import SEARCH
+
+PRODUCT = Product(name="dataface", links=DatafaceLinks(), search=SEARCH)

@@ -1,0 +1,74 @@
+"""The common ground of products whose state is one query key per variable."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import quote, unquote_plus, urlencode
+
+from navcheck.model.catalog import Variable
+from navcheck.model.values import Kind, as_text, infer_kind
+from navcheck.products.base import LinkContext, LinkForm, LinkState
+from navcheck.products.urls import Link, matches_any
+
+
+def texts_by_key(query: str) -> dict[str, list[str]]:
+    """A query string, form-decoded once. Bytes that are not UTF-8 become U+FFFD, as they do on a server."""
+    found: dict[str, list[str]] = {}
+    for pair in filter(None, query.split("&")):
+        key, _, text = pair.partition("=")
+        found.setdefault(unquote_plus(key), []).append(unquote_plus(text))
+    return found
+
+
+def join_query(pairs: Iterable[tuple[str, str]]) -> str:
+    return urlencode(list(pairs), quote_via=quote)
+
+
+class KeyedLinks(LinkForm):
+    """By default, lists and ranges repeat the key and an empty value clears."""
+
+    # Keys that steer how the page looks and not what it shows.
+    display_keys: tuple[str, ...] = ()
+
+    @abstractmethod
+    def decode(self, texts: list[str], kind: Kind | None, context: LinkContext) -> Any:
+        """One key's texts as a JSON value; `kind` is None for an unknown key. ValueError says why it cannot be read."""
+
+    def encode(self, value: Any, kind: Kind, context: LinkContext) -> list[str]:
+        return [as_text(item) for item in value] or [""] if isinstance(value, list) else [as_text(value)]
+
+    def read(self, link: Link, context: LinkContext) -> LinkState:
+        return self.read_keys(texts_by_key(link.query), context)
+
+    def read_keys(self, found: Mapping[str, list[str]], context: LinkContext) -> LinkState:
+        state = LinkState()
+        known = {variable.key: variable for variable in context.variables}
+        for key, texts in found.items():
+            variable = known.get(key)
+            if variable is None and (context.declared or matches_any(key, (*self.display_keys, *context.ignore_keys))):
+                continue
+            name = variable.name if variable else key
+            try:
+                state.values[name] = self.decode(texts, variable.kind if variable else None, context)
+            except ValueError as error:
+                state.values[name] = texts[0] if len(texts) == 1 else texts
+                state.faults[name] = str(error)
+        return state
+
+    def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
+        return join_query(self.pairs(bindings, context))
+
+    def pairs(self, bindings: Mapping[str, Any], context: LinkContext) -> Iterable[tuple[str, str]]:
+        known: dict[str, Variable] = {variable.name: variable for variable in context.variables}
+        for name, value in bindings.items():
+            key, kind = (known[name].key, known[name].kind) if name in known else (name, infer_kind(value))
+            yield from ((key, text) for text in self.encode(value, kind, context))
+
+
+def repeated(texts: list[str], kind: Kind | None) -> Any:
+    """The value of a key that repeats for a list."""
+    if kind and kind.is_range and len(texts) > 1:
+        return [text or None for text in texts]
+    if len(set(texts)) > 1:
+        return texts
+    return [texts[0]] if kind and kind.multi and texts[0] else texts[0] or None

@@ -1,0 +1,36 @@
+"""Results for a program."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from navcheck.model.json_data import encode
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.stored import result_as_json
+
+# JSON leaves these control codes as they are, and a terminal would obey them.
+_CONTROL = re.compile(rb"\x7f|\xc2[\x80-\x9f]")
+
+
+def _print(pieces: Iterable[bytes]) -> None:
+    sys.stdout.flush()
+    for piece in pieces:
+        sys.stdout.buffer.write(_CONTROL.sub(lambda match: b"\\u%04x" % match[0][-1], piece))
+    sys.stdout.buffer.flush()
+
+
+def print_json(data: Any) -> None:
+    _print([encode(data, indent=1), b"\n"])
+
+
+def print_outcome(outcome: Outcome) -> None:
+    _print(_pieces(outcome))
+
+
+def _pieces(outcome: Outcome) -> Iterator[bytes]:
+    """A case at a time, so that a large run is never all in memory as text."""
+    yield encode(outcome.summary)[:-1] + b',"cases":['
+    for place, result in enumerate(outcome.results):
+        yield (b",\n" if place else b"\n") + result_as_json(result)
+    yield b"]}\n"

@@ -1,0 +1,171 @@
+"""Results for a person at a terminal."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+
+import typer
+
+from navcheck.files.text import display_name
+from navcheck.model.json_data import encode
+from navcheck.model.run import Attempt, CaseResult, Summary
+from navcheck.model.text import count, printable, quote, shorten
+from navcheck.products.sitemap import SiteMap
+from navcheck.products.urls import BrokenLink
+from navcheck.reports import wording
+from navcheck.runs.outcome import Outcome
+
+_CASES_IN_SUMMARY = 20
+_COLOURS = {"unsafe": "magenta", "fail": "red", "error": "red", "pass": "green"}
+_SLICE_COLUMNS = {
+    "pass_rate": "pass",
+    "unsafe_rate": "unsafe",
+    "exact_dashboard_match_rate": "dashboard",
+    "binding_exact_match_rate": "bindings",
+    "binding_field_precision": "precision",
+    "binding_field_recall": "recall",
+    "deep_link_valid_rate": "link",
+}
+
+
+def say(text: str = "", colour: str | None = None, *, err: bool = False) -> None:
+    """Every line goes through here, so no text from a case or a target can act on the terminal."""
+    typer.secho(printable(text), fg=colour, bold=bool(colour) or None, err=err)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False)
+    for place, heading in enumerate(headings):
+        grid.add_column(Text(printable(heading)), justify="left" if place < text_columns else "right", overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 1000).print(grid)
+
+
+def case_lines(result: CaseResult, outcome: Outcome, extra: Iterable[tuple[str, str]] = ()) -> list[str]:
+    """A heading, then one labelled line per finding, and last the command that repeats it."""
+    marks = "".join(f"  [{mark}]" for mark in wording.remarks(result, outcome.summary))
+    rows = [(str(fault.stage), f"{fault.code}  {fault.message}") for fault in result.findings]
+    if result.error and not rows:
+        rows.append(("error", result.error.message))
+    if result.url and result.verdict != "pass":
+        rows.append(("link", shorten(result.url, 2000)))
+    rows += extra
+    if result.verdict not in ("pass", "skipped") and (again := outcome.again(result.id)):
+        rows.append(("again", again))
+    width = max([7, *(len(label) for label, _ in rows)])
+    heading = f"{wording.verdict_label(result):<6}  {result.id}   {quote(result.prompt)}{marks}"
+    return [printable(line) for line in (heading, *(f"  {label:<{width}}  {text}" for label, text in rows))]
+
+
+def _evidence(result: CaseResult, attempts: Sequence[Attempt], site: SiteMap) -> Iterator[tuple[str, str]]:
+    for attempt in attempts:
+        if attempt.error is None:
+            yield "reply", shorten(encode(attempt.reply).decode(), 4000)
+    try:
+        link = site.locate(result.url) if result.url else None
+    except BrokenLink:
+        return
+    if link:
+        state = site.read(link, site.context(result.dashboard, result.bindings or {}))
+        yield (
+            "decoded",
+            f"{link.raw_path} with {'a state that the server holds' if state.held else quote(state.values)}",
+        )
+
+
+def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
+    listed = wording.worst_first(outcome)
+    if not (detailed or verbose):
+        listed = [result for result in listed if not result.succeeded and result.verdict != "skipped"]
+    shown = listed if detailed or verbose else listed[:_CASES_IN_SUMMARY]
+    attempts: dict[str, list[Attempt]] = {}
+    for attempt in outcome.run.attempts() if verbose else ():
+        attempts.setdefault(attempt.id, []).append(attempt)
+    site = SiteMap(outcome.run.info.settings, outcome.run.catalog)
+    for result in shown:
+        heading, *lines = case_lines(
+            result, outcome, _evidence(result, attempts.get(result.id, ()), site) if verbose else ()
+        )
+        say(heading, _COLOURS.get(result.verdict, "yellow"))
+        for line in [*lines, ""] if lines else ():
+            say(line)
+    if len(listed) > len(shown):
+        say(f"... and {count(len(listed) - len(shown), 'more case')}; --output detailed lists them all.")
+    if len(listed) > len(shown) or (shown and not shown[-1].findings and not shown[-1].error):
+        say()
+
+
+def _print_metrics(summary: Summary) -> None:
+    rows = [
+        (name, wording.figure(name, metric.value), wording.counted(metric), wording.interval(metric))
+        for name, metric in summary.details.items()
+        if metric.value is not None
+    ]
+    table(("metric", "value", "count", "95% interval"), rows)
+    say()
+
+
+def _print_breakdowns(summary: Summary) -> None:
+    for kind, slices in summary.breakdowns.items():
+        columns = [name for name in _SLICE_COLUMNS if any(name in metrics for metrics in slices.values())]
+        rows = [
+            [label]
+            + [
+                f"{wording.figure(name, metrics[name].value)} ({wording.counted(metrics[name])})"
+                if name in metrics
+                else ""
+                for name in columns
+            ]
+            for label, metrics in slices.items()
+        ]
+        if rows:
+            table([f"by {kind}", *(_SLICE_COLUMNS[name] for name in columns)], rows)
+            say()
+
+
+def print_outcome(outcome: Outcome, *, detailed: bool = False, verbose: bool = False) -> None:
+    summary = outcome.summary
+    _print_cases(outcome, detailed=detailed, verbose=verbose)
+    _print_metrics(summary)
+    if detailed:
+        _print_breakdowns(summary)
+    for note in summary.notes:
+        say(note)
+    known = sum(result.known_bug and not result.succeeded for result in outcome.results)
+    say(
+        f"{count(len(outcome.results), 'case')}: {wording.tally(summary)}"
+        + (f" ({count(known, 'known bug')})" if known else "")
+    )
+    if stages := _stages_to_blame(outcome):
+        say(f"Stages to blame: {stages}")
+    say(f"Stored in {display_name(outcome.run.folder)}")
+    say(wording.gate_sentence(summary), "green" if summary.passed else "red")
+
+
+def _stages_to_blame(outcome: Outcome) -> str:
+    blocking, cases = set(outcome.summary.gate.blocking), dict[str, int]()
+    for result in outcome.results:
+        for stage in {fault.stage for fault in result.findings if fault.weight != "partial" and result.id in blocking}:
+            cases[stage] = cases.get(stage, 0) + 1
+    return ", ".join(f"{stage} ({count(number, 'case')})" for stage, number in sorted(cases.items()))
+
+
+def print_compact(outcome: Outcome) -> None:
+    """One line, for a log or a status bar."""
+    summary = outcome.summary
+    names = ("pass_rate", "dashboard_mrr", "binding_exact_match_rate", "deep_link_valid_rate")
+    figures = [
+        f"{name}={wording.figure(name, value)}" for name in names if (value := summary.metrics.get(name)) is not None
+    ]
+    parts = [
+        wording.tally(summary),
+        " ".join(figures),
+        *summary.gate.reasons,
+        _stages_to_blame(outcome),
+        summary.run_id,
+    ]
+    say(" | ".join(filter(None, ["PASS" if summary.passed else "FAIL", *parts])), "green" if summary.passed else "red")

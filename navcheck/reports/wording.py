@@ -1,0 +1,48 @@
+"""How verdicts and figures are put, alike in every format."""
+
+from navcheck.model.finding import WEIGHT
+from navcheck.model.run import CaseResult, Metric, Summary
+from navcheck.runs.outcome import Outcome
+from navcheck.scoring.measures import MEASURES
+
+
+def verdict_label(result: CaseResult) -> str:
+    return f"ERROR:{result.error.type}" if result.verdict == "error" and result.error else result.verdict.upper()
+
+
+def figure(name: str, value: float | None) -> str:
+    if value is None:
+        return "null"
+    return {"ms": f"{value:,.1f}", "tokens": f"{value:,.0f}"}.get(MEASURES[name].unit, f"{value:.3f}")
+
+
+def interval(metric: Metric) -> str:
+    return "{:.3f} to {:.3f}".format(*metric.interval) if metric.interval else ""
+
+
+def counted(metric: Metric) -> str:
+    return f"{round(metric.count, 1):,.10g}"
+
+
+def tally(summary: Summary) -> str:
+    return ", ".join(f"{number:,} {verdict}" for verdict, number in reversed(summary.verdicts.items())) or "no case"
+
+
+def gate_sentence(summary: Summary) -> str:
+    return "Gate passed" if summary.passed else f"Gate failed: {'; '.join(summary.gate.reasons)}"
+
+
+def worst_first(outcome: Outcome) -> list[CaseResult]:
+    """Cases that fail the gate, then the rest by weight."""
+    blocking = set(outcome.summary.gate.blocking)
+    return sorted(outcome.results, key=lambda result: (result.id not in blocking, -WEIGHT[result.verdict]))
+
+
+def remarks(result: CaseResult, summary: Summary) -> list[str]:
+    marks = {
+        "regressed": result.id in summary.gate.regressed,
+        "forgiven": result.id in summary.gate.forgiven,
+        "known bug": result.known_bug,
+        f"flaky: {' '.join(result.attempts)}": result.flaky,
+    }
+    return [mark for mark, applies in marks.items() if applies]

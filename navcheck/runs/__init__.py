@@ -1,0 +1,1 @@
+"""Asking a target, and storing and reading what came of it."""

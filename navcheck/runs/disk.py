@@ -1,0 +1,101 @@
+"""Reading and writing navcheck's own files so that a crash or a full disk never leaves half of one."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from navcheck.files.text import display_name, read_bytes
+from navcheck.model.errors import NavcheckError
+from navcheck.model.run import FORMAT
+from navcheck.model.validation import adapter, explain
+
+T = TypeVar("T")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise NavcheckError(f"Cannot write {display_name(path)}: {error.strerror}.") from None
+
+
+def write_file(path: Path, pieces: Iterable[bytes]) -> None:
+    """Whole or not at all."""
+    with writing(path):
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            # A link, pipe or device is written through, never replaced.
+            with path.open("wb") as file:
+                file.writelines(pieces)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        try:
+            with draft.open("wb") as file:
+                file.writelines(pieces)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def as_line(record: Any) -> bytes:
+    return adapter(type(record)).dump_json(record, exclude_defaults=True) + b"\n"
+
+
+def write_record(path: Path, record: Any) -> None:
+    write_file(path, [adapter(type(record)).dump_json(record, indent=1), b"\n"])
+
+
+def new_folder(parent: Path) -> Path:
+    """Its name sorts by time, and no other process can be given the same."""
+    with writing(parent):
+        parent.mkdir(parents=True, exist_ok=True)
+        while True:
+            folder = parent / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
+            try:
+                folder.mkdir()
+            except FileExistsError:
+                continue
+            return folder
+
+
+def check_format(version: Any, place: str) -> None:
+    if version != FORMAT:
+        raise NavcheckError(f"{place}: is in format {version}, and this navcheck reads {FORMAT}. Upgrade navcheck.")
+
+
+def _parse(model: type[T], data: bytes, place: str) -> T:
+    try:
+        return adapter(model).validate_json(data)
+    except ValidationError as error:
+        for detail in error.errors():
+            if detail["loc"] == ("format",):
+                check_format(detail["input"], place)
+        raise NavcheckError(f"{place}: is damaged: {explain(error, model, None, show_values=False)[0]}") from None
+
+
+def read_record(path: Path, model: type[T]) -> T:
+    name = display_name(path)
+    return _parse(model, read_bytes(path, name), name)
+
+
+def read_lines(path: Path, model: type[T], *, torn_end: bool = False) -> Iterator[T]:
+    """With `torn_end`, a last line that a crash cut short is passed over."""
+    name = display_name(path)
+    try:
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    if line.strip():
+                        yield _parse(model, line, f"{name}:{number}")
+                except NavcheckError:
+                    if line.endswith(b"\n") or not torn_end:
+                        raise
+    except OSError as error:
+        raise NavcheckError(f"{name}: cannot be read: {error.strerror}") from None

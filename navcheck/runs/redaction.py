@@ -1,0 +1,75 @@
+"""Keeps secrets out of stored answers without changing a verdict."""
+
+from dataclasses import replace
+
+from navcheck.config.secrets import Secrets
+from navcheck.model.case import Case
+from navcheck.model.finding import Finding
+from navcheck.model.json_data import digest
+from navcheck.model.run import Attempt, CaseResult, Failure, Pinned, RunInfo
+from navcheck.model.text import shorten
+from navcheck.products.sitemap import SiteMap
+from navcheck.runs.disk import as_line
+from navcheck.scoring.verdict import score_attempt
+
+_WITHHELD = "found in the reply as it arrived; the details hold a secret"
+
+
+def basis(case: Case, info: RunInfo) -> str:
+    """What a pinned verdict depends on."""
+    settings = replace(info.settings, repeat=1, min_pass=None, today=None)
+    if not settings.base_url_explicit:
+        settings = replace(settings, base_url=None)
+    labels = replace(case, notes=None, tags=(), type=None, lang=None, carried_over=True)
+    return digest([as_line(labels).decode(), info.catalog_hash, settings])
+
+
+def _outcome(result: CaseResult) -> object:
+    return result.verdict, [fault.code for fault in result.findings], result.scores
+
+
+class Redactor:
+    """A stand-in nearly always scores as the secret did. Where it does not, the true verdict is stored beside it."""
+
+    def __init__(self, secrets: Secrets, info: RunInfo, real_site: SiteMap) -> None:
+        self._secrets, self._info, self._real_site = secrets, info, real_site
+        self._stored_site = SiteMap(info.settings, real_site.catalog)
+        self._same_site = info.settings == real_site.settings
+
+    def safe(self, case: Case, attempt: Attempt) -> Attempt:
+        if attempt.error:
+            message = shorten(" ".join(self._secrets.hide(attempt.error.message).split()), 500)
+            return replace(attempt, error=Failure(attempt.error.type, message))
+        reply, resolved_url = self._secrets.hide_in(attempt.reply), self._secrets.hide_in(attempt.resolved_url)
+        if reply is attempt.reply and resolved_url is attempt.resolved_url and self._same_site:
+            return attempt
+        hidden = replace(attempt, reply=reply, resolved_url=resolved_url)
+        true, stored = score_attempt(case, attempt, self._real_site), score_attempt(case, hidden, self._stored_site)
+        if _outcome(true) == _outcome(stored):
+            return hidden
+        return replace(hidden, pinned=Pinned(basis=basis(case, self._info), result=self._without_secrets(true)))
+
+    def _without_secrets(self, result: CaseResult) -> CaseResult:
+        hide = self._secrets.hide_in
+        return replace(
+            result,
+            findings=tuple(map(self._without_details, result.findings)),
+            error=result.error and Failure(result.error.type, _WITHHELD),
+            dashboard=hide(result.dashboard),
+            bindings=hide(result.bindings),
+            url=hide(result.url),
+            other_origin=hide(result.other_origin),
+            variables={hide(name): tally for name, tally in result.variables.items()},
+        )
+
+    def _without_details(self, fault: Finding) -> Finding:
+        hide = self._secrets.hide_in
+        # A shortened message may end in part of a secret, which could no longer be recognised.
+        message = _WITHHELD if "…" in fault.message else hide(fault.message)
+        return replace(
+            fault,
+            variable=hide(fault.variable),
+            expected=hide(fault.expected),
+            actual=hide(fault.actual),
+            message=message,
+        )

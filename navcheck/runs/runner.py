@@ -1,0 +1,115 @@
+"""Asks a target many things at once, within a deadline, a rate and a number of retries."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from navcheck.model import limits
+from navcheck.model.errors import TargetError
+from navcheck.model.run import Attempt, Failure
+from navcheck.targets.base import Blocked, Target
+
+T = TypeVar("T")
+
+_FIRST_BACKOFF_SECONDS = 0.25
+_LONGEST_BACKOFF_SECONDS = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pace:
+    concurrency: int
+    timeout: float
+    retries: int
+    rate: float | None = None
+
+
+class Caller:
+    def __init__(self, target: Target, pace: Pace) -> None:
+        self._target, self._pace = target, pace
+        self._next_turn = 0.0
+
+    async def call(self, request: Any, case_id: str, attempt: int = 1) -> Attempt:
+        """Never raises for the target's faults: they are recorded in the attempt."""
+        retries = 0
+        while True:
+            if self._pace.rate:
+                await self._wait_for_turn(self._pace.rate)
+            started = time.perf_counter()
+            try:
+                async with asyncio.timeout(self._pace.timeout):
+                    reply = await self._target.ask(request)
+            except TimeoutError:
+                error = TargetError("timeout", f"no whole reply within {self._pace.timeout:g} s", retryable=True)
+            except TargetError as raised:
+                error = raised
+            else:
+                return Attempt(
+                    id=case_id,
+                    attempt=attempt,
+                    reply=reply.reply if isinstance(reply, Blocked) else reply,
+                    blocked=isinstance(reply, Blocked),
+                    latency_ms=round((time.perf_counter() - started) * 1000, 3),
+                    retries=retries,
+                )
+            asked_wait = error.retry_after or 0
+            if not error.retryable or retries >= self._pace.retries or asked_wait > limits.RETRY_AFTER_SECONDS:
+                return Attempt(id=case_id, attempt=attempt, error=Failure(error.kind, str(error)), retries=retries)
+            backoff = min(_FIRST_BACKOFF_SECONDS * 2**retries, _LONGEST_BACKOFF_SECONDS) * random.uniform(0.5, 1)
+            await asyncio.sleep(max(backoff, asked_wait))
+            retries += 1
+
+    async def _wait_for_turn(self, rate: float) -> None:
+        now = time.monotonic()
+        turn = max(now, self._next_turn)
+        self._next_turn = turn + 1 / rate
+        await asyncio.sleep(turn - now)
+
+
+async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], concurrency: int) -> None:
+    """At most `concurrency` at a time. The first exception stops the rest and comes out as itself."""
+    remaining = iter(items)
+
+    async def worker() -> None:
+        for item in remaining:
+            await work(item)
+            # Work that never waits would otherwise keep Ctrl-C from being heard.
+            await asyncio.sleep(0)
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(concurrency):
+                group.create_task(worker())
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+
+
+class Outage:
+    """Tells a target that is plainly down from one that fails some cases."""
+
+    _UNREACHABLE_IN_A_ROW = 10
+    _FAILURES_BEFORE_ANY_ANSWER = 32
+    # Kinds that do not depend on what was asked.
+    _GENERAL = frozenset(
+        {
+            "timeout",
+            "connection",
+            "redirect",
+            *(f"http_{status}" for status in (401, 403, 404, 405, 407, 502, 503, 504)),
+        }
+    )
+
+    def __init__(self) -> None:
+        self._unreachable = self._general = 0
+        self._answered = False
+
+    def is_plain_after(self, attempt: Attempt) -> bool:
+        kind = attempt.error.type if attempt.error else None
+        self._answered |= kind is None
+        self._unreachable = self._unreachable + 1 if kind == "unreachable" else 0
+        self._general += kind in self._GENERAL
+        return self._unreachable >= self._UNREACHABLE_IN_A_ROW or (
+            not self._answered and self._general >= self._FAILURES_BEFORE_ANY_ANSWER
+        )

@@ -1,0 +1,148 @@
+"""Every finding on one answer, stage by stage."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from navcheck.model import expressions
+from navcheck.model.answer import Answer, Result
+from navcheck.model.case import Case
+from navcheck.model.finding import Finding, finding
+from navcheck.model.run import Attempt
+from navcheck.model.text import quote, show
+from navcheck.products.sitemap import SiteMap
+from navcheck.scoring import bindings, explanations, ranking
+from navcheck.scoring.links import Opened, check_link, open_result, slug_of
+
+
+@dataclass(slots=True, kw_only=True)
+class Judgement:
+    """The findings, and the facts that metrics are counted from. With no answer, the call was an error."""
+
+    case: Case
+    answer: Answer | None = None
+    findings: list[Finding] = field(default_factory=list)
+    ranking: Sequence[str | None] = ()
+    rank: int | None = None
+    opened: Opened | None = None
+    link_checked: bool = False
+    # None unless an expected dashboard opened and its bindings were judged.
+    comparison: bindings.Comparison | None = None
+    # Whether every gap in the scope was reported with a reason. None where there was no gap to report.
+    gaps_explained: bool | None = None
+
+    @property
+    def rightly_declined(self) -> bool:
+        status = self.answer.status if self.answer else "ready"
+        return status != "ready" and status in self.case.expected_status
+
+
+def judge(case: Case, answer: Answer, attempt: Attempt, site: SiteMap) -> Judgement:
+    results = list(answer.results or ())
+    if attempt.resolved_url and results:
+        results[0] = replace(results[0], open_url=attempt.resolved_url)
+    first = results[0] if results and answer.status == "ready" else None
+    slugs = ranking.distinct(slug_of(result, case, site) for result in results)
+    found = Judgement(case=case, answer=answer, ranking=slugs, rank=ranking.first_rank(slugs, case.right_dashboards))
+    if first:
+        found.opened = open_result(first, case, site)
+    if site.settings.ranking_only:
+        if not found.rightly_declined:
+            found.findings += _check_ranking(found, site)
+        return found
+
+    found.findings += _check_status(case, answer, first, blocked=attempt.blocked)
+    if answer.status == "ready" and (first or "ready" in case.expected_status):
+        found.findings += _check_ranking(found, site)
+    if first and found.opened and not case.ranking_only:
+        if found.opened.slug in case.expected_dashboard:
+            _check_scope(found, found.opened, first, site)
+        faulted = {fault.variable for fault in found.findings if fault.code in ("wrong_value", "extra_filter")}
+        found.findings += check_link(found.opened, site, faulted)
+        found.link_checked = True
+    found.findings += _check_assertions(case, attempt)
+    withheld = {"binding", "link", "explanation"}.difference(site.settings.offers)
+    found.findings = [fault for fault in found.findings if fault.stage not in withheld]
+    return found
+
+
+def _check_status(case: Case, answer: Answer, first: Result | None, *, blocked: bool) -> Iterator[Finding]:
+    status, allowed = answer.status, list(case.expected_status)
+    wanted = " or ".join(allowed)
+    if status not in allowed:
+        if first and not first.unresolved:
+            message = f"expected {wanted}, but a dashboard opens as if it met the whole request"
+            yield finding("should_not_open", message, None, allowed, status)
+        else:
+            yield finding("wrong_status", f"expected {wanted}, got {status}", None, allowed, status)
+    elif status == "unsupported" and case.expected_category not in (None, answer.category) and not blocked:
+        message = f"expected the category {show(case.expected_category)}, got {show(answer.category)}"
+        yield finding("wrong_category", message, None, case.expected_category, answer.category)
+    if status != "ready" and not explanations.has_text(answer.message):
+        yield finding("unexplained", f"the answer is {status} and has no message")
+
+
+def _check_ranking(found: Judgement, site: SiteMap) -> Iterator[Finding]:
+    case, opened, right = found.case, found.opened, list(found.case.right_dashboards)
+    if opened is None:
+        yield finding("no_result", "the answer has no result to open", expected=right)
+        return
+    wanted = " or ".join(map(show, right[:5])) or "a relevant dashboard"
+    place = f"it is at rank {found.rank}" if found.rank else "it is not among the results"
+    if case.ranking_only:
+        k = site.settings.k
+        if found.rank is None or found.rank > k:
+            message = f"expected {wanted} in the top {k}; {place}"
+            yield finding("wrong_dashboard", message, None, right, list(found.ranking[:k]))
+    elif right and found.rank != 1 and not _hidden_behind_short_link(opened, site):
+        yield finding(
+            "wrong_dashboard", f"expected {wanted}, got {show(opened.slug)}; {place}", None, right, opened.slug
+        )
+        if dashboard := site.dashboards.get(opened.slug or ""):
+            for name in bindings.requested(case.bindings_for(right[0])):
+                if name not in dashboard.by_name:
+                    yield finding("cannot_express_scope", f"{show(opened.slug)} has no such variable", name)
+
+
+def _hidden_behind_short_link(opened: Opened, site: SiteMap) -> bool:
+    """The link stage then calls the result unverified, which is all that is known."""
+    return opened.slug is None and opened.bindings is None and "link" in site.settings.offers and not opened.fault
+
+
+def _check_scope(found: Judgement, opened: Opened, result: Result, site: SiteMap) -> None:
+    """The binding and explanation stages, for a result that is an expected dashboard."""
+    case, entries = found.case, result.unresolved or ()
+    dashboard = site.dashboards.get(opened.slug or "")
+    variables = dashboard.by_name if dashboard else {}
+    expected = case.bindings_for(opened.slug)
+    left_out = {}
+    if expected is not None and opened.bindings is not None:
+        in_link = opened.state.undeclared if opened.state and not opened.fault else {}
+        found.comparison = bindings.compare(
+            expected, {**in_link, **opened.bindings}, variables if site.catalog else None
+        )
+        found.findings += found.comparison.findings
+        left_out = found.comparison.left_out
+    gaps = [*left_out.items(), *(case.expected_unresolved or {}).items()]
+    names = [*variables, *(expected or ()), *(case.expected_unresolved or ())]
+    reports = explanations.match_reports(gaps, entries, names)
+    for place, ((name, value), report) in enumerate(zip(gaps, reports, strict=True)):
+        if place < len(left_out):
+            allowed = name in case.allowed_partial
+            found.findings.append(bindings.left_out(name, value, reported=report is not None, allowed=allowed))
+        elif report is None:
+            found.findings.append(explanations.unreported(name, value))
+    if gaps:
+        found.gaps_explained = all(report and explanations.has_text(report.reason) for report in reports)
+    found.findings += explanations.check_entries(entries, opened.bindings or {}, variables)
+
+
+def _check_assertions(case: Case, attempt: Attempt) -> Iterator[Finding]:
+    for expression in case.expect:
+        try:
+            value = expressions.evaluate(expression, attempt.reply)
+        except ValueError as error:
+            yield finding("assertion_failed", f"{expression} cannot be worked out: {error}", None, expression)
+            continue
+        # Only true itself will do: JMESPath counts 0 as truthy.
+        if value is not True:
+            yield finding("assertion_failed", f"{expression} is {quote(value)}, not true", None, expression, value)

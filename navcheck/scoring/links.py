@@ -1,0 +1,118 @@
+"""Whether a result's link holds what the same result claims."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from navcheck.model.answer import Result
+from navcheck.model.case import Case
+from navcheck.model.catalog import Variable
+from navcheck.model.finding import Finding, finding
+from navcheck.model.matchers import plain_values
+from navcheck.model.text import quote, show
+from navcheck.model.values import Kind, Unreadable, canonical
+from navcheck.products.base import LinkContext, LinkState
+from navcheck.products.sitemap import SiteMap
+from navcheck.products.urls import BrokenLink, Link
+
+
+@dataclass(slots=True, kw_only=True)
+class Opened:
+    """A first result with its link read: what the user would open."""
+
+    slug: str | None
+    # What the result claims, else what its link holds. None when only the server knows.
+    bindings: Mapping[str, Any] | None
+    link: Link | None = None
+    context: LinkContext | None = None
+    state: LinkState | None = None
+    # Why the link opens nothing, or the wrong thing.
+    fault: Finding | None = None
+
+
+def slug_of(result: Result, case: Case, site: SiteMap) -> str | None:
+    """The result's dashboard: the one that it names, else the one that its link opens."""
+    if result.dashboard is not None or not isinstance(result.open_url, str):
+        return result.dashboard
+    try:
+        link = site.locate(result.open_url)
+    except BrokenLink:
+        return None
+    slugs = [] if site.links.is_short(link) else site.dashboards_at(link)
+    labelled = (slug for slug in slugs if slug in case.expected_dashboard or slug in (case.relevance_grades or ()))
+    return next(labelled, slugs[0] if slugs else None)
+
+
+def open_result(result: Result, case: Case, site: SiteMap) -> Opened:
+    opened = Opened(slug=slug_of(result, case, site), bindings=result.bindings or {})
+    url = result.open_url
+    if url is None or (isinstance(url, str) and not url.strip()):
+        opened.fault = finding("missing_link", "the result has no link")
+        return opened
+    try:
+        if not isinstance(url, str):
+            raise BrokenLink("is not a URL")
+        opened.link = link = site.locate(url)
+    except BrokenLink as error:
+        opened.fault = finding("broken_link", f"the link {error}", actual=url)
+        return opened
+    if not site.links.is_short(link) and opened.slug not in (reached := site.dashboards_at(link)):
+        other = next((slug for slug in reached if slug in site.dashboards), link.raw_path)
+        message = f"the link opens {show(other)}, which is not {show(opened.slug) if opened.slug else 'a dashboard'}"
+        opened.fault = finding("broken_link", message, expected=opened.slug, actual=url)
+    examples = _examples(case.bindings_for(opened.slug)) if result.bindings is None else result.bindings
+    opened.context = site.context(opened.slug, examples, case.as_of)
+    opened.state = site.read(link, opened.context)
+    if result.bindings is None:
+        opened.bindings = None if opened.state.held else opened.state.values
+    return opened
+
+
+def _examples(expected: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: values[0] for name, value in (expected or {}).items() if (values := plain_values(value))}
+
+
+def check_link(opened: Opened, site: SiteMap, miswritten: Collection[str | None]) -> Iterator[Finding]:
+    """`miswritten` names the variables whose claimed value the binding stage has already faulted."""
+    if opened.fault:
+        yield opened.fault
+        return
+    state, context = opened.state, opened.context
+    assert state is not None and context is not None
+    if state.held:
+        unverified = finding("unverified_link", "the server holds this link's state, so only a browser can check it")
+        yield replace(unverified, weight="partial") if site.settings.allow_unverified else unverified
+        return
+    claimed = opened.bindings or {}
+    if None in state.faults:
+        yield finding("lossy_link", f"the product cannot read the link: {state.faults[None]}", expected=dict(claimed))
+        return
+    variables = {variable.name: variable for variable in context.variables}
+    for name in dict.fromkeys([*claimed, *state.values, *state.faults]):
+        if name is None or (context.declared and name not in variables):
+            continue
+        loss = state.faults.get(name) or _loss(name, claimed, state.values, variables.get(name), site, miswritten)
+        if loss:
+            yield finding("lossy_link", loss, name, claimed.get(name), state.values.get(name))
+
+
+def _loss(
+    name: str,
+    claimed: Mapping[str, Any],
+    held: Mapping[str, Any],
+    variable: Variable | None,
+    site: SiteMap,
+    miswritten: Collection[str | None],
+) -> str | None:
+    kind, default = (variable.kind, variable.default) if variable else (Kind(), None)
+    in_answer = canonical(claimed.get(name, default), kind)
+    in_link = canonical(held.get(name, default if site.links.missing_means_default else None), kind)
+    if in_answer != in_link:
+        if name in held:
+            found = "clears it" if in_link is None else f"holds {show(held[name])}"
+        else:
+            found = "leaves it out" + (f", so the default, {show(default)}, applies" if in_link is not None else "")
+        return f"the answer claims {show(claimed.get(name))}, but the link {found}"
+    if isinstance(in_link, Unreadable) and name not in miswritten:
+        return f"the link holds {quote(held[name])}, which is not {kind}"
+    return None

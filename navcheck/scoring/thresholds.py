@@ -1,0 +1,70 @@
+"""Floors and ceilings on metrics."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+
+from navcheck.model.errors import NavcheckError
+from navcheck.model.text import quote, suggest
+from navcheck.scoring.measures import MEASURES
+from navcheck.scoring.metrics import NOTHING, SLICES, Breakdowns, Metrics
+
+SHORT_NAMES = {"mrr": "dashboard_mrr", "hit": "dashboard_hit_at_k"}
+RANKING_PRESET = {"p10": 0.5, "r10": 0.3, "mrr": 0.5, "ndcg10": 0.5, "hit": 0.8}
+# A mean of fractions can fall a rounding error short of the floor that it equals.
+_SLACK = 1e-9
+
+
+def metric_name(name: str) -> str:
+    if name not in MEASURES and name not in SHORT_NAMES:
+        raise NavcheckError(f"Unknown metric {quote(name)}. {suggest(name, [*MEASURES, *SHORT_NAMES])}")
+    return SHORT_NAMES.get(name, name)
+
+
+def parse_thresholds(texts: Iterable[str]) -> dict[str, float]:
+    """From `a=0.9,b=0.7` and `ranking`."""
+    thresholds: dict[str, float] = {}
+    for item in filter(None, (item.strip() for text in texts for item in text.split(","))):
+        name, _, number = item.rpartition("=")
+        try:
+            thresholds |= check_thresholds(
+                RANKING_PRESET if item == "ranking" else {name.strip() or item: float(number)}
+            )
+        except ValueError:
+            raise NavcheckError(f"The threshold {quote(item)} is not NAME=NUMBER, as in pass_rate=0.9.") from None
+    return thresholds
+
+
+def check_thresholds(thresholds: Mapping[str, float]) -> dict[str, float]:
+    """The same thresholds under the metrics' full names."""
+    checked = {}
+    for name, bound in thresholds.items():
+        kind, label, metric = _split(name)
+        metric = metric_name(metric)
+        if kind and kind not in (kinds := [*SLICES, "variable"]):
+            raise NavcheckError(f"Unknown slice {quote(kind)} in the threshold {quote(name)}. {suggest(kind, kinds)}")
+        is_share = MEASURES[metric].unit in ("rate", "mean")
+        if not math.isfinite(bound) or bound < 0 or (is_share and bound > 1):
+            allowed = "between 0 and 1" if is_share else "0 or more"
+            raise NavcheckError(f"The threshold for {name} must be {allowed}, not {bound:g}.")
+        checked[f"{kind}:{label}.{metric}" if kind else metric] = bound
+    return checked
+
+
+def _split(name: str) -> tuple[str, str, str]:
+    """`type:time.pass_rate` is (type, time, pass_rate)."""
+    kind, colon, rest = name.partition(":")
+    label, _, metric = rest.rpartition(".")
+    return (kind, label, metric) if colon and kind and label else ("", "", name)
+
+
+def missed(thresholds: Mapping[str, float], metrics: Metrics, breakdowns: Breakdowns) -> Iterator[str]:
+    for name, bound in thresholds.items():
+        kind, label, metric = _split(name)
+        value = (breakdowns.get(kind, {}).get(label, {}) if kind else metrics).get(metric, NOTHING).value
+        if value is None:
+            yield f"{name} has nothing to count, so it misses its threshold of {bound:g}"
+        elif MEASURES[metric].lower_is_better:
+            if value > bound + _SLACK:
+                yield f"{name} is {value:.6g}, above its ceiling of {bound:g}"
+        elif value < bound - _SLACK:
+            yield f"{name} is {value:.6g}, below its floor of {bound:g}"

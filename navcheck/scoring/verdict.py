@@ -1,0 +1,98 @@
+"""From a case's stored attempts to its result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from navcheck.model.case import Case
+from navcheck.model.errors import TargetError
+from navcheck.model.finding import WEIGHT, Verdict, heaviest
+from navcheck.model.run import Attempt, CaseResult, Failure
+from navcheck.model.settings import Settings
+from navcheck.model.text import shorten
+from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.judge import Judgement, judge
+from navcheck.scoring.measures import score_measures, score_variables
+from navcheck.scoring.replies import read_answer
+
+
+def is_skipped(case: Case, settings: Settings) -> bool:
+    return settings.ranking_only and not case.names_dashboards
+
+
+def blank_result(case: Case, verdict: Verdict) -> CaseResult:
+    return CaseResult(id=case.id, prompt=case.prompt, verdict=verdict, known_bug=not case.carried_over)
+
+
+def score_attempt(case: Case, attempt: Attempt, site: SiteMap) -> CaseResult:
+    if is_skipped(case, site.settings):
+        return blank_result(case, "skipped")
+    try:
+        found = judge(case, read_answer(attempt, site.settings.reply), attempt, site)
+    except TargetError as error:
+        found = Judgement(case=case)
+        result = blank_result(case, "error")
+        result.error = Failure(error.kind, shorten(str(error), 500))
+    else:
+        result = blank_result(case, heaviest(fault.weight for fault in found.findings))
+        _record_answer(result, found, site)
+        result.latencies_ms = () if attempt.latency_ms is None else (attempt.latency_ms,)
+    result.scores = score_measures(found, site.settings)
+    result.variables = score_variables(found, site.settings)
+    return result
+
+
+def _record_answer(result: CaseResult, found: Judgement, site: SiteMap) -> None:
+    answer, opened = found.answer, found.opened
+    assert answer is not None
+    result.findings, result.status, result.rank = tuple(found.findings), answer.status, found.rank
+    if answer.usage:
+        result.input_tokens, result.output_tokens = answer.usage.input_tokens, answer.usage.output_tokens
+    if opened and answer.results:
+        url = answer.results[0].open_url
+        result.dashboard, result.url = opened.slug, url if isinstance(url, str) else None
+        result.bindings = None if opened.bindings is None else dict(opened.bindings)
+        if opened.link and opened.link.origin != site.base.origin:
+            result.other_origin = opened.link.origin
+
+
+def combine(attempts: Sequence[CaseResult], min_pass: int | None) -> CaseResult:
+    """One result for a case that was asked several times."""
+    if len(attempts) == 1:
+        return attempts[0]
+    counted = successes = [attempt for attempt in attempts if attempt.succeeded]
+    if min_pass is None or len(successes) < min_pass or any(attempt.verdict == "unsafe" for attempt in attempts):
+        counted = list(attempts)
+    counted.sort(key=lambda attempt: -WEIGHT[attempt.verdict])
+    # The heaviest attempt speaks for the case; the others add the kinds of finding that it lacks.
+    findings = list(counted[0].findings)
+    for attempt in counted:
+        known = {(fault.code, fault.variable) for fault in findings}
+        findings += [fault for fault in attempt.findings if (fault.code, fault.variable) not in known]
+    outcomes = {(one.verdict, frozenset((fault.code, fault.variable) for fault in one.findings)) for one in attempts}
+    return replace(
+        counted[0],
+        findings=tuple(findings),
+        scores=_averaged([attempt.scores for attempt in attempts]),
+        variables=_averaged([attempt.variables for attempt in attempts]),
+        latencies_ms=tuple(latency for attempt in attempts for latency in attempt.latencies_ms),
+        input_tokens=total([attempt.input_tokens for attempt in attempts]),
+        output_tokens=total([attempt.output_tokens for attempt in attempts]),
+        attempts=tuple(attempt.verdict for attempt in attempts),
+        flaky=len(outcomes) > 1,
+    )
+
+
+def _averaged(tallies: Sequence[Mapping[str, tuple[float, ...]]]) -> dict[str, Any]:
+    names = {name: None for tally in tallies for name in tally}
+    return {
+        name: tuple(
+            sum(part) / len(tallies) for part in zip(*(one[name] for one in tallies if name in one), strict=True)
+        )
+        for name in names
+    }
+
+
+def total(counts: Sequence[int | None]) -> int | None:
+    given = [number for number in counts if number is not None]
+    return sum(given) if given else None

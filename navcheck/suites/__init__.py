@@ -1,0 +1,1 @@
+"""Reading, selecting, validating and self-checking cases."""

@@ -1,0 +1,46 @@
+"""The one method that every kind of target has."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import pydantic_core
+
+from navcheck.model import limits
+from navcheck.model.errors import TargetError
+from navcheck.model.json_data import check_shape
+
+
+class Target(Protocol):
+    async def ask(self, request: Any) -> Any:
+        """The reply as JSON data. Raises TargetError when there is none."""
+
+
+@dataclass(frozen=True)
+class Blocked:
+    """The reply of a content filter that stopped the request before the target saw it."""
+
+    reply: Any
+
+
+def too_large() -> TargetError:
+    return TargetError("too_large", f"the reply is larger than the limit of {limits.REPLY_BYTES // limits.MEGABYTE} MB")
+
+
+def parse_json(text: bytes | str) -> Any:
+    """A reply as JSON data that can be stored. Raises TargetError."""
+    if len(text) > limits.REPLY_BYTES:
+        raise too_large()
+    try:
+        data = pydantic_core.from_json(text, allow_inf_nan=False)
+        check_shape(data)
+    except (ValueError, TypeError) as error:
+        if "recursion limit" in str(error) or "nested deeper" in str(error):
+            raise TargetError("too_deep", f"the reply is nested past the limit of {limits.NESTING} levels") from None
+        raise TargetError("bad_reply", f"the reply is not JSON ({error}): {excerpt(text)}") from None
+    return data
+
+
+def excerpt(body: bytes | str) -> str:
+    """The start of a body. It is long, so that secrets can be hidden whole before the message is shortened."""
+    start = body[:16_384]
+    return (start.decode(errors="replace") if isinstance(start, bytes) else start) or "(empty)"

@@ -102,7 +102,7 @@ def infer_kind(value: Any) -> Kind:
         # Order matters in a range and not in a set, so only what can hardly be a set is read as a range.
         if all(isinstance(item, str) and _DATE.fullmatch(item) for item in given) and given == sorted(given):
             return Kind("daterange")
-        if len(given) == 1 and item_type == "number":
+        if len(given) == 1 and _NUMBER.fullmatch(str(given[0])):
             return Kind("numberrange")
     return Kind(item_type, multi=True)
 

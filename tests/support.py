@@ -43,7 +43,7 @@ class Navcheck:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.lower().endswith("_proxy") and name != "GITHUB_STEP_SUMMARY"
+            if not name.lower().endswith("_proxy") and name not in ("GITHUB_STEP_SUMMARY", "PYTHONDONTWRITEBYTECODE")
         }
         command = [*prefix, sys.executable, "-m", "navcheck", *map(str, arguments)]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+from ftfy import guess_bytes
 
 from navcheck.model import limits
 from navcheck.model.errors import InputError
@@ -23,12 +23,14 @@ def read_bytes(path: Path, name: str, limit: int = limits.FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, name: str) -> str:
-    """Whatever a byte order mark says, else UTF-8, else Windows-1252. Line ends become newlines."""
-    data = read_bytes(path, name)
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
-    if text is None or "\0" in text:
+    """UTF-16 where a byte order mark says so, else UTF-8, else Windows-1252. Line ends become newlines."""
+    try:
+        text, _ = guess_bytes(read_bytes(path, name))
+    except UnicodeDecodeError as error:
+        raise InputError([f"{name}: not whole {error.encoding} text ({error.reason}). Save it as UTF-8."]) from None
+    if "\0" in text:
         raise InputError([f"{name}: not a text file. Save it as UTF-8 text."])
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def display_name(path: Path) -> str:

@@ -104,7 +104,8 @@ def _check_labels(case: Case) -> None:
     """Refuse labels that could never be checked: they would pass whatever the target did."""
     may_open = "ready" in case.expected_status
     if not case.expected_dashboard:
-        if case.expected_bindings or case.bindings_by_dashboard or (case.expected_unresolved and may_open):
+        judges_scope = case.expected_bindings is not None or case.expected_unresolved
+        if case.expected_bindings or case.bindings_by_dashboard or (judges_scope and may_open and not case.expect):
             raise ValueError('the case expects bindings or unresolved constraints, but has no "expected_dashboard"')
         if not (case.relevance_grades or case.expect or set(case.expected_status) != {"ready"}):
             raise ValueError(

@@ -46,6 +46,8 @@ def validate(model: type[T], data: Any, place: str, *, show_values: bool = True)
 
 def explain(error: ValidationError, model: type, data: Any, show_values: bool = True) -> list[str]:
     details = error.errors(include_url=False)
+    # A list whose items are all refused is also "too short", which adds nothing.
+    details = [detail for detail in details if detail["type"] != "too_short" or not detail["input"]] or details
     return list(dict.fromkeys(_sentence(detail, model, data, show_values) for detail in details))
 
 

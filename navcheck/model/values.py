@@ -54,7 +54,7 @@ class Unreadable:
 
 def canonical(value: Any, kind: Kind) -> Any:
     """A hashable form in which equal values are `==`: None when cleared, Unreadable when of another type."""
-    if value is None or value == "":
+    if value is None or value in ("", [""]):
         return None
     try:
         if kind.multi:

@@ -1,6 +1,9 @@
 """The one method that every kind of target has."""
 
+import re
+import time
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any, Protocol
 
 import pydantic_core
@@ -44,3 +47,13 @@ def excerpt(body: bytes | str) -> str:
     """The start of a body. It is long, so that secrets can be hidden whole before the message is shortened."""
     start = body[:16_384]
     return (start.decode(errors="replace") if isinstance(start, bytes) else start) or "(empty)"
+
+
+def retry_after(header: str) -> float | None:
+    """Seconds to wait, from a number of seconds or an HTTP date."""
+    if re.fullmatch(r"\d+(\.\d+)?", header.strip(), re.ASCII):
+        return float(header)
+    try:
+        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None

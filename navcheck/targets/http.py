@@ -2,12 +2,10 @@
 
 import base64
 import re
-import time
 import urllib.request
 import zlib
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import aiohttp
@@ -17,7 +15,7 @@ from httpx_aiohttp import AiohttpTransport
 from navcheck.model import limits
 from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.json_data import encode
-from navcheck.targets.base import Blocked, excerpt, parse_json, too_large
+from navcheck.targets.base import Blocked, excerpt, parse_json, retry_after, too_large
 from navcheck.targets.requests import as_parameter
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~\w-]+", re.ASCII)
@@ -86,16 +84,6 @@ def _interpret(response: httpx.Response, body: bytes) -> Any:
     retryable = status in (408, 429) or status >= 500
     wait = retry_after(response.headers.get("retry-after", ""))
     raise TargetError(f"http_{status}", f"HTTP {status}: {excerpt(body)}", retryable, wait)
-
-
-def retry_after(header: str) -> float | None:
-    """Seconds to wait, from a number of seconds or an HTTP date."""
-    if re.fullmatch(r"\d+(\.\d+)?", header.strip(), re.ASCII):
-        return float(header)
-    try:
-        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None
 
 
 def _checked_url(url: str) -> httpx.URL:

@@ -21,7 +21,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from mcp.types import CallToolResult, TextContent
 
 from navcheck.model.errors import NavcheckError, TargetError
-from navcheck.targets.base import Target, excerpt, parse_json
+from navcheck.targets.base import Target, excerpt, parse_json, retry_after
 
 _STDERR_TAIL_BYTES = 4096
 _STDERR_TAIL_LINES = 15
@@ -167,7 +167,7 @@ class _ToolTarget:
         except (ConnectionClosedError, SessionNotFoundError) as error:
             if isinstance(refusal := error.__cause__, _Refused):
                 retryable = refusal.status in _BUSY_STATUSES
-                raise TargetError(f"http_{refusal.status}", str(refusal), retryable=retryable) from None
+                raise TargetError(f"http_{refusal.status}", str(refusal), retryable, refusal.wait) from None
             # Over HTTP one dropped request leaves the session, and the other calls in it, alive.
             if not self._server.is_http or isinstance(error, SessionNotFoundError):
                 connection.end()
@@ -185,14 +185,14 @@ class _ToolTarget:
 class _Refused(httpx2.RequestError):
     """An HTTP status that the SDK would hide. As a RequestError, it reaches the one call that it belongs to."""
 
-    def __init__(self, status: int) -> None:
+    def __init__(self, status: int, wait: float | None) -> None:
         super().__init__(f"HTTP {status} {httpx2.codes.get_reason_phrase(status)}")
-        self.status = status
+        self.status, self.wait = status, wait
 
 
 async def _raise_if_refused(response: httpx2.Response) -> None:
     if response.request.method == "POST" and response.status_code in _DENIED_STATUSES | _BUSY_STATUSES:
-        raise _Refused(response.status_code)
+        raise _Refused(response.status_code, retry_after(response.headers.get("retry-after", "")))
 
 
 async def _tool_names(client: Client) -> list[str]:

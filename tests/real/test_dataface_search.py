@@ -24,6 +24,7 @@ def run(product_example, tmp_path_factory):
 
 
 @pytest.mark.product
+@pytest.mark.xdist_group("dataface")  # two of its MCP servers, started together, race for one port
 def test_every_request_is_answered(run):
     assert len(run["cases"]) >= 25
     assert {case["verdict"] for case in run["cases"]} <= {"pass", "fail"}
@@ -31,6 +32,7 @@ def test_every_request_is_answered(run):
 
 
 @pytest.mark.product
+@pytest.mark.xdist_group("dataface")  # two of its MCP servers, started together, race for one port
 def test_the_docs_give_the_figures_as_they_come_out(run):
     page = PAGE.read_text()
     documented = dict(re.findall(r"^\| `(\w+)` \| (\d\.\d{3}) \|", page, re.MULTILINE))
@@ -41,6 +43,7 @@ def test_the_docs_give_the_figures_as_they_come_out(run):
 
 
 @pytest.mark.product
+@pytest.mark.xdist_group("dataface")  # two of its MCP servers, started together, race for one port
 def test_the_known_bugs_are_exactly_the_misses(run, product_example):
     files = (product_example("dataface") / "cases").glob("*.jsonl")
     cases = [json.loads(line) for file in files for line in file.read_text().splitlines()]

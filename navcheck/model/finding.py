@@ -34,6 +34,16 @@ CODES: dict[str, tuple[Stage, Verdict]] = {
     "unexplained": ("explanation", "fail"),
     "false_unresolved": ("explanation", "fail"),
     "assertion_failed": ("assertion", "fail"),
+    "page_error": ("page", "fail"),
+    "not_loaded": ("page", "error"),
+    "sign_in_needed": ("page", "error"),
+    "wrong_page": ("page", "fail"),
+    "wrong_scope_shown": ("page", "unsafe"),
+    "scope_not_visible": ("page", "fail"),
+    "control_unreadable": ("page", "unverified"),
+    "filter_ignored": ("page", "unsafe"),
+    "no_effect": ("page", "unverified"),
+    "data_mismatch": ("page", "unsafe"),
 }
 
 

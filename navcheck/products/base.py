@@ -90,7 +90,31 @@ class SearchTool:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PageReader:
+    """What the general page reader cannot know of a product's pages. Scripts are JavaScript function expressions."""
+
+    # `(variable, tools) => reading`, or null to leave the variable to the general reader. `variable` has `name`,
+    # `key`, `label`, `type` and `multi`. `tools` has `visible(element)`, `text(element)` (its visible text) and
+    # `read(element)` (the general reader's reading of the controls in it). A reading is
+    # `{element, items: [{text, value}], complete, options: [{text, value}]}`: an item for each chosen value or for
+    # each end of a range, with `text` as a person sees it and `value`, if any, as the page holds it; no item when
+    # nothing is chosen; `complete: false` when some are not shown; `options`, if known, for making contrasts.
+    control: str | None = None
+    # A selector for the product's controls and furniture, whose text and shapes are never data.
+    not_data: str | None = None
+    # `() => boolean`: whether the main frame has finished drawing.
+    ready: str | None = None
+    # `() => string | null`: the product's own error or failed-chart marker.
+    error: str | None = None
+    # Patterns of URLs that are never waited for.
+    ignore_requests: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Product:
     name: str
     links: LinkForm
     search: SearchTool | None = None
+    page: PageReader = PageReader()
+    # The path that answers once a started site is up.
+    health_path: str = "/"

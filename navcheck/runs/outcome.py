@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from navcheck.model.case import Case
@@ -28,6 +29,8 @@ class Outcome:
     results: Sequence[CaseResult]
     # The command and arguments that made it.
     arguments: Sequence[str] = ()
+    # Where the results lie when they are a browser's; they are then SmokeResults.
+    smoke_folder: Path | None = None
 
     @classmethod
     def of(cls, run: StoredRun) -> "Outcome":

@@ -1,0 +1,77 @@
+"""What a smoke run reads and stores. Like those in `run`, these types are a stored format."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic.dataclasses import dataclass as checked_dataclass
+
+from navcheck.model.fields import CLOSED, Name, Names
+from navcheck.model.run import FORMAT, CaseResult
+
+
+@checked_dataclass(frozen=True, kw_only=True, config=CLOSED)
+class SubsetLine:
+    """A case to open in the browser, and what to pin on its page."""
+
+    id: Name
+    shows: Names = ()
+    hides: Names = ()
+    requests: Names = ()
+    no_effect_ok: Names = ()
+    notes: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContrastNote:
+    """One page opened for comparison."""
+
+    # How it differs from the case's page, as in "without customer".
+    change: str
+    url: str
+    # Whether its data differed. None when the page does not count; `remark` then says why.
+    differs: bool | None
+    remark: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariableCheck:
+    """What the page did with one variable."""
+
+    variable: str
+    expected: Any
+    # What its control shows, as a person would read it. None when there is no control.
+    shown: str | None = None
+    shown_right: bool = False
+    applied: Literal["yes", "no", "unknown", "not_checked"] = "not_checked"
+    contrasts: tuple[ContrastNote, ...] = ()
+    # The charts and tables that were the same in every contrast.
+    unchanged: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, kw_only=True)
+class SmokeResult(CaseResult):
+    """`url` is the link as opened, and `bindings` the scope that the page was held to."""
+
+    final_url: str | None = None
+    checks: tuple[VariableCheck, ...] = ()
+    # Files, relative to the run's folder.
+    screenshot: str | None = None
+    contrast_screenshot: str | None = None
+    trace: str | None = None
+    # The `change` of the contrast in `contrast_screenshot`.
+    contrast: str | None = None
+    console_errors: tuple[str, ...] = ()
+    failed_requests: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SmokeInfo:
+    """smoke.json, in smoke/SMOKE_ID/ under the run whose links were opened."""
+
+    format: Literal[1] = FORMAT
+    time: str
+    browser: str
+    contrast: bool = True
+    # The shard of the run's links that was opened, as (I, N), when it is not the run's own.
+    shard: tuple[int, int] | None = None
+    arguments: tuple[str, ...] = ()

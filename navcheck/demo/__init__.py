@@ -11,7 +11,7 @@ CATALOG = Path(__file__).with_name("catalog.json")
 class Fault:
     """A bug that can be switched on, and the stage that it breaks."""
 
-    stage: Literal["ranking", "binding", "link", "explanation"]
+    stage: Literal["ranking", "binding", "link", "explanation", "page"]
     description: str
 
 
@@ -24,4 +24,10 @@ FAULTS: dict[str, Fault] = {
     "comma-joined-link": Fault("link", "Joins a list with commas, where the site expects the key repeated."),
     "silent-constraints": Fault("explanation", "Says nothing when the dashboard has no filter for a constraint."),
     "no-reasons": Fault("explanation", "Reports what it could not apply, but not why."),
+    "page-ignores-url": Fault("page", "Opens every dashboard in its default state, whatever the link says."),
+    "shows-but-does-not-filter": Fault("page", "Sets the controls from the link, over unfiltered data."),
+    "filters-but-does-not-show": Fault(
+        "page", "Filters the data by the link, and leaves the controls at their defaults."
+    ),
+    "sign-in-loses-link": Fault("page", "Signs a new visitor in, forgets the link, and lands on the home page."),
 }

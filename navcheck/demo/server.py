@@ -10,7 +10,7 @@ import uvicorn
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from navcheck.demo import FAULTS
@@ -23,6 +23,7 @@ from navcheck.demo._site.state import BadValue, read_state
 __all__ = ["serve"]
 
 _BY_ROUTE = {route: dashboard for dashboard in DASHBOARDS for route in [dashboard.route, *dashboard.aliases]}
+_SIGNED_IN = "demo-signed-in"
 
 
 @contextmanager
@@ -78,14 +79,28 @@ def _app(faults: frozenset[str]) -> Starlette:
         route = f"/d/{request.path_params['slug']}"
         if (found := _BY_ROUTE.get(route)) is None:
             return HTMLResponse(error_page("No such dashboard", f"There is no dashboard at {route}."), 404)
+        if "sign-in-loses-link" in faults and _SIGNED_IN not in request.cookies:
+            return RedirectResponse("/sign-in", 302)
         try:
-            state = read_state(found, request.query_params.multi_items())
+            state = read_state(found, [] if "page-ignores-url" in faults else request.query_params.multi_items())
         except BadValue as error:
             return HTMLResponse(error_page("This link has a bad value", str(error)), 400)
-        return HTMLResponse(dashboard_page(found, state, filter_rows(found, state)))
+        shown = read_state(found, []) if "filters-but-does-not-show" in faults else state
+        applied = {} if "shows-but-does-not-filter" in faults else state
+        return HTMLResponse(dashboard_page(found, shown, filter_rows(found, applied)))
+
+    async def sign_in(request: Request) -> Response:
+        response = RedirectResponse("/", 302)
+        response.set_cookie(_SIGNED_IN, "yes", httponly=True)
+        return response
 
     return Starlette(
-        routes=[Route("/", home), Route("/search", search_api, methods=["POST"]), Route("/d/{slug}", dashboard)]
+        routes=[
+            Route("/", home),
+            Route("/search", search_api, methods=["POST"]),
+            Route("/sign-in", sign_in),
+            Route("/d/{slug}", dashboard),
+        ]
     )
 
 

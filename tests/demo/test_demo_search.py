@@ -94,7 +94,7 @@ def test_any_jumble_gets_an_explained_answer_whose_links_the_site_reads_back():
     assert links > 100
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", [name for name, fault in FAULTS.items() if fault.stage != "page"])
 def test_a_fault_changes_its_own_part_of_the_answer(fault):
     parts = {"ranking": "dashboard", "binding": "bindings", "link": "open_url", "explanation": "unresolved"}
     queries = ["renewals for Acme", "revenue by product", "P1 and P2 tickets for AT&T in EMEA in 2025"]

@@ -1,0 +1,187 @@
+// The list of cases. A row is built when it is listed and its detail when it is opened, so a large run loads quickly.
+// Prompts and pages' texts are untrusted: they only ever become text nodes.
+
+const ROWS_AT_A_TIME = 100;
+const OPEN_AT_FIRST = 10;
+const APPLIED = {
+  yes: ["pass", "✓ changes the data"],
+  no: ["unsafe", "✗ changes nothing"],
+  unknown: ["unverified", "? not proven"],
+  not_checked: ["skipped", "not checked"],
+};
+
+const byId = (id) => document.getElementById(id);
+const cases = JSON.parse(byId("data").textContent);
+let verdict = "";
+let matches = cases;
+
+/** `kind` is "tag.class.class". Children that are absent or false are left out. */
+function make(kind, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const node = document.createElement(tag);
+  node.classList.add(...classes);
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+function link(url, text = url) {
+  if (!/^https?:\/\//i.test(url)) return make("span", text);
+  return Object.assign(make("a", text), { href: url, target: "_blank", rel: "noreferrer" });
+}
+
+function image(shot, alt) {
+  return Object.assign(make("img"), { loading: "lazy", alt, src: byId(shot.element).textContent });
+}
+
+function figure(shot, title, change) {
+  if (!shot) return null;
+  const caption = make("figcaption", make("b", title), change && ` ${change}`);
+  if (!shot.element) return make("figure", caption, make("p.absent", `Not in this page: ${shot.file}`));
+  const picture = image(shot, caption.textContent);
+  const button = make("button.shot", picture);
+  button.title = "Enlarge";
+  button.onclick = () => {
+    Object.assign(byId("zoom").querySelector("img"), { src: picture.src, alt: picture.alt });
+    byId("zoom").querySelector("p").textContent = picture.alt;
+    byId("zoom").showModal();
+  };
+  return make("figure", caption, button);
+}
+
+function contrastLine(note) {
+  const outcome = note.differs === null ? "does not count" : note.differs ? "data differs" : "same data";
+  return make("li", link(note.url, note.change), `: ${outcome}`, note.remark && ` (${note.remark})`);
+}
+
+function scopeTable(checks) {
+  const headings = ["Variable", "Expected", "Shown", "Applied"];
+  const rows = checks.map((check) => {
+    const [tone, applied] = APPLIED[check.applied];
+    const shown = check.shown === null ? "no control" : check.shown || "nothing";
+    const cells = [
+      make("th", make("code", check.variable)),
+      make("td", check.expected),
+      make("td", make(`span.toned.${check.shownRight ? "pass" : "fail"}`, check.shownRight ? "✓ " : "✗ ", shown)),
+      make(
+        "td",
+        make(`span.toned.${tone}`, applied),
+        make(
+          "ul.contrasts",
+          check.contrasts.map(contrastLine),
+          check.unchanged.length > 0 && make("li", `Unchanged: ${check.unchanged.join(", ")}`),
+        ),
+      ),
+    ];
+    cells.forEach((cell, place) => (cell.dataset.heading = headings[place]));
+    cells[0].scope = "row";
+    return make("tr", cells);
+  });
+  return make("table", make("thead", make("tr", headings.map((text) => make("th", text)))), make("tbody", rows));
+}
+
+function command(text) {
+  const code = make("code", text);
+  const button = make("button.copy", "Copy");
+  button.onclick = async () => {
+    // Selected as well, for a browser that keeps its clipboard from this page.
+    getSelection().selectAllChildren(code);
+    button.textContent = await Promise.resolve()
+      .then(() => navigator.clipboard.writeText(text))
+      .then(() => "Copied", () => "Selected");
+  };
+  return [code, button];
+}
+
+function detail(item) {
+  const lines = (texts) => texts && make("ul", texts.map((text) => make("li", make("code", text))));
+  const facts = [
+    ["Dashboard", item.dashboard],
+    ["Link", item.url && link(item.url)],
+    ["Ended at", item.finalUrl && link(item.finalUrl)],
+    ["Console errors", lines(item.consoleErrors)],
+    ["Failed requests", lines(item.failedRequests)],
+    ["Trace", item.trace && make("code", item.trace)],
+    ["Repeat", item.again && command(item.again)],
+  ];
+  const finding = (fault) =>
+    make(`li.${fault.weight}`, make("code.toned", fault.stage && `${fault.stage} · `, fault.code), " ", fault.message);
+  const figures = [figure(item.screenshot, "The page"), figure(item.contrastScreenshot, "Contrast:", item.contrast)];
+  return make(
+    "div.detail",
+    item.findings && make("ul.findings", item.findings.map(finding)),
+    figures.some(Boolean) && make("div.figures", figures),
+    item.checks && scopeTable(item.checks),
+    make("dl.evidence", facts.flatMap(([name, value]) => (value ? [make("dt", name), make("dd", value)] : []))),
+  );
+}
+
+function row(item, open) {
+  const marks = [...new Set((item.findings ?? []).map((fault) => fault.code)), ...(item.remarks ?? [])];
+  const summary = make(
+    "summary",
+    make("span.verdict", item.verdict),
+    make(
+      "span.title",
+      make("bdi.prompt", item.prompt),
+      make("span.marks", make("code", item.id), marks.map((mark) => make("span.mark", mark))),
+    ),
+    item.screenshot?.element && image(item.screenshot, ""),
+  );
+  const node = make(`details.case.${item.verdict}`, summary);
+  const fill = () => node.open && node.children.length === 1 && node.append(detail(item));
+  node.ontoggle = fill;
+  node.open = open;
+  fill();
+  return node;
+}
+
+function listMore() {
+  const start = byId("cases").children.length;
+  const needsALook = (item) => item.blocking || !["pass", "partial", "skipped"].includes(item.verdict);
+  const rows = matches
+    .slice(start, start + ROWS_AT_A_TIME)
+    .map((item, place) => row(item, matches.length === 1 || (needsALook(item) && start + place < OPEN_AT_FIRST)));
+  byId("cases").append(...rows);
+  const listed = start + rows.length;
+  byId("listed").textContent = listed ? `${listed} of ${matches.length} listed` : "No case matches.";
+  byId("more").hidden = listed === matches.length;
+  byId("toggle").textContent = "Open all";
+  return rows;
+}
+
+function searchText(item) {
+  const findings = (item.findings ?? []).flatMap((fault) => [fault.code, fault.message]);
+  item.text ??= [item.id, item.prompt, item.dashboard, ...findings, ...(item.remarks ?? [])].join(" ").toLowerCase();
+  return item.text;
+}
+
+function filter() {
+  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  matches = cases.filter(
+    (item) => (!verdict || item.verdict === verdict) && words.every((word) => searchText(item).includes(word)),
+  );
+  byId("cases").replaceChildren();
+  listMore();
+}
+
+for (const button of byId("verdicts").children) {
+  button.onclick = () => {
+    verdict = button.value;
+    for (const other of byId("verdicts").children) other.setAttribute("aria-pressed", other === button);
+    filter();
+  };
+}
+byId("search").oninput = filter;
+byId("more").onclick = () => listMore()[0].firstChild.focus();
+byId("toggle").onclick = ({ target }) => {
+  const open = target.textContent === "Open all";
+  for (const node of byId("cases").children) node.open = open;
+  target.textContent = open ? "Close all" : "Open all";
+};
+byId("zoom").onclick = () => byId("zoom").close();
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === byId("search")) return;
+  event.preventDefault();
+  byId("search").focus();
+});
+filter();

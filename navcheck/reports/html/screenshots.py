@@ -1,0 +1,45 @@
+"""The images that a page carries."""
+
+import base64
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+# Past this a browser is slow to open the page, so later screenshots are named and not embedded.
+EMBEDDED_BYTES = 100_000_000
+_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+
+class Screenshots:
+    """Add the most important first. A stored run may be a stranger's: only images inside its folder are read."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        self._embedded: dict[Path, tuple[str, str]] = {}
+        self._room = EMBEDDED_BYTES
+
+    def add(self, name: str | None) -> dict[str, Any] | None:
+        """The file's name, and the id of the element that holds it if one does."""
+        if not name:
+            return None
+        try:
+            path = (self._folder / name).resolve()
+            if path not in self._embedded and path.is_relative_to(self._folder) and path.is_file():
+                self._embed(path)
+        except (OSError, ValueError, RuntimeError):
+            return {"file": name, "element": None}
+        return {"file": name, "element": self._embedded[path][0] if path in self._embedded else None}
+
+    def _embed(self, path: Path) -> None:
+        with path.open("rb") as file:
+            start = file.read(8)
+        kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), None)
+        size = path.stat().st_size
+        if kind and size <= self._room:
+            self._room -= size
+            self._embedded[path] = (f"image-{len(self._embedded)}", kind)
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        """Element id and data URL, with one image in memory at a time."""
+        for path, (element, kind) in self._embedded.items():
+            yield element, f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"

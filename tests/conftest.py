@@ -1,3 +1,4 @@
+import asyncio
 import os
 from pathlib import Path
 
@@ -9,6 +10,47 @@ from tests.support import Navcheck, Server
 # Seeded and untimed, so that a property test gives the same result on every machine.
 settings.register_profile("navcheck", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("navcheck")
+
+BROWSER_FOLDERS = [Path(__file__).parent / name for name in ("pages", "real", "reports")]
+PARKED_LOOP = pytest.StashKey()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "browser: needs a browser (see docs/development.md)")
+
+
+def uses_playwright(item):
+    return "playwright" in getattr(item, "fixturenames", ())
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if uses_playwright(item) or any(map(item.path.is_relative_to, BROWSER_FOLDERS)):
+            item.add_marker("browser")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Playwright's sync API leaves its idle loop marked as running, which stops asyncio.run. Other tests park it."""
+    if not uses_playwright(item) and (loop := asyncio._get_running_loop()):
+        item.stash[PARKED_LOOP] = loop
+        asyncio._set_running_loop(None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item):
+    if PARKED_LOOP in item.stash:
+        asyncio._set_running_loop(item.stash[PARKED_LOOP])
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args, browser_name):
+    """`page` uses the browser that navcheck itself would."""
+    from navcheck.browser.launch import find_executable
+
+    headed = not browser_type_launch_args.get("headless", True)
+    return {"executable_path": find_executable(name=browser_name, headed=headed)} | browser_type_launch_args
 
 
 @pytest.fixture

@@ -1,0 +1,60 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  fast:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.12", "3.13", "3.14"]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: scripts/navcheck fast
+      - run: .venv/bin/pytest --numprocesses auto --dist loadgroup -m "not browser"
+
+  browser:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      NAVCHECK_REQUIRE_PRODUCTS: dataface
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: scripts/browser
+      - run: xvfb-run -a scripts/navcheck smoke --headed
+      - run: scripts/product-env dataface
+      - run: scripts/test -m browser --screenshot only-on-failure
+      - if: failure()
+        uses: actions/upload-artifact@v7
+        with:
+          name: artifacts
+          path: |
+            artifacts/
+            test-results/
+          retention-days: 14

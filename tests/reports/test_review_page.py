@@ -1,0 +1,149 @@
+import asyncio
+import base64
+
+import pytest
+from playwright.sync_api import expect
+
+from navcheck.model.case import Case, Entry
+from navcheck.model.finding import finding
+from navcheck.model.run import RunInfo, TargetInfo
+from navcheck.model.settings import GateRules, Settings
+from navcheck.model.smoke import ContrastNote, SmokeInfo, SmokeResult, VariableCheck
+from navcheck.reports.html import screenshots, write_review_page
+from navcheck.runs.smoke_store import StoredSmoke
+from navcheck.runs.stored import StoredRun
+from navcheck.scoring.summary import summarise
+
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+)
+LINK = "http://127.0.0.1/d/sales?customer=Acme"
+MARKUP = "</script><!--<script><img src=x><i>&amp; {{ 1 }}"
+
+
+def result(case_id, verdict="pass", **fields):
+    return SmokeResult(**{"id": case_id, "prompt": f"show {case_id}", "verdict": verdict, "url": LINK} | fields)
+
+
+def ignored_filter():
+    contrast = ContrastNote(change="without customer", url="http://127.0.0.1/d/sales", differs=False)
+    check = VariableCheck(
+        variable="customer",
+        expected="Acme",
+        shown="Acme Corp",
+        shown_right=True,
+        applied="no",
+        contrasts=(contrast,),
+        unchanged=("Revenue by month",),
+    )
+    return result(
+        "liar",
+        "unsafe",
+        findings=(finding("filter_ignored", "the data is the same without it", "customer"),),
+        checks=(check,),
+        screenshot="page.png",
+        contrast_screenshot="contrast.png",
+        contrast="without customer",
+        console_errors=("TypeError: rows is undefined",),
+        failed_requests=("404 /api/logo",),
+    )
+
+
+def write(folder, results, notes=()):
+    entries = [Entry(Case(id=each.id, prompt=each.prompt, expected_dashboard=("sales",))) for each in results]
+    info = RunInfo(target=TargetInfo(name="search", kind="http"), settings=Settings(), rules=GateRules(strict=True))
+    run = StoredRun.create(folder, info, entries, None)
+    for name in ("page.png", "contrast.png"):
+        (run.folder / name).write_bytes(PIXEL)
+    smoke = StoredSmoke.create(run)
+    details = SmokeInfo(time="2026-01-02T03:04:05+00:00", browser="chromium", arguments=("smoke", "--demo"))
+    smoke.finish(details, results, summarise(run.info, entries, results, notes=notes))
+    return write_review_page(StoredSmoke(StoredRun(run.folder), smoke.folder))
+
+
+@pytest.fixture
+def review(page, tmp_path):
+    """Opens the page for some results, moved away from its run. Any request or script error fails the test."""
+    trouble = []
+    alone = tmp_path / "alone.html"
+    page.on("request", lambda request: request.url.startswith((alone.as_uri(), "data:")) or trouble.append(request.url))
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+
+    def open_page(results, notes=()):
+        page.goto(write(tmp_path / "runs", results, notes).replace(alone).as_uri())
+
+    yield open_page
+    assert not trouble
+
+
+def test_a_failure_comes_first_and_open_with_all_its_evidence(page, review):
+    review([result("fine"), result("unsure", "unverified"), ignored_filter()])
+    expect(page.get_by_role("heading")).to_have_text("Gate failed")
+    expect(page.get_by_role("banner")).to_contain_text("1 case unsafe")
+    expect(page.locator(".prompt")).to_have_text(["show liar", "show unsure", "show fine"])
+    liar = page.locator(".case").first
+    expect(liar.get_by_role("cell")).to_contain_text(["Acme", "Acme Corp", "without customer: same data"])
+    for text in ("same without it", "Revenue by month", "rows is undefined", "404 /api/logo", "smoke --demo --id liar"):
+        expect(liar.get_by_text(text)).to_be_visible()
+    expect(liar.get_by_role("link", name=LINK)).to_have_attribute("href", LINK)
+    shots = [liar.get_by_role("img", name=name) for name in ("The page", "Contrast: without customer")]
+    for shot in shots:
+        expect(shot).to_have_js_property("naturalWidth", 1)
+    left, right = (shot.bounding_box() for shot in shots)
+    assert left["y"] == right["y"] and left["x"] < right["x"]
+
+
+def test_markup_stays_text_and_only_web_links_can_be_clicked(page, review):
+    contrast = ContrastNote(change=MARKUP, url="file:///report", differs=None, remark=MARKUP)
+    check = VariableCheck(variable=MARKUP, expected=MARKUP, shown=MARKUP, contrasts=(contrast,))
+    review([result("odd", prompt=MARKUP, url="javascript:void(0)", checks=(check,), screenshot=MARKUP)], [MARKUP])
+    expect(page.get_by_role("heading")).to_have_text("Gate passed")
+    expect(page.locator(".prompt, .note")).to_have_text([MARKUP, MARKUP])
+    expect(page.get_by_text("javascript:void(0)")).to_be_visible()
+    expect(page.locator("a, i, img[src=x]")).to_have_count(0)
+
+
+def test_a_long_list_is_paged_searched_and_opened_by_keyboard(page, review):
+    review([result(f"case-{number}", screenshot="page.png") for number in range(150)] + [ignored_filter()])
+    expect(page.locator(".case")).to_have_count(100)
+    expect(page.locator(".detail")).to_have_count(1)
+    page.get_by_role("button", name="Show more").press("Enter")
+    expect(page.locator(".case")).to_have_count(151)
+    for key in ("Enter", "Tab", "Enter"):
+        page.keyboard.press(key)
+        expect(page.locator(".detail")).to_have_count(2)
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.keyboard.type("/CASE-149")
+    expect(page.locator(".prompt")).to_have_text(["show case-149"])
+    page.get_by_role("button", name="unsafe 1").press("Enter")
+    expect(page.get_by_role("status")).to_have_text("No case matches.")
+
+
+def test_it_fits_a_phone_and_follows_dark_mode(page, review):
+    page.set_viewport_size({"width": 340, "height": 700})
+    review([ignored_filter(), result("long", "fail", prompt="x" * 300, url=LINK + "y" * 500)])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).not_to_have_css("background-color", light)
+
+
+def test_only_images_inside_the_run_are_embedded(tmp_path, monkeypatch):
+    run = tmp_path / "run"
+    run.mkdir()
+    for path in (tmp_path / "outside.png", run / "first.png", run / "second.png"):
+        path.write_bytes(PIXEL)
+    (run / "linked.png").symlink_to(tmp_path / "outside.png")
+    (run / "text.png").write_text("not an image")
+    monkeypatch.setattr(screenshots, "EMBEDDED_BYTES", len(PIXEL))
+    images = screenshots.Screenshots(run)
+    refused = ["../outside.png", str(tmp_path / "outside.png"), "linked.png", "text.png", "missing.png", ".", "a\0b"]
+    names = [*refused, "first.png", "second.png", "first.png"]
+    assert [name for name in names if images.add(name)["element"]] == ["first.png", "first.png"]
+    assert len(list(images)) == 1
+
+
+def test_asyncio_still_runs_after_a_page_test():
+    assert asyncio.run(asyncio.sleep(0, "ran")) == "ran"

@@ -16,9 +16,11 @@ from navcheck.model.text import printable
 # Command name to its module, which has a function or a sub-app of the same name.
 COMMANDS = {
     "fast": "fast",
+    "smoke": "smoke",
     "score": "fast",
     "validate": "check",
     "selfcheck": "check",
+    "login": "smoke",
     "init": "setup",
     "schema": "setup",
     "demo": "setup",

@@ -18,6 +18,7 @@ def _known_zone(name: str) -> str:
     return name
 
 
+Pixels = Annotated[int, Field(ge=100, le=10_000)]
 Command = Annotated[tuple[Name, ...], Field(min_length=1)]
 
 
@@ -78,15 +79,36 @@ class TargetConfig(Section):
         return self.url or self.python or (" ".join(self.mcp) if isinstance(self.mcp, list) else self.mcp) or ""
 
 
+class SignInConfig(Section):
+    """A sign-in form, filled once for each run."""
+
+    url: Text
+    fill: Annotated[dict[str, str], Field(min_length=1)]
+    submit: Text = "[type=submit]"
+
+
+class BrowserConfig(Section):
+    executable: Text | None = None
+    endpoint: Text | None = None
+    storage_state: Text | None = None
+    sign_in: SignInConfig | None = None
+    viewport: tuple[Pixels, Pixels] = (1440, 900)
+    ignore_requests: Names = ()
+    pages: Annotated[int, Field(ge=1, le=64)] = 4
+    timeout: Seconds = 30
+
+
 class Config(Section):
     """Paths are relative to the file."""
 
     format: Literal[1] = 1
     cases: Names | None = None
+    smoke_subset: Names | None = None
     catalog: Text | None = None
     default_target: Text | None = None
     k: Annotated[int, Field(ge=1)] = 5
     strict: bool | None = None
     site: SiteConfig = Field(default_factory=SiteConfig)
+    browser: BrowserConfig = Field(default_factory=BrowserConfig)
     targets: dict[str, TargetConfig] = {}
     thresholds: dict[str, float] = {}

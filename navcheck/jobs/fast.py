@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from navcheck.config.environment import UnsetVariables
 from navcheck.config.schema import TargetConfig
@@ -44,37 +44,41 @@ async def run_fast(
     entries: Sequence[Entry],
     choices: Choices,
     connection: AbstractAsyncContextManager[Target] | None = None,
+    command: Literal["fast", "smoke"] = "fast",
 ) -> Outcome:
-    """`connection` stands in for the configured one, for a callable that has no importable name."""
-    with project.secrets.kept_out_of_errors(), project.running():
-        strict = choices.strict if choices.strict is not None else project.config.strict
-        live = project.declared_target()[1].live
-        rules, baseline = choices.gate(
-            strict=not live if strict is None else strict, thresholds=project.config.thresholds
-        )
+    """`connection` stands in for the configured one: a callable with no importable name, or one that is kept open."""
+    with project.secrets.kept_out_of_errors():
+        strict = not project.declared_target()[1].live if project.config.strict is None else project.config.strict
+        rules, baseline = choices.gate(strict=strict, thresholds=project.config.thresholds)
         chosen, shard = choose(entries, choices)
-        target = ready_target(project, may_skip=live and not strict)
-        site = SiteMap(choices.settings(project.settings(target)), project.catalog)
-        if chosen and all(is_skipped(entry.case, site.settings) for entry in chosen):
-            raise NavcheckError(
-                "Every case was skipped: the target offers ranking only, and no case names a dashboard."
+        needs_site = project.serves_target(ready_target(project, strict=choices.strict))
+        async with project.running(site=needs_site):
+            target = project.target()
+            site = SiteMap(choices.settings(project.settings(target)), project.catalog)
+            _check_cases(chosen, site, choices)
+            requests = _Requests(project, target, site.settings)
+            secrets = secrets_for(project, chosen, site.settings)
+            info = RunInfo(
+                command=command,
+                target=describe_target(project, requests.fingerprint),
+                settings=settings_to_store(site.settings, secrets),
+                rules=rules,
+                selection=len(chosen) < len(entries),
+                shard=shard,
+                arguments=tuple(map(secrets.hide, choices.arguments)),
             )
-        for problem in islice(catalog_problems(chosen, site.catalog) if site.catalog else (), _WARNINGS_SHOWN):
-            choices.warn(f"{problem} (navcheck validate lists all such problems)")
-        requests = _Requests(project, target, site.settings)
-        secrets = secrets_for(project, chosen, site.settings)
-        info = RunInfo(
-            target=describe_target(project, requests.fingerprint),
-            settings=settings_to_store(site.settings, secrets),
-            rules=rules,
-            selection=len(chosen) < len(entries),
-            shard=shard,
-            arguments=tuple(map(secrets.hide, choices.arguments)),
-        )
-        async with connection or connect(target, project.folder) as connected:
-            run = StoredRun.create(choices.store.folder, info, chosen, site.catalog, project.folder)
-            await _ask(run, connected, pace_of(target, choices), requests, Redactor(secrets, run.info, site), choices)
+            async with connection or connect(target, project.folder) as connected:
+                run = StoredRun.create(choices.store.folder, info, chosen, site.catalog, project.folder)
+                redactor = Redactor(secrets, run.info, site)
+                await _ask(run, connected, pace_of(target, choices), requests, redactor, choices)
     return score_run(run, baseline)
+
+
+def _check_cases(entries: Sequence[Entry], site: SiteMap, choices: Choices) -> None:
+    if entries and all(is_skipped(entry.case, site.settings) for entry in entries):
+        raise NavcheckError("Every case was skipped: the target offers ranking only, and no case names a dashboard.")
+    for problem in islice(catalog_problems(entries, site.catalog) if site.catalog else (), _WARNINGS_SHOWN):
+        choices.warn(f"{problem} (navcheck validate lists all such problems)")
 
 
 def choose(entries: Sequence[Entry], choices: Choices) -> tuple[list[Entry], Shard | None]:
@@ -88,12 +92,12 @@ def choose(entries: Sequence[Entry], choices: Choices) -> tuple[list[Entry], Sha
     return [entry for entry in chosen if shard_of(entry.case.id, total) == index], shard
 
 
-def ready_target(project: Project, *, may_skip: bool = False) -> TargetConfig:
+def ready_target(project: Project, *, strict: bool | None) -> TargetConfig:
     _ = project.site  # an unset name there is the site's fault, and never a reason to skip
     try:
         return project.target()
     except UnsetVariables as unset:
-        if may_skip:
+        if project.declared_target()[1].live and not (project.config.strict if strict is None else strict):
             raise Skipped(f"Skipped: nothing was checked. {unset}") from None
         raise
 

@@ -1,7 +1,7 @@
 """What a command works on: the config file, overlaid with the user's choices."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -55,6 +55,8 @@ class Project:
         self._url, self._demo, self._target_name, self._catalog_path = url, demo, target, catalog
         self._site_choices = {name: value for name, value in (("product", product), ("base_url", base_url)) if value}
         self._demo_url: str | None = None
+        # Set while [site] start is running, here or in another process.
+        self.site_is_up = False
         # Every secret in the file is hidden, whether or not this command uses it.
         for name in REFERENCE.findall(self.config.model_dump_json()) if self.config_path else ():
             self.environment.get(name)
@@ -155,19 +157,34 @@ class Project:
     def cases(self, given: Sequence[Path] = ()) -> list[Entry]:
         return load_cases(*self.case_paths(given))
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        """For as long as the target is needed: serves the demo, if that is the target."""
-        if not self.is_demo or self._demo_url:
-            yield
-            return
-        from navcheck.demo.server import serve
+    @asynccontextmanager
+    async def running(self, *, site: bool = False) -> AsyncIterator[None]:
+        """Serves the demo if that is the target and, with `site`, runs [site] start. Nothing is started twice."""
+        async with AsyncExitStack() as stack:
+            if self.is_demo and not self._demo_url:
+                from navcheck.demo.server import serve
 
-        with serve(faults=self.faults) as self._demo_url:
-            try:
-                yield
-            finally:
-                self._demo_url = None
+                self._demo_url = stack.enter_context(serve(faults=self.faults))
+                stack.callback(setattr, self, "_demo_url", None)
+            # --base-url names a site that is already running.
+            if site and self.site.start and not self.site_is_up and "base_url" not in self._site_choices:
+                from navcheck.site.launch import started
+
+                await stack.enter_async_context(
+                    started(self.site, self.folder, get_product(self.site.product).health_path)
+                )
+                self.site_is_up = True
+                stack.callback(setattr, self, "site_is_up", False)
+            yield
+
+    def serves_target(self, target: TargetConfig) -> bool:
+        """Whether the site is also the search, so that even a run with no browser needs it started."""
+        address = target.url or target.mcp
+        return (
+            isinstance(address, str)
+            and bool(self.site.base_url)
+            and self._origin(address) == self._origin(self.site.base_url)
+        )
 
     def settings(self, target: TargetConfig | None = None) -> Settings:
         site = self.site

@@ -39,3 +39,5 @@ class GateRules:
     strict: bool = True
     thresholds: dict[str, float] = field(default_factory=dict)
     baseline: str | None = None
+    # Pages that could not be judged either way do not fail it.
+    allow_unverified: bool = False

@@ -3,9 +3,12 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from navcheck.model.json_data import encode
+from navcheck.model.run import CaseResult
+from navcheck.model.smoke import SmokeResult
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.stored import result_as_json
 
@@ -28,9 +31,17 @@ def print_outcome(outcome: Outcome) -> None:
     _print(_pieces(outcome))
 
 
+def _with_full_paths(result: CaseResult, outcome: Outcome) -> CaseResult:
+    if not isinstance(result, SmokeResult):
+        return result
+    files = {name: getattr(result, name) for name in ("screenshot", "contrast_screenshot", "trace")}
+    paths: dict[str, Any] = {name: str((outcome.run.folder / file).absolute()) for name, file in files.items() if file}
+    return replace(result, **paths)
+
+
 def _pieces(outcome: Outcome) -> Iterator[bytes]:
     """A case at a time, so that a large run is never all in memory as text."""
     yield encode(outcome.summary)[:-1] + b',"cases":['
     for place, result in enumerate(outcome.results):
-        yield (b",\n" if place else b"\n") + result_as_json(result)
+        yield (b",\n" if place else b"\n") + result_as_json(_with_full_paths(result, outcome))
     yield b"]}\n"

@@ -8,6 +8,7 @@ import typer
 from navcheck.files.text import display_name
 from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult, Summary
+from navcheck.model.smoke import SmokeResult
 from navcheck.model.text import count, printable, quote, shorten
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink
@@ -53,6 +54,8 @@ def case_lines(result: CaseResult, outcome: Outcome, extra: Iterable[tuple[str, 
         rows.append(("error", result.error.message))
     if result.url and result.verdict != "pass":
         rows.append(("link", shorten(result.url, 2000)))
+    if isinstance(result, SmokeResult) and result.screenshot and result.verdict != "pass":
+        rows.append(("picture", display_name(outcome.run.folder / result.screenshot)))
     rows += extra
     if result.verdict not in ("pass", "skipped") and (again := outcome.again(result.id)):
         rows.append(("again", again))
@@ -62,6 +65,15 @@ def case_lines(result: CaseResult, outcome: Outcome, extra: Iterable[tuple[str, 
 
 
 def _evidence(result: CaseResult, attempts: Sequence[Attempt], site: SiteMap) -> Iterator[tuple[str, str]]:
+    if isinstance(result, SmokeResult):
+        for check in result.checks:
+            yield "control", f"{check.variable} shows {check.shown or 'nowhere'}"
+            for note in check.contrasts:
+                effect = {True: "other data", False: "the same data", None: "does not count"}[note.differs]
+                yield "contrast", f"{note.change}: {effect}" + (f" ({note.remark})" if note.remark else "")
+            yield from (("unchanged", f"by {check.variable}: {region}") for region in check.unchanged)
+        yield from (("console", line) for line in result.console_errors)
+        yield from (("request", line) for line in result.failed_requests)
     for attempt in attempts:
         if attempt.error is None:
             yield "reply", shorten(encode(attempt.reply).decode(), 4000)
@@ -143,6 +155,8 @@ def print_outcome(outcome: Outcome, *, detailed: bool = False, verbose: bool = F
     if stages := _stages_to_blame(outcome):
         say(f"Stages to blame: {stages}")
     say(f"Stored in {display_name(outcome.run.folder)}")
+    if outcome.smoke_folder:
+        say(f"Review the pages in {display_name(outcome.smoke_folder / 'review.html')}")
     say(wording.gate_sentence(summary), "green" if summary.passed else "red")
 
 

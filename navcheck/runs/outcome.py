@@ -45,9 +45,10 @@ class Outcome:
         judged = [result for result in self.results if result.verdict != "skipped"]
         if self.results and not judged:
             return "Every case was skipped, so nothing was checked."
-        if judged and all(result.verdict == "error" for result in judged):
+        # A page that did not load was still answered for, and has a finding.
+        if judged and all(result.verdict == "error" and not result.findings for result in judged):
             first = judged[0]
-            cause = f"{first.error.type}: {first.error.message}" if first.error else first.findings[0].message
+            cause = f"{first.error.type}: {first.error.message}" if first.error else ""
             return f"Not one case was answered ({self.run.info.target.address or self.run.info.target.name}). {cause}"
         return None
 

@@ -19,11 +19,11 @@ def regressed(before: CaseResult, after: CaseResult) -> bool:
     return WEIGHT[after.verdict] > WEIGHT[before.verdict] or bool(_unsafe_findings(after) - _unsafe_findings(before))
 
 
-def objection(result: CaseResult, *, strict: bool) -> str | None:
+def objection(result: CaseResult, *, strict: bool, allow_unverified: bool = False) -> str | None:
     """Why this case alone fails the gate, if it does."""
     if result.verdict == "unsafe":
         return "unsafe"
-    if strict and not result.known_bug:
+    if strict and not result.known_bug and not (allow_unverified and result.verdict == "unverified"):
         return {"fail": "failed", "error": "in error", "unverified": "unverified"}.get(result.verdict)
     return None
 
@@ -37,7 +37,7 @@ def decide(
     objections: defaultdict[str, list[str]] = defaultdict(list)
     forgiven = []
     for result in results:
-        reason = objection(result, strict=rules.strict)
+        reason = objection(result, strict=rules.strict, allow_unverified=rules.allow_unverified)
         before = baseline.get(result.id) if baseline else None
         # An error in the baseline says nothing of how the case behaved, so it forgives nothing.
         if before and before.verdict not in ("error", "skipped"):
@@ -51,7 +51,7 @@ def decide(
     reasons = [f"{count(len(ids), 'case')} {reason}" for reason, ids in sorted(objections.items(), reverse=True)]
     reasons += missed_thresholds
     judged = [result for result in results if result.verdict != "skipped"]
-    if judged and not any(result.succeeded for result in judged):
+    if judged and not any(one.succeeded or (rules.allow_unverified and one.verdict == "unverified") for one in judged):
         reasons.append("no case succeeded")
     errors = sum(result.verdict == "error" for result in judged)
     if errors * 10 > len(judged) and "error_rate" not in rules.thresholds:

@@ -1,0 +1,55 @@
+// Work that a page has begun and not finished: short timers, and sockets or workers that have yet to speak.
+
+const LONGEST_AWAITED_MS = 3000;
+// A timer that has come round this often, one after another, is a clock or a poll.
+const ROUNDS_OF_POLLING = 2;
+
+const plainTimeout = window.setTimeout.bind(window);
+const pause = (ms) => new Promise((resume) => plainTimeout(resume, ms));
+const awaited = new Set();
+const roundsByCaller = new Map();
+
+function callerOf() {
+  const frames = String(new Error().stack).split("\n").filter((line) => /:\d+/.test(line));
+  // The first two frames are ours. Two more tell apart the callers of a shared sleep().
+  return frames.slice(2, 4).join();
+}
+
+for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
+  const schedule = window[name];
+  window[name] = function (callback, delay, ...rest) {
+    if (typeof callback !== "function" || delay > LONGEST_AWAITED_MS) return schedule.call(window, callback, delay, ...rest);
+    const caller = callerOf();
+    let round = repeats ? 0 : (roundsByCaller.get(caller) ?? 0);
+    const id = schedule.call(window, function (...given) {
+      round += 1;
+      if (!repeats) roundsByCaller.set(caller, Math.max(round, roundsByCaller.get(caller) ?? 0));
+      if (!repeats || round >= ROUNDS_OF_POLLING) awaited.delete(id);
+      return callback.apply(this, given);
+    }, delay, ...rest);
+    if (round < ROUNDS_OF_POLLING) awaited.add(id);
+    return id;
+  };
+}
+
+for (const name of ["clearTimeout", "clearInterval"]) {
+  const cancel = window[name];
+  window[name] = (id) => {
+    awaited.delete(id);
+    cancel.call(window, id);
+  };
+}
+
+for (const name of ["WebSocket", "EventSource", "Worker"]) {
+  if (!window[name]) continue;
+  window[name] = new Proxy(window[name], {
+    construct(type, given, subtype) {
+      const channel = Reflect.construct(type, given, subtype);
+      const heard = () => awaited.delete(channel);
+      awaited.add(channel);
+      for (const event of ["message", "error", "close"]) channel.addEventListener(event, heard);
+      plainTimeout(heard, LONGEST_AWAITED_MS);
+      return channel;
+    },
+  });
+}

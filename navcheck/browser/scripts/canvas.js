@@ -1,0 +1,94 @@
+// What a canvas holds. Its pixels would also change with a title that echoes the filter,
+// so where a canvas draws text, its draw calls stand for it.
+
+const MOST_CALLS = 20000;
+const SHAPE_CALLS = ["rect", "roundRect", "moveTo", "lineTo", "arc", "arcTo", "ellipse", "bezierCurveTo", "quadraticCurveTo"];
+const drawings = new WeakMap();
+
+function drawingOf(owner) {
+  if (!drawings.has(owner)) drawings.set(owner, { shapes: [], texts: [] });
+  return drawings.get(owner);
+}
+
+function after(type, name, note) {
+  const original = type?.prototype[name];
+  if (!original) return;
+  type.prototype[name] = function (...given) {
+    const result = original.apply(this, given);
+    note(drawingOf(this.canvas ?? this), given, this);
+    return result;
+  };
+}
+
+function noteShape(drawing, name, given) {
+  if (drawing.shapes.length < MOST_CALLS) drawing.shapes.push([name, ...given.filter((value) => typeof value === "number")]);
+}
+
+function wipes(context, [x, y, width, height]) {
+  const { a, d } = context.getTransform();
+  return x <= 0 && y <= 0 && width * a >= context.canvas.width * 0.9 && height * d >= context.canvas.height * 0.9;
+}
+
+function noteText(drawing, [text, x, y], context) {
+  if (drawing.texts.length >= MOST_CALLS) return;
+  drawing.texts.push(String(text));
+  const size = context.measureText(text);
+  const extent = { left: x - size.actualBoundingBoxLeft, right: x + size.actualBoundingBoxRight, top: y - size.actualBoundingBoxAscent, bottom: y + size.actualBoundingBoxDescent };
+  const [name, left, top, width, height] = drawing.shapes.at(-1) ?? [];
+  if (/rect$/i.test(name) && hugs({ left, top, right: left + width, bottom: top + height }, extent)) drawing.shapes.pop();
+}
+
+for (const type of [window.CanvasRenderingContext2D, window.OffscreenCanvasRenderingContext2D, window.Path2D]) {
+  for (const name of [...SHAPE_CALLS, "strokeRect", "translate"]) after(type, name, (drawing, given) => noteShape(drawing, name, given));
+  for (const name of ["clearRect", "fillRect"]) {
+    after(type, name, (drawing, given, context) => {
+      if (wipes(context, given) && (name === "clearRect" || /^#/.test(context.fillStyle))) drawings.delete(context.canvas);
+      else if (name === "fillRect") noteShape(drawing, name, given);
+    });
+  }
+  for (const name of ["fillText", "strokeText"]) after(type, name, noteText);
+  for (const name of ["fill", "stroke", "drawImage"]) {
+    after(type, name, (drawing, given) => {
+      const source = typeof given[0] === "object" && drawings.get(given[0]);
+      if (name === "drawImage") noteShape(drawing, name, given);
+      if (!source || source === drawing) return;
+      for (const part of ["shapes", "texts"]) drawing[part] = drawing[part].concat(source[part]).slice(0, MOST_CALLS);
+    });
+  }
+  after(type, "reset", (drawing, given, context) => drawings.delete(context.canvas));
+}
+
+for (const side of ["width", "height"]) {
+  const property = Object.getOwnPropertyDescriptor(HTMLCanvasElement.prototype, side);
+  Object.defineProperty(HTMLCanvasElement.prototype, side, {
+    ...property,
+    set(size) {
+      drawings.delete(this);
+      property.set.call(this, size);
+    },
+  });
+}
+
+// WebGL forgets its pixels once they are shown, unless asked to keep them.
+const plainGetContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, options) {
+  return plainGetContext.call(this, kind, /webgl/.test(kind) ? { ...options, preserveDrawingBuffer: true } : options);
+};
+
+function pixelsOf(source) {
+  try {
+    if (source.toDataURL) return hashOf(source.toDataURL());
+    const copy = Object.assign(document.createElement("canvas"), { width: 128, height: 128 });
+    copy.getContext("2d").drawImage(source, 0, 0, 128, 128);
+    return pixelsOf(copy);
+  } catch {
+    return null; // another origin's pixels cannot be read
+  }
+}
+
+function canvasData(canvas) {
+  const drawing = drawings.get(canvas);
+  if (!drawing?.texts.length) return [["shape", `pixels ${pixelsOf(canvas)}`]];
+  const shapes = drawing.shapes.map((call) => call.map((part) => part.toFixed?.(1) ?? part).join(" "));
+  return [...[...new Set(shapes)].map((shape) => ["shape", shape]), ...[...new Set(drawing.texts)].map((text) => ["text", tidy(text)])];
+}

@@ -1,0 +1,98 @@
+// Everything visible outside the controls, as [kind, content, region, column].
+
+const MOST_DATA = 60000;
+const CELLS = "td, tbody th, [role=cell], [role=gridcell], [role=rowheader]";
+const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+const NOT_DATA = `${FIELDS}, [role=combobox], [role=listbox], [role=slider], [role=radiogroup], [role=timer], [role=tooltip]`;
+const GEOMETRY = ["d", "points", "x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "transform"];
+const SHAPES = new Set(["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use"]);
+// Anything this small both ways is an icon.
+const ICON_PIXELS = 32;
+
+function titleOf(region) {
+  const own = region.getAttribute("aria-label") ?? region.querySelector(":scope > caption, :scope > title")?.textContent;
+  if (tidy(own)) return tidy(own);
+  for (let node = region, depth = 0; node && depth < 3; node = parentOf(node), depth++) {
+    for (let before = node.previousElementSibling; before; before = before.previousElementSibling) {
+      if (before.matches("h1, h2, h3, h4, h5, figcaption, [role=heading]")) return textOf(before);
+    }
+  }
+  return "";
+}
+
+function geometryOf(shape) {
+  const parent = shape.parentElement;
+  // A small group places one mark; a large one places a whole chart, which moves when a heading wraps.
+  const placed = parent?.localName === "g" && parent.children.length <= 3 ? parent.getAttribute("transform") : "";
+  const parts = [...GEOMETRY.map((name) => shape.getAttribute(name)), shape.style.transform, shape.style.width, shape.style.height, placed];
+  const geometry = `${shape.localName} ${parts.map((part) => part ?? "").join("|")}`.replace(/(\.\d\d)\d+/g, "$1");
+  return geometry.length > 200 ? hashOf(geometry) : geometry;
+}
+
+function isTextBackground(shape) {
+  const text = shape.nextElementSibling;
+  return text?.localName === "text" && hugs(shape.getBoundingClientRect(), text.getBoundingClientRect());
+}
+
+function readData(controls, product) {
+  const data = [];
+  const lines = [];
+  const titles = {};
+  const counts = {};
+  const notData = product.notData ? `${NOT_DATA}, ${product.notData}` : NOT_DATA;
+  const add = (kind, content, place) => data.length < MOST_DATA && data.push([kind, content, place.region, place.column]);
+
+  function enter(element, kind, place) {
+    counts[kind] = (counts[kind] ?? 0) + 1;
+    const region = `${kind} ${counts[kind]}`;
+    titles[region] = titleOf(element).slice(0, 80);
+    return { ...place, region, column: 0, kind: "text" };
+  }
+
+  function flush(block, place) {
+    const content = tidy(block.splice(0).join("\u2063").replace(/\u2063(?=\s)|(?<=\s)\u2063/g, ""));
+    if (!content.replaceAll("\u2063", "")) return;
+    // Adjacent inline elements may be one word or two, so the text keeps them joined and the data apart.
+    lines.push(content.replaceAll("\u2063", ""));
+    add(place.kind, tidy(content.replaceAll("\u2063", " ")), place);
+  }
+
+  function visit(element, outerBlock, outerPlace) {
+    const style = getComputedStyle(element);
+    if (controls.has(element) || element.matches(notData) || conceals(element, style)) return;
+    if (element.localName === "label" && element.control) return;
+    let place = outerPlace;
+    const name = element.localName;
+    if (name === "svg" || name === "canvas" || name === "img") {
+      const box = element.getBoundingClientRect();
+      if (box.width <= ICON_PIXELS && box.height <= ICON_PIXELS) return;
+      if (name === "img") return void (box.width >= 200 && box.height >= 100 && add("hint", `image ${pixelsOf(element) ?? element.currentSrc}`, place));
+      if (!place.region.startsWith("table")) place = enter(element, "chart", place);
+      if (name === "canvas") return void (style.visibility === "visible" && canvasData(element).forEach(([kind, content]) => add(kind, content, place)));
+    } else if (SHAPES.has(name)) {
+      if (style.visibility !== "visible" || isTextBackground(element)) return;
+      add("shape", geometryOf(element), place);
+      return void add("hint", `fill ${style.fill}`, place);
+    } else if (element.matches(TABLES)) {
+      place = enter(element, "table", place);
+    } else if (element.matches(CELLS) && !element.querySelector("table, h1, h2, h3, select, form")) {
+      place = { ...place, kind: "cell", column: [...parentOf(element).children].indexOf(element) + 1 };
+    } else if (place.kind === "text" && element.matches("li, dd, [role=listitem]") && !nearest(element, "nav")) {
+      place = { ...place, kind: "list" };
+    }
+    if (!element.firstChild && /%/.test(element.style?.width + element.style?.height)) add("hint", `bar ${element.style.width} ${element.style.height}`, place);
+
+    const inline = place === outerPlace && name !== "text" && (place.kind === "cell" || /^(inline|contents)$/.test(style.display));
+    const block = inline ? outerBlock : [];
+    if (!inline) flush(outerBlock, outerPlace);
+    else if (style.display !== "inline" || name === "br") block.push(" ");
+    for (const child of childrenOf(element)) {
+      if (child.nodeType === Node.ELEMENT_NODE) visit(child, block, place);
+      else if (child.nodeType === Node.TEXT_NODE && showsText(style)) block.push(child.data);
+    }
+    if (!inline) flush(block, place);
+  }
+
+  visit(document.body ?? document.documentElement, [], { region: "", column: 0, kind: "text" });
+  return { data, titles, text: lines.join("\n") };
+}

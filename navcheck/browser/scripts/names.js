@@ -1,0 +1,114 @@
+// Which controls belong to a variable.
+
+const FIELDS = 'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image], [type=password]), select, textarea';
+const WIDGETS = '[role=combobox], [role=listbox], [role=slider], [role=spinbutton], [role=switch], [role=checkbox], [role=radio], [role=textbox], [role=searchbox], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]';
+const GROUPS = "fieldset, [role=group], [role=radiogroup], [role=tablist], [role=toolbar]";
+const LISTS = "ul[aria-label], ul[aria-labelledby], [role=list], output";
+const CONTROLS = `${FIELDS}, ${WIDGETS}`;
+
+const fold = (name) => tidy(String(name).normalize("NFC").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[_:*?-]/g, " "));
+
+// A label's own words, seen or not, without those of the control that it wraps.
+function labelText(label) {
+  let text = "";
+  for (const child of childrenOf(label)) {
+    if (child.nodeType === Node.TEXT_NODE) text += child.data;
+    else if (child.nodeType === Node.ELEMENT_NODE && !child.matches(`${CONTROLS}, button, style, svg, [aria-hidden=true]`)) text += ` ${labelText(child)} `;
+  }
+  return tidy(text);
+}
+
+function labelsOf(element) {
+  const root = element.getRootNode();
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  const legend = element.localName === "fieldset" ? element.querySelector(":scope > legend") : null;
+  const tied = element.labels ?? (element.id ? root.querySelectorAll(`label[for="${CSS.escape(element.id)}"]`) : []);
+  const labels = [...ids.map((id) => root.getElementById(id)), ...tied, legend];
+  // A combobox often lists itself, or its value, among its labels.
+  return labels.filter((label) => label && (label === legend || !element.matches(CONTROLS) || !holds(element, label)));
+}
+
+function namesOf(element) {
+  const labels = labelsOf(element);
+  const texts = labels.map(labelText);
+  // A label may hold a hint or the current value after its first words.
+  const starts = labels.map((label) => [...childrenOf(label)].map((child) => (child.matches?.(CONTROLS) ? "" : tidy(child.textContent))).find(Boolean));
+  const names = [texts.join(" "), ...texts, element.getAttribute("aria-label")].filter(tidy);
+  if (names.length) return [...names, ...starts.filter((start, at) => start && /^[\s:(\d$€£]/.test(texts[at].slice(start.length).trim() + " "))];
+  const ownText = element.matches("button, [role=switch], [role=checkbox], [role=radio], [role=tab], [aria-pressed]") ? textOf(element) : "";
+  return [element.getAttribute("title"), element.getAttribute("placeholder"), ownText].filter(tidy);
+}
+
+const FIRST_END = /^(from|start|starts|min|minimum|after|since|first|low|lower|at least)( date| day| value)?$/;
+const LAST_END = /^(to|end|ends|max|maximum|before|until|through|last|high|upper|at most)( date| day| value)?$/;
+
+// "Filter by customer", "Customer (optional)" and "Customer: Acme" all name the customer; "Customer tier" does not.
+function plainName(name) {
+  return fold(tidy(name).replace(/:\s.*$/, "").replace(/\s*\([^)]*\)\s*:?$/, ""))
+    .replace(/^(filter by|filter on|filter|select an?|select|choose an?|choose|pick an?|pick) /, "")
+    .replace(/ (filter|selector|picker)$/, "");
+}
+
+function endNamed(name, wanted) {
+  const words = fold(name.replace(/[(),]/g, " "));
+  const rest = words.startsWith(`${wanted} `) ? words.slice(wanted.length + 1) : words.endsWith(` ${wanted}`) ? words.slice(0, -wanted.length - 1) : "";
+  return FIRST_END.test(rest) ? 0 : LAST_END.test(rest) ? 1 : -1;
+}
+
+// The controls of one variable, each as the list of elements that it is made of.
+function controlsFor(variable, named) {
+  if (variable.selector) {
+    const chosen = findAll(variable.selector);
+    const together = chosen.length > 1 && (variable.multi || variable.isRange || chosen.every((element) => element.matches(CHOICES)));
+    return together ? [chosen] : chosen.map((element) => [element]);
+  }
+  const wanted = [variable.label, variable.name].filter(Boolean).map(fold);
+  const having = (test) => named.filter(({ names }) => names.some(test)).map(({ element }) => element);
+  const tiers = [
+    () => having((name) => fold(name) === wanted[0]),
+    () => having((name) => wanted.includes(fold(name))),
+    () => having((name) => wanted.includes(plainName(name))),
+  ];
+  for (const tier of tiers) {
+    const all = tier().filter((element) => variable.type === "boolean" || !element.matches(CHOICES)).map(standIn).filter(Boolean);
+    const outermost = [...new Set(all)].filter((element) => !all.some((other) => other !== element && holds(other, element)));
+    // A pop-up list repeats its combobox's name, and is not a second control.
+    const found = outermost.length > 1 ? outermost.filter((element) => !element.matches("[role=listbox]")) : outermost;
+    if (variable.isRange && found.length === 2 && found.every((element) => element.matches(CONTROLS))) return [found];
+    if (found.length) return found.map((element) => [element]);
+  }
+  if (variable.isRange) {
+    const ends = [0, 1].map((end) => having((name) => wanted.some((label) => endNamed(name, label) === end)).find(seen));
+    if (ends.every(Boolean)) return [ends];
+  }
+  return unnamedControls(variable, wanted, named);
+}
+
+// A control with no accessible name is still a person's to see, if its form name or the words just before it say whose it is.
+function unnamedControls(variable, wanted, named) {
+  const shown = named.filter(({ element }) => element.matches(CONTROLS) && seen(element));
+  const choices = shown.map(({ element }) => element).filter((element) => element.matches(CHOICES) && element.name === variable.key);
+  if (choices.length) return [choices];
+  return shown
+    .filter(({ element, names }) => {
+      if (labelsOf(element).length || element.hasAttribute("aria-label")) return false;
+      const before = element.previousElementSibling;
+      return (before && wanted.includes(fold(textOf(before)))) || (!names.length && element.name === variable.key);
+    })
+    .map(({ element }) => [element]);
+}
+
+// A styled checkbox or radio is hidden, and seen through its label.
+function seen(element) {
+  return visible(element) || (element.matches("input[type=checkbox], input[type=radio]") && [...element.labels].some(visible));
+}
+
+// What a person sees of a control: itself, or the widget that a library draws for a hidden or tiny field.
+function standIn(element) {
+  if (seen(element)) return element;
+  if (!element.matches(FIELDS)) return null;
+  if (element.matches("[role=combobox]") && element.checkVisibility?.() && visible(parentOf(element))) return element;
+  const next = element.nextElementSibling;
+  const widget = next && [next, ...findAll(WIDGETS, next)].find((node) => node.matches("[role=combobox]") && visible(node));
+  return widget && !labelsOf(widget).length && !widget.hasAttribute("aria-label") ? widget : null;
+}

@@ -1,0 +1,190 @@
+"""One browser, with pages side by side in contexts of their own."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+
+from navcheck.browser import sign_in
+from navcheck.browser.launch import BrowserChoices, first_line, launch
+from navcheck.browser.reading import page_script, screenshot, settle_and_read
+from navcheck.browser.traffic import Traffic
+from navcheck.config.schema import BrowserConfig
+from navcheck.config.secrets import Secrets
+from navcheck.model.catalog import Variable
+from navcheck.model.errors import NavcheckError
+from navcheck.model.observation import Observation
+from navcheck.products.base import PageReader
+from navcheck.products.urls import origin_of
+
+# For a screenshot of, or an end to, a page that may be hung.
+_PATIENCE_SECONDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    """Where pages open, and how they are read."""
+
+    base_url: str
+    reader: PageReader
+    timezone: str = "UTC"
+
+
+class Session:
+    def __init__(
+        self,
+        playwright: Playwright,
+        browser: Browser,
+        config: BrowserConfig,
+        choices: BrowserChoices,
+        site: Site,
+        secrets: Secrets,
+    ) -> None:
+        self._playwright, self._browser, self._config, self._choices = playwright, browser, config, choices
+        self._site, self._secrets = site, secrets
+        self._slots, self._relaunching = asyncio.Semaphore(config.pages), asyncio.Lock()
+        self.pages = config.pages
+        self.state: Any = None
+        self.description = f"{choices.name} {browser.version}"
+
+    async def new_context(self) -> BrowserContext:
+        async with self._relaunching:
+            if not self._browser.is_connected():
+                self._browser = await launch(self._playwright, self._config, self._choices)
+        width, height = self._config.viewport
+        options: dict[str, Any] = {
+            "viewport": {"width": width, "height": height},
+            "locale": "en-US",
+            "timezone_id": self._site.timezone,
+            "reduced_motion": "reduce",
+            # A service worker's requests would go unseen.
+            "service_workers": "block",
+            "accept_downloads": False,
+        }
+        if (address := urlsplit(self._site.base_url)).username:
+            user, password = unquote(address.username), unquote(address.password or "")
+            options["http_credentials"] = {
+                "username": user,
+                "password": password,
+                "origin": origin_of(self._site.base_url),
+            }
+        options |= {**self._choices.context_args, **({"storage_state": self.state} if self.state else {})}
+        try:
+            context = await self._browser.new_context(**options)
+        except Error as error:
+            if self._browser.is_connected():
+                raise NavcheckError(
+                    f"The browser refused its settings or the stored session: {first_line(error)}"
+                ) from None
+            raise
+        context.set_default_timeout(self._config.timeout * 1000)
+        return context
+
+    async def look(
+        self,
+        url: str,
+        variables: Sequence[Variable],
+        *,
+        outlined: Sequence[str] | None = None,
+        trace: Path | None = None,
+    ) -> tuple[Observation, bytes | None]:
+        """What a page shows once it has settled and, with `outlined`, its screenshot. A hung page costs only itself."""
+        if origin_of(url) != origin_of(self._site.base_url):
+            raise NavcheckError(
+                f"Only links on {origin_of(self._site.base_url)} are opened, and this is not one: {url}"
+            )
+        seen, picture, context = Observation(url=url), None, None
+        async with self._slots:
+            try:
+                context = await self.new_context()
+                await context.add_init_script(page_script(self._site.reader))
+                if trace:
+                    await context.tracing.start(screenshots=True, snapshots=True)
+                page = await context.new_page()
+                traffic = Traffic(page, seen, (*self._config.ignore_requests, *self._site.reader.ignore_requests))
+                try:
+                    # Playwright's own timeouts do not hold on a page that spins.
+                    async with asyncio.timeout(self._config.timeout):
+                        await page.goto(url, wait_until="commit", timeout=0)
+                        await settle_and_read(page, traffic, variables, seen)
+                except TimeoutError:
+                    seen.not_loaded = _why_unsettled(traffic, seen, self._config.timeout)
+                except Error as error:
+                    seen.not_loaded = first_line(error).removeprefix("Page.goto: ")
+                seen.final_url = page.url
+                if outlined is not None:
+                    with suppress(Error, TimeoutError):
+                        async with asyncio.timeout(_PATIENCE_SECONDS if seen.not_loaded else self._config.timeout):
+                            cookies = [cookie for cookie in await context.cookies() if cookie.get("httpOnly")]
+                            sign_in.keep_secret({"cookies": cookies}, self._secrets)
+                            picture = await screenshot(page, outlined)
+            except Error as error:
+                seen.not_loaded = f"the browser failed: {first_line(error)}"
+            finally:
+                if context:
+                    await _close(context, trace)
+        return seen, picture
+
+    async def close(self) -> None:
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(self._browser.close(), 4 * _PATIENCE_SECONDS)
+
+
+def _why_unsettled(traffic: Traffic, seen: Observation, seconds: float) -> str:
+    if seen.status is None:
+        return f"no answer within {seconds:g} s"
+    if urls := sorted(request.url for request in traffic.awaited):
+        return f"not settled within {seconds:g} s; if {urls[0]} never ends, list it in [browser] ignore_requests"
+    return f"not settled within {seconds:g} s; the page is busy or never says that it is ready"
+
+
+async def _close(context: BrowserContext, trace: Path | None) -> None:
+    if trace:
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(context.tracing.stop(path=trace), 4 * _PATIENCE_SECONDS)
+    with suppress(Error, TimeoutError):
+        await asyncio.wait_for(context.close(), 4 * _PATIENCE_SECONDS)
+
+
+@asynccontextmanager
+async def open_session(
+    config: BrowserConfig, choices: BrowserChoices, site: Site, secrets: Secrets
+) -> AsyncIterator[Session]:
+    """Signed in, where the config says how. That is done once, and every page starts from the same session."""
+    state = sign_in.read_session(Path(config.storage_state)) if config.storage_state and not config.sign_in else None
+    async with async_playwright() as playwright:
+        session = Session(playwright, await launch(playwright, config, choices), config, choices, site, secrets)
+        try:
+            if config.sign_in:
+                context = await session.new_context()
+                await sign_in.fill_form(context, config.sign_in, site.base_url)
+                state = await context.storage_state()
+                await context.close()
+            if state:
+                sign_in.keep_secret(state, secrets)
+            session.state = state
+            yield session
+        finally:
+            await session.close()
+
+
+async def sign_in_by_hand(session: Session, url: str) -> Any:
+    """The session as it is when the person closes the window."""
+    context = await session.new_context()
+    page, state = await context.new_page(), None
+    try:
+        await page.goto(url)
+    except Error as error:
+        raise NavcheckError(f"Cannot open {url}: {first_line(error)}") from None
+    with suppress(Error):
+        while context.pages:
+            await context.pages[0].wait_for_event("close", timeout=0)
+        state = await context.storage_state()
+    if not state or not (state["cookies"] or state["origins"]):
+        raise NavcheckError("The window was closed with no session, so nothing was stored.")
+    return state

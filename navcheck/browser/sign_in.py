@@ -1,0 +1,71 @@
+"""Getting a signed-in session, from a file, a form, or a person."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import BrowserContext, Error, expect
+
+from navcheck.browser.launch import first_line
+from navcheck.config.schema import SignInConfig
+from navcheck.config.secrets import Secrets
+from navcheck.files.documents import read_json
+from navcheck.files.text import display_name
+from navcheck.model.errors import NavcheckError
+from navcheck.products.urls import BrokenLink, origin_of, parse_link
+
+# Shorter values are settings, such as a language, and hiding them would garble the evidence.
+_SHORTEST_SESSION_VALUE = 8
+_TOKEN = re.compile(r"[\w.~+/=%-]{20,}")
+
+
+def read_session(path: Path) -> Any:
+    if not path.exists():
+        raise NavcheckError(f"{display_name(path)}: there is no stored session. Make one with: navcheck login")
+    state = read_json(path)
+    try:
+        _session_values(state)
+    except (AttributeError, KeyError, TypeError):
+        raise NavcheckError(f"{display_name(path)}: not a stored session. Make one with: navcheck login") from None
+    return state
+
+
+def _session_values(state: Any) -> list[str]:
+    stored = [item for origin in state.get("origins", ()) for item in origin.get("localStorage", ())]
+    return [str(item["value"]) for item in (*state["cookies"], *stored)]
+
+
+def keep_secret(state: Any, secrets: Secrets) -> None:
+    for value in _session_values(state):
+        # A token is often one field of a stored JSON object.
+        for part in (value[:4096], *_TOKEN.findall(value)[:20]):
+            if len(part) >= _SHORTEST_SESSION_VALUE:
+                secrets.add(part, "session")
+
+
+async def fill_form(context: BrowserContext, form: SignInConfig, base_url: str) -> None:
+    site, page, step = origin_of(base_url), await context.new_page(), f"open {form.url}"
+
+    def stay_on_site(url: str) -> None:
+        if origin_of(url) != site:
+            raise NavcheckError(
+                f"[browser.sign_in] leads to {origin_of(url)}, and credentials go to {site} alone. Use navcheck login."
+            )
+
+    try:
+        url = parse_link(form.url, base_url).url
+        stay_on_site(url)
+        await page.goto(url)
+        for selector, text in form.fill.items():
+            step = f"fill {selector}"
+            await page.locator(selector).first.wait_for()
+            stay_on_site(page.url)
+            await page.locator(selector).first.fill(text)
+        step = f"click {form.submit}"
+        await page.locator(form.submit).first.click()
+        step = "sign in, as the form is still there; check the user name and password"
+        await page.locator(next(reversed(form.fill))).first.wait_for(state="hidden")
+        await page.wait_for_load_state()
+        await expect(page.locator("input[type=password]:visible")).to_have_count(0)
+    except (Error, BrokenLink, AssertionError) as error:
+        raise NavcheckError(f"[browser.sign_in]: could not {step}: {first_line(error)}") from None

@@ -1,0 +1,104 @@
+"""A page's requests: which are still awaited, which carried its data, and which failed."""
+
+import asyncio
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from playwright.async_api import ConsoleMessage, Page, Request, Response
+
+from navcheck.model import observation
+from navcheck.model.observation import Observation
+from navcheck.products.urls import matches_any
+
+_ROUNDS_OF_POLLING = 2
+_MOST_KEPT = 500
+_CACHE_BUSTERS = re.compile(r"(?<=[?&])(_|t|ts|n|r|v|cb|rand|seq|tick|nocache)=[\d.]+(?=&|$)|(0\.)?\d{4,}")
+_DATA = ("xhr", "fetch", "document", "eventsource")
+_NEVER_ENDS = ("eventsource", "media", "ping", "websocket")
+
+
+def _body(request: Request) -> str:
+    return (request.post_data_buffer or b"").decode(errors="replace") if request.method != "GET" else ""
+
+
+class Traffic:
+    def __init__(self, page: Page, seen: Observation, ignored: Sequence[str]) -> None:
+        self._page, self._seen, self._ignored = page, seen, ignored
+        # Request to its kind (cache-busting digits aside) and how often that kind had come round when it began.
+        self._begun: dict[Request, tuple[str, int]] = {}
+        self._rounds: Counter[str] = Counter()
+        self._server_errors: dict[str, str] = {}
+        self.awaited: set[Request] = set()
+        self.quiet = asyncio.Event()
+        self.quiet.set()
+        self.last_change = time.monotonic()
+        page.on("request", self._on_request)
+        page.on("response", self._on_response)
+        page.on("requestfinished", self._on_end)
+        page.on("requestfailed", self._on_failure)
+        page.on("console", self._on_console)
+        page.on("pageerror", lambda error: self._keep(seen.console_errors, error.message))
+
+    def _is_main(self, request: Request) -> bool:
+        return request.is_navigation_request() and request.frame == self._page.main_frame
+
+    def _keep(self, lines: list[str], line: str) -> None:
+        if len(lines) < _MOST_KEPT:
+            lines.append(line)
+
+    def _on_request(self, request: Request) -> None:
+        if self._is_main(request):
+            # What the last document left in flight may never be reported as ended.
+            self.awaited.clear()
+            self._server_errors.clear()
+            self._seen.requests.clear()
+            self._rounds.clear()
+        elif matches_any(request.url, self._ignored) or matches_any(request.url.partition("?")[0], self._ignored):
+            return
+        body = _body(request)
+        # The page's own address always holds the scope, and so proves nothing.
+        if request.resource_type in (*_DATA, "image") and not self._is_main(request):
+            self._seen.requests.append(observation.Request(request.url, body))
+        kind = _CACHE_BUSTERS.sub("", f"{request.url} {body}")
+        self._begun[request] = kind, self._rounds[kind]
+        if self._rounds[kind] < _ROUNDS_OF_POLLING and request.resource_type not in _NEVER_ENDS:
+            self.awaited.add(request)
+            self.quiet.clear()
+
+    def _on_response(self, response: Response) -> None:
+        request = response.request
+        if request not in self._begun:
+            return
+        line = f"{response.status} {request.method} {request.url}"
+        if response.status >= 400:
+            self._keep(self._seen.failed_requests, line)
+        if self._is_main(request):
+            self._seen.status = response.status
+        elif request.resource_type in _DATA:
+            # Only the very same request, tried again, makes up for an error.
+            same = f"{request.url} {_body(request)}"
+            self._server_errors.pop(same, None)
+            if response.status >= 500:
+                self._server_errors[same] = line
+        self._seen.server_errors = list(self._server_errors.values())
+
+    def _on_failure(self, request: Request) -> None:
+        if request in self._begun:
+            self._keep(self._seen.failed_requests, f"{request.failure} {request.method} {request.url}")
+        self._on_end(request)
+
+    def _on_end(self, request: Request) -> None:
+        if begun := self._begun.pop(request, None):
+            kind, round_number = begun
+            self._rounds[kind] = max(self._rounds[kind], round_number + 1)
+        if request in self.awaited:
+            self.awaited.remove(request)
+            self.last_change = time.monotonic()
+        if not self.awaited:
+            self.quiet.set()
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        if message.type == "error":
+            self._keep(self._seen.console_errors, message.text)

@@ -1,0 +1,109 @@
+"""navcheck smoke and navcheck login."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from navcheck.browser.launch import BrowserChoices
+from navcheck.cli.groups import as_arguments, with_groups
+from navcheck.cli.options import (
+    ARTIFACTS,
+    Cases,
+    Filters,
+    Gating,
+    Output,
+    Pacing,
+    Scoring,
+    Source,
+    Timeout,
+    choices_from,
+)
+from navcheck.cli.show import conclude, conclude_skipped, warn, working
+from navcheck.jobs.browsing import Looking
+from navcheck.jobs.choices import Choices
+from navcheck.jobs.fast import Skipped
+from navcheck.jobs.login import log_in
+from navcheck.jobs.smoke import find_subset, run_smoke, within_subset
+from navcheck.model.errors import NavcheckError
+from navcheck.reports.html import write_review_page
+from navcheck.reports.terminal import say
+from navcheck.runs.store import Store
+
+BrowserName = Annotated[str, Option(metavar="NAME", help="chromium, firefox or webkit.")]
+
+
+@dataclass(frozen=True)
+class Browsing:
+    headed: Annotated[bool, Option("--headed", help="Show the browser's windows.")] = False
+    slow_mo: Annotated[float, Option(metavar="MS", min=0, help="Slow each step down, to watch it.")] = 0
+    browser: BrowserName = "chromium"
+    trace: Annotated[bool, Option("--trace", help="Keep a Playwright trace of each failure. It holds secrets.")] = False
+    contrast: Annotated[bool, Option(help="Open contrast pages, to see that each variable changes the data.")] = True
+
+    def looking(self) -> Looking:
+        browser = BrowserChoices(name=self.browser, headed=self.headed, slow_mo=self.slow_mo)
+        return Looking(browser=browser, contrast=self.contrast, trace=self.trace)
+
+
+@dataclass(frozen=True)
+class Links:
+    subset: Annotated[Path | None, Option(metavar="FILE", help="The cases to open.  [default: smoke_subset/]")] = None
+    all_: Annotated[bool, Option("--all", help="Open every case, not only the subset.")] = False
+    run: Annotated[str | None, Option("--run", metavar="RUN", help="Open a stored run's links instead of asking.")] = (
+        None
+    )
+
+
+@with_groups
+def smoke(
+    *,
+    cases: Cases = None,
+    links: Links,
+    browsing: Browsing,
+    source: Source,
+    filters: Filters,
+    scoring: Scoring,
+    gating: Gating,
+    pacing: Pacing,
+    output: Output,
+) -> None:
+    """Open the returned links in a browser, and check that each page shows and applies its scope."""
+    run = Store(output.artifacts).open_to_add_to(links.run) if links.run else None
+    if run and cases:
+        raise NavcheckError("--run opens a run's own cases. To use others, first run: navcheck score RUN CASES")
+    if run and run.info.target.kind == "demo" and not (source.base_url or source.config):
+        source = replace(source, demo=True, target=None, fault=source.fault or run.info.target.options.get("faults"))
+    project = source.project()
+    if run is None:
+        project.declared_target()
+    entries = run.entries if run else project.cases(cases or ())
+    some_cases_only = run.info.selection if run else bool(cases) and not links.subset
+    subset = find_subset(project, links.subset, entries, some_cases_only=some_cases_only)
+    named = replace(links, run=run.info.run_id) if run and links.run == "latest" else links
+    arguments = ["smoke", *map(str, cases or ()), *as_arguments(named, browsing, source, scoring)]
+    arguments += ["--artifacts", str(output.artifacts)] if run and output.artifacts != ARTIFACTS else []
+    try:
+        with working("Opening") as progress:
+            groups = (filters, scoring, gating, pacing)
+            choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
+            choices = choices if links.all_ else within_subset(choices, subset)
+            stored = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))
+    except Skipped as skipped:
+        conclude_skipped(str(skipped), output)
+    write_review_page(stored)
+    conclude(stored.outcome, output)
+
+
+@with_groups
+def login(*, source: Source, browser: BrowserName = "chromium", timeout: Timeout = None) -> None:
+    """Sign in to the site in a window, and store the session for smoke."""
+    project = source.project()
+    if project.config.browser.sign_in is None:
+        say("Sign in, then close the window.", err=True)
+    path = asyncio.run(log_in(project, Choices(timeout=timeout), browser))
+    say(f"Stored the session in {path}. It is a secret: keep it out of git.")
+    if not project.config.browser.storage_state:
+        say(f'To use it, add to the config: [browser] storage_state = "{path.name}"')

@@ -1,0 +1,34 @@
+"""Sign in once, and store the session for later runs."""
+
+from pathlib import Path
+
+from navcheck.browser.launch import BrowserChoices
+from navcheck.browser.session import sign_in_by_hand
+from navcheck.jobs.browsing import browser_config, browser_for
+from navcheck.jobs.choices import Choices
+from navcheck.jobs.project import Project
+from navcheck.model.json_data import encode
+from navcheck.runs.disk import writing
+
+
+async def log_in(project: Project, choices: Choices, browser: str) -> Path:
+    """Through [browser.sign_in] where the config has it, else in a window. Returns the file written."""
+    with project.secrets.kept_out_of_errors():
+        config = browser_config(project, choices)
+        path = Path(config.storage_state or project.folder / "auth.json")
+        config = config.model_copy(update={"storage_state": None})
+        async with project.running(site=True):
+            settings = project.settings(None if project.site.base_url else project.target())
+            window = BrowserChoices(name=browser, headed=config.sign_in is None)
+            async with browser_for(project, settings, config, window) as session:
+                state = session.state or await sign_in_by_hand(session, settings.base_url or "")
+    _write_privately(path, encode(state, indent=1))
+    return path
+
+
+def _write_privately(path: Path, content: bytes) -> None:
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        path.chmod(0o600)
+        path.write_bytes(content)

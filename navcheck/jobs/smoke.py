@@ -1,0 +1,142 @@
+"""Open the links that a target gives, or that a run holds, and judge their pages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from navcheck.browser.session import Session
+from navcheck.jobs.browsing import Looking, browser_config, browser_for, finish, visit_all
+from navcheck.jobs.choices import Choices
+from navcheck.jobs.fast import choose, ready_target, run_fast
+from navcheck.jobs.project import Project
+from navcheck.model.case import Entry
+from navcheck.model.errors import NavcheckError
+from navcheck.model.settings import GateRules, Settings
+from navcheck.model.smoke import SmokeInfo, SubsetLine
+from navcheck.products.sitemap import SiteMap
+from navcheck.runs.outcome import Baseline
+from navcheck.runs.smoke_store import StoredSmoke
+from navcheck.runs.stored import StoredRun
+from navcheck.scoring.thresholds import check_thresholds
+from navcheck.smoke.plan import known_values, plan
+from navcheck.suites.builtin import CORPUS
+from navcheck.suites.subset import load_subset
+
+Subset = Mapping[str, SubsetLine]
+
+
+def find_subset(
+    project: Project, given: Path | None, entries: Sequence[Entry], *, some_cases_only: bool
+) -> Subset | None:
+    """None where the project has none."""
+    if given or project.config.smoke_subset:
+        paths = [given] if given else [project.path(path) for path in project.config.smoke_subset or ()]
+    elif project.is_demo and project.config.cases is None:
+        paths = [CORPUS / "smoke_subset"]
+    elif (project.folder / "smoke_subset").is_dir():
+        paths = [project.folder / "smoke_subset"]
+    else:
+        return None
+    return load_subset(paths, entries, some_cases_only=some_cases_only)
+
+
+def within_subset(choices: Choices, subset: Subset | None) -> Choices:
+    """A case that is asked for by id is opened whether the subset lists it or not."""
+    selection = choices.selection
+    if selection.ids:
+        return choices
+    if subset is None:
+        raise NavcheckError('There is no smoke subset. Write {"id": ...} lines in smoke_subset/, or pass --all.')
+    among = {case_id for case_id in subset if selection.among is None or case_id in selection.among}
+    return replace(choices, selection=replace(selection, among=among))
+
+
+def page_gate(choices: Choices) -> tuple[GateRules, Baseline | None]:
+    """The config's thresholds are on answers, so they do not apply to pages."""
+    rules = GateRules(
+        strict=choices.strict is not False,
+        thresholds=check_thresholds(choices.thresholds),
+        allow_unverified=bool(choices.allow_unverified),
+    )
+    if choices.baseline is None:
+        return rules, None
+    earlier = StoredSmoke.latest(choices.store.open(choices.baseline))
+    if earlier is None:
+        raise NavcheckError(f"The baseline {choices.baseline} has no smoke results.")
+    return replace(rules, baseline=earlier.run.info.run_id), {result.id: result for result in earlier.results}
+
+
+async def run_smoke(
+    project: Project,
+    entries: Sequence[Entry],
+    subset: Subset,
+    choices: Choices,
+    looking: Looking,
+    run: StoredRun | None = None,
+) -> StoredSmoke:
+    """Without `run`, the target is asked first, and its answers become a new run."""
+    with project.secrets.kept_out_of_errors():
+        gate = page_gate(choices)
+        choose(entries, choices)  # a bad selection is refused before anything slow is started
+        if run is None:
+            ready_target(project, strict=choices.strict)
+        async with project.running(site=True):
+            settings = _settings_for(project, run) if run else project.settings(project.target())
+            async with browser_for(project, settings, browser_config(project, choices), looking.browser) as session:
+                if run is None:
+                    asking = replace(choices, baseline=None, thresholds={}, concurrency=None, progress=Choices.progress)
+                    run = (await run_fast(project, entries, asking, command="smoke")).run
+                    choices = replace(choices, shard=None)
+                    chosen = run.entries
+                else:
+                    chosen, _ = choose(entries, choices)
+                return await open_links(
+                    project, run, chosen, entries, subset, settings, session, choices, looking, gate
+                )
+
+
+def _settings_for(project: Project, run: StoredRun) -> Settings:
+    """The run's own, but for where links open now: the site may have moved since."""
+    stored = run.info.settings
+    old_base = stored.base_url and project.secrets.restore(stored.base_url)
+    base_url = project.settings().base_url or old_base
+    rewrites = (
+        *map(project.secrets.restore, stored.rewrite_origins),
+        *project.site.rewrite_origins,
+        *filter(None, [old_base]),
+    )
+    product = project.site.product if "product" in project.site.model_fields_set else stored.product
+    return replace(stored, base_url=base_url, rewrite_origins=rewrites, product=product)
+
+
+async def open_links(
+    project: Project,
+    run: StoredRun,
+    chosen: Sequence[Entry],
+    entries: Sequence[Entry],
+    subset: Subset,
+    settings: Settings,
+    session: Session,
+    choices: Choices,
+    looking: Looking,
+    gate: tuple[GateRules, Baseline | None],
+) -> StoredSmoke:
+    """Opens the `chosen` cases' links. All `entries` lend their values to contrast pages."""
+    site = SiteMap(settings, project.catalog or run.catalog)
+    answers = {result.id: result for result in run.results}
+    known = known_values(entry.case for entry in entries)
+    planned = []
+    for case, _, _ in chosen:
+        url = answers[case.id].url
+        pins = subset.get(case.id) or SubsetLine(id=case.id)
+        planned.append(plan(case, answers[case.id], url and project.secrets.restore(url), pins, site, known))
+    smoke, results = await visit_all(project, run, site, session, planned, choices, looking)
+    info = SmokeInfo(
+        time="",
+        browser=session.description,
+        contrast=looking.contrast,
+        shard=choices.shard,
+        arguments=tuple(map(project.secrets.hide, choices.arguments)),
+    )
+    finish(smoke, results, info, *gate)
+    return smoke

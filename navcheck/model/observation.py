@@ -1,0 +1,66 @@
+"""What a browser saw on one page. Plain facts: judging them is another layer's job."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+
+class Item(NamedTuple):
+    """One chosen value, or one end of a range."""
+
+    # As a person sees it.
+    text: str
+    # As the page holds it, where that is known.
+    value: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The state of one visible control."""
+
+    items: tuple[Item, ...] = ()
+    # False when it holds more than it shows, as with "+ 2 more".
+    complete: bool = True
+    options: tuple[Item, ...] = ()
+    # Text beside an empty input, which may be chips of a kind that the reader does not know.
+    beside: str = ""
+
+
+class Datum(NamedTuple):
+    """One visible thing outside the controls."""
+
+    # A hint (a fill colour, a CSS bar, an image) may be data, but is never enough for a pass.
+    kind: Literal["cell", "text", "list", "shape", "hint"]
+    content: str
+    # The table or chart that it is in, as in "table 2"; empty outside any.
+    region: str = ""
+    column: int = 0
+
+
+class Request(NamedTuple):
+    url: str
+    body: str = ""
+
+
+@dataclass(kw_only=True)
+class Observation:
+    url: str
+    final_url: str = ""
+    status: int | None = None
+    # Why the page did not load or settle.
+    not_loaded: str | None = None
+    # The product's own error marker.
+    error_marker: str | None = None
+    # Data requests whose last answer was 500 or more.
+    server_errors: list[str] = field(default_factory=list)
+    asks_for_password: bool = False
+    password_in_dialog: bool = False
+    # Variable name to every visible control that belongs to it.
+    controls: dict[str, list[Reading]] = field(default_factory=dict)
+    data: list[Datum] = field(default_factory=list)
+    # Region to the title that a person would know it by.
+    titles: dict[str, str] = field(default_factory=dict)
+    # The visible text outside the controls, a block a line.
+    text: str = ""
+    requests: list[Request] = field(default_factory=list)
+    console_errors: list[str] = field(default_factory=list)
+    failed_requests: list[str] = field(default_factory=list)

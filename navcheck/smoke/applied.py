@@ -1,0 +1,164 @@
+"""Is the scope applied? Each variable must change the page's data."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from navcheck.model.catalog import Variable
+from navcheck.model.finding import Finding, finding
+from navcheck.model.observation import Observation
+from navcheck.model.smoke import ContrastNote, VariableCheck
+from navcheck.model.text import show
+from navcheck.model.values import canonical
+from navcheck.products.base import Inexpressible
+from navcheck.products.sitemap import SiteMap
+from navcheck.smoke.contrasts import Contrast, echo_of, link_state, link_with, other_values, why_it_does_not_count
+from navcheck.smoke.data import Difference, Loads
+from navcheck.smoke.judge import arrival_fault
+from navcheck.smoke.plan import Visit
+
+# Opens a URL. When the second argument is false, a page that another case opened will do.
+Opener = Callable[[str, bool], Awaitable[Observation]]
+
+_OTHER_VALUES = 2
+
+
+@dataclass
+class _Tried:
+    contrast: Contrast
+    # None when the page does not count; `remark` then says why.
+    difference: Difference | None
+    remark: str = ""
+
+    @property
+    def note(self) -> ContrastNote:
+        differs = self.difference.level == "differs" if self.difference else None
+        return ContrastNote(change=self.contrast.change, url=self.contrast.url, differs=differs, remark=self.remark)
+
+
+@dataclass
+class Experiment:
+    """The contrasts of one variable on one page."""
+
+    visit: Visit
+    site: SiteMap
+    open: Opener
+    page: Observation
+    variable: Variable
+    tried: list[_Tried] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._value = self.visit.scope[self.variable.name]
+        self._state = link_state(self.visit, self.site)
+        self._without = list(self._page_without())
+        self._others = list(islice(self._pages_with_other_values(self._state, ""), _OTHER_VALUES))
+
+    def _page_without(self) -> Iterator[Contrast]:
+        variable = self.variable
+        if not variable.required and canonical(self._value, variable.kind) != variable.default_value:
+            rest = {name: value for name, value in self._state.items() if name != variable.name}
+            yield from self._contrast(f"without {variable.name}", rest, variable.default, without=True)
+
+    def _pages_with_other_values(self, state: Mapping[str, Any], remark: str) -> Iterator[Contrast]:
+        name = self.variable.name
+        from_cases = self.visit.known_values.get((self.visit.dashboard, name), ())
+        for value in other_values(self.variable, self._value, self.page.controls.get(name, ()), from_cases):
+            yield from self._contrast(f"{name} = {show(value)}{remark}", {**state, name: value}, value)
+
+    def _contrast(self, change: str, state: Mapping[str, Any], value: Any, without: bool = False) -> Iterator[Contrast]:
+        try:
+            yield Contrast(change, link_with(self.visit, state, self.site), value, without)
+        except Inexpressible:
+            return
+
+    async def open_the_first_contrasts(self) -> None:
+        """Between the two loads of the case's page, so that whatever ticks meanwhile shows as noise."""
+        await asyncio.gather(*(self.open(contrast.url, False) for contrast in (*self._without, *self._others[:1])))
+
+    async def _try(self, contrast: Contrast, url: str, loads: list[Observation]) -> _Tried:
+        page = await self.open(contrast.url, False)
+        fault = arrival_fault(page, self.visit.dashboard, self.site)
+        if remark := fault.message if fault else why_it_does_not_count(page, self.variable, contrast, self._value):
+            return _Tried(contrast, None, remark)
+        echoes = echo_of(loads[0], self.variable, self._value), echo_of(page, self.variable, contrast.value)
+        difference = Loads(*loads).against(Loads(page), *echoes)
+        if difference.slight:
+            again = [await self.open(contrast.url, True), await self.open(url, True)]
+            if any(arrival_fault(one, self.visit.dashboard, self.site) for one in again):
+                return _Tried(contrast, None, "it did not load a second time")
+            difference = Loads(*loads, again[1]).against(Loads(page, again[0]), *echoes)
+        unclear = "only words, colours or images differ" if difference.level == "unclear" else ""
+        return _Tried(contrast, difference, unclear)
+
+    async def run(self, second: Observation, check: VariableCheck) -> tuple[VariableCheck, Finding | None]:
+        """`second` is the case's page, loaded again."""
+        pages, name = [self.page, second], self.variable.name
+        loads = Loads(*pages)
+        for contrast in (*self._without, *self._others):
+            self.tried.append(await self._try(contrast, self.page.url, pages))
+            if not contrast.without and self._levels(without=False)[-1:] == ["differs"]:
+                break
+        without, others = self._levels(without=True), self._levels(without=False)
+        counted = [one.difference for one in self.tried if one.difference]
+        changed = {region for difference in counted for region in difference.changed_regions}
+        unchanged = [
+            f"{region} ({title})" if title else region
+            for region, title in self.page.titles.items()
+            if region not in changed
+        ]
+
+        doubt = None
+        if loads.too_noisy:
+            doubt = "much of the page differs between two loads of the same link, so no change can be put down to it"
+        elif not counted:
+            doubt = "no contrast page counts" + "".join(
+                f"; {one.contrast.change}: {one.remark}" for one in self.tried[:1]
+            )
+        elif set(without) <= {"differs"} and (not others or "differs" in others):
+            pass
+        elif not loads.has_data:
+            doubt = "the page shows no table, number or chart to compare"
+        elif "differs" not in without and set(others) == {"same"} and await self._ignored_when_alone():
+            compared = " or ".join(one.contrast.change for one in self.tried if one.difference)
+            fault = finding(
+                "filter_ignored", f"the data is the same {compared.replace(f'{name} = ', 'with ')}", name, self._value
+            )
+            return self._noted(check, "no", unchanged), fault
+        else:
+            same = next(one for one in self.tried if one.difference and one.difference.level != "differs")
+            doubt = f"the data did not change ({same.contrast.change}); if that is right, list it in no_effect_ok"
+        if doubt:
+            return self._noted(check, "unknown", unchanged if counted else []), finding(
+                "no_effect", doubt, name, self._value
+            )
+        return self._noted(check, "yes", unchanged), None
+
+    def _levels(self, *, without: bool) -> list[str]:
+        return [one.difference.level for one in self.tried if one.difference and one.contrast.without == without]
+
+    def _noted(self, check: VariableCheck, applied: Any, unchanged: list[str]) -> VariableCheck:
+        notes = tuple(one.note for one in self.tried)
+        return replace(check, applied=applied, contrasts=notes, unchanged=tuple(unchanged))
+
+    async def _ignored_when_alone(self) -> bool:
+        """Other filters may leave no row for this one to remove, so it is also tried without them."""
+        variables = self.visit.variables
+        needed = {name for name, variable in variables.items() if variable.required or name == self.variable.name}
+        alone = {name: value for name, value in self._state.items() if name in needed or name not in variables}
+        if alone == self._state:
+            return True
+        url = link_with(self.visit, alone, self.site)
+        pages = [await self.open(url, False)]
+        itself = Contrast("", url, self._value)
+        if arrival_fault(pages[0], self.visit.dashboard, self.site) or why_it_does_not_count(
+            pages[0], self.variable, itself, None
+        ):
+            return False
+        contrasts = list(islice(self._pages_with_other_values(alone, ", alone"), _OTHER_VALUES))
+        await asyncio.gather(*(self.open(contrast.url, False) for contrast in contrasts))
+        pages.append(await self.open(url, True))
+        tried = [await self._try(contrast, url, pages) for contrast in contrasts]
+        self.tried += tried
+        return {one.difference.level for one in tried if one.difference} == {"same"}

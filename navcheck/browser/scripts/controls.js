@@ -1,7 +1,7 @@
 // What a control shows.
 
 const CHOICES = "input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], [role=tab], [aria-pressed]";
-const ENTRIES = `${FIELDS}, [role=slider], [role=spinbutton], [role=combobox], [role=listbox], [role=textbox], [role=searchbox], [aria-haspopup]`;
+const ENTRIES = `:is(${FIELDS}):not(${CHOICES}), [role=slider], [role=spinbutton], [role=combobox], [role=listbox], [role=textbox], [role=searchbox], [aria-haspopup]`;
 const MORE = /^(\+ ?\d+( more| others?)? ?(\.\.\.|…)?|(and )?\d+ (more|others?)|\d+( of \d+)?( \p{L}+)? selected)$/iu;
 const ENDS_IN_MORE = /[, ]+\(?(\+ ?\d+( more| others?)?|and \d+ (more|others?))\)?$/i;
 const CHIP_CLASS = /(^|[\s_-])(chip|tag|token|pill|multi-?value|single-?value|selection[_-]+(item|choice))(?![a-rt-z])/i;

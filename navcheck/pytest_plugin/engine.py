@@ -1,0 +1,145 @@
+"""Turns pytest's options into one run of navcheck's engine, and its results into test outcomes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+import pytest
+
+from navcheck.browser.launch import BrowserChoices
+from navcheck.config.load import DEFAULT_PATH
+from navcheck.files.text import display_name
+from navcheck.jobs.browsing import Looking
+from navcheck.jobs.choices import Choices
+from navcheck.jobs.fast import Skipped, run_fast
+from navcheck.jobs.project import Project
+from navcheck.jobs.smoke import Subset, find_subset, run_smoke
+from navcheck.model.errors import NavcheckError
+from navcheck.model.run import CaseResult
+from navcheck.model.text import printable
+from navcheck.pytest_plugin.sharing import run_on_thread
+from navcheck.reports.html import write_review_page
+from navcheck.reports.terminal import case_lines
+from navcheck.runs.outcome import Outcome
+from navcheck.scoring.gate import objection
+from navcheck.suites.select import Selection
+
+
+class Ruling(TypedDict):
+    """How one test ends. Plain data, since it passes between processes."""
+
+    outcome: Literal["pass", "fail", "xfail", "skip"]
+    text: str
+    # The run's folder or its review page.
+    evidence: str | None
+
+
+def as_lines(error: NavcheckError) -> str:
+    return "\n".join(map(printable, f"navcheck: {error}".split("\n")))
+
+
+class Engine:
+    def __init__(self, config: pytest.Config, *, smoke: bool) -> None:
+        self._option = option = config.option
+        # Absolute, since other tests may change the working folder.
+        here = config.invocation_params.dir
+        self._artifacts = here / option.navcheck_artifacts
+        self._cases = [here / path for path in option.navcheck_cases]
+        self._subset_file = here / option.navcheck_subset if option.navcheck_subset else None
+        self._source: dict[str, Any] = {
+            "config": _config_file(config),
+            "url": option.navcheck_url,
+            "demo": option.navcheck_demo,
+            "target": option.navcheck_target,
+            "fault": option.navcheck_fault,
+            "catalog": here / option.navcheck_catalog if option.navcheck_catalog else None,
+        }
+        emptied = (here / option.output).resolve()
+        if (self._artifacts / "runs").resolve().is_relative_to(emptied):
+            raise NavcheckError("pytest-playwright empties its --output folder. Put --navcheck-artifacts outside it.")
+        project = Project(**self._source)
+        project.declared_target()
+        self.entries = project.cases(self._cases)
+        if not self.entries:
+            raise NavcheckError("The case files hold no case.")
+        self.subset: Subset = {}
+        if smoke:
+            some_only = bool(self._cases) and not self._subset_file
+            self.subset = find_subset(project, self._subset_file, self.entries, some_cases_only=some_only) or {}
+            if not any(entry.case.id in self.subset for entry in self.entries):
+                raise NavcheckError('No case is in a smoke subset. Write {"id": ...} lines in smoke_subset/.')
+        self._is_demo = project.is_demo
+
+    def looking(self, name: str, launch_args: Mapping[str, Any], context_args: Mapping[str, Any]) -> Looking:
+        # Only pytest-playwright's own contexts have their videos kept.
+        context_args = {key: value for key, value in context_args.items() if key != "record_video_dir"}
+        browser = BrowserChoices(name=name, launch_args=launch_args, context_args=context_args)
+        browser = replace(browser, headed=not launch_args.get("headless", True), slow_mo=launch_args.get("slow_mo", 0))
+        return Looking(
+            browser=browser, contrast=not self._option.navcheck_no_contrast, trace=self._option.tracing != "off"
+        )
+
+    def judge(self, ids: Collection[str], base_url: str | None, looking: Looking | None) -> dict[str, Ruling]:
+        """With `looking`, pages are judged; without, answers."""
+        # The demo serves its own pages, wherever the project's other tests are aimed.
+        source: dict[str, Any] = self._source | {"base_url": None if self._is_demo else base_url}
+        choices = Choices(
+            artifacts=self._artifacts,
+            selection=Selection(among=ids),
+            allow_unverified=self._option.navcheck_allow_unverified or None,
+            arguments=self._arguments(source, looking),
+        )
+        try:
+            project = Project(**source)
+            if looking:
+                smoke = run_on_thread(run_smoke(project, self.entries, self.subset, choices, looking))
+                outcome, evidence = smoke.outcome, write_review_page(smoke)
+            else:
+                outcome = run_on_thread(run_fast(project, self.entries, choices))
+                evidence = outcome.run.folder
+        except NavcheckError as error:
+            ending: Literal["skip", "fail"] = "skip" if isinstance(error, Skipped) else "fail"
+            return dict.fromkeys(ids, Ruling(outcome=ending, text=as_lines(error), evidence=None))
+        # A target that is down must not pass for a set of known bugs.
+        outage = bool(outcome.why_nothing_was_judged)
+        return {result.id: _ruling(result, outcome, display_name(evidence), outage) for result in outcome.results}
+
+    def _arguments(self, source: Mapping[str, Any], looking: Looking | None) -> list[str]:
+        """The command that makes the same run."""
+        flags = {**source, "allow_unverified": self._option.navcheck_allow_unverified}
+        if looking:
+            name = None if looking.browser.name == "chromium" else looking.browser.name
+            flags |= {"subset": self._subset_file, "browser": name, "no_contrast": not looking.contrast}
+        arguments = ["smoke" if looking else "fast", *map(display_name, self._cases)]
+        for flag, given in flags.items():
+            for value in filter(None, given if isinstance(given, list) else [given]):
+                arguments.append(f"--{flag.replace('_', '-')}")
+                if value is not True:
+                    arguments.append(display_name(value) if isinstance(value, Path) else value)
+        return arguments
+
+
+def _config_file(config: pytest.Config) -> Path | None:
+    here, option = config.invocation_params.dir, config.option
+    if option.navcheck_config:
+        return Path(here, option.navcheck_config)
+    if option.navcheck_demo:
+        return None
+    if named := config.getini("navcheck_config"):
+        return Path(config.inipath.parent if config.inipath else here, named)
+    return next(filter(Path.exists, (here / DEFAULT_PATH, config.rootpath / DEFAULT_PATH)), None)
+
+
+def _ruling(result: CaseResult, outcome: Outcome, evidence: str, outage: bool) -> Ruling:
+    allowed = outcome.summary.rules.allow_unverified
+    cause = printable(result.findings[0].message if result.findings else result.verdict)
+    if result.verdict == "skipped":
+        return Ruling(outcome="skip", text="navcheck has nothing to check in this case", evidence=evidence)
+    if outage or objection(result, strict=True, allow_unverified=allowed):
+        return Ruling(outcome="fail", text="\n".join(case_lines(result, outcome)), evidence=evidence)
+    if result.succeeded:
+        return Ruling(outcome="pass", text="", evidence=evidence)
+    if result.known_bug:
+        return Ruling(outcome="xfail", text=f"known bug: {cause}", evidence=evidence)
+    return Ruling(outcome="skip", text=f"unverified: {cause}", evidence=evidence)

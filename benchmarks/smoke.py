@@ -1,0 +1,134 @@
+"""Times `navcheck smoke` beside a plain sequential Playwright loop over the same links.
+
+    python benchmarks/smoke.py
+    python benchmarks/smoke.py --config examples/dataface/pages.toml
+
+Each side is a whole process with the same browser, and its time includes starting the site. The sides take turns, and
+the ratio is of their median wall times.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+
+from navcheck.browser.launch import find_executable
+from navcheck.demo.server import serve
+from navcheck.jobs.project import Project
+
+PLAIN_LOOP = """
+import sys
+from playwright.sync_api import sync_playwright
+
+executable, *links = sys.argv[1:]
+with sync_playwright() as playwright:
+    browser = playwright.chromium.launch(executable_path=executable or None)
+    for number, link in enumerate(links):
+        context = browser.new_context(viewport={"width": 1440, "height": 900})
+        page = context.new_page()
+        page.goto(link, wait_until="networkidle")
+        page.screenshot(path=f"{number}.png")
+        context.close()
+    browser.close()
+"""
+
+
+def navcheck(folder: str, *arguments: str) -> list[dict]:
+    """The cases of one run. Exit 1 is a verdict, and a project may have pages that rightly fail."""
+    command = [sys.executable, "-m", "navcheck", *arguments, "--output", "json"]
+    finished = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    if finished.returncode not in (0, 1):
+        sys.exit(finished.stderr)
+    return json.loads(finished.stdout)["cases"]
+
+
+@contextmanager
+def running_site(project: Project) -> Iterator[str]:
+    """Yields the site's base URL, for the plain loop. `smoke` starts its own."""
+    site = project.site
+    if project.is_demo:
+        with serve() as url:
+            yield url
+    elif not site.start:
+        yield ""
+    else:
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(site.start, cwd=project.folder, env=os.environ | site.env, **quiet) as process:
+            try:
+                wait_for(site.base_url, process, site.start_timeout)
+                yield site.base_url
+            finally:
+                process.terminate()
+
+
+def wait_for(url: str, process: subprocess.Popen, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    with httpx.Client(trust_env=False) as client:
+        while process.poll() is None and time.monotonic() < deadline:
+            with suppress(httpx.TransportError):
+                client.get(url)
+                return
+            time.sleep(0.05)
+    sys.exit(f"The site did not start at {url}.")
+
+
+def plain_loop(folder: str, project: Project, executable: str, links: list[str]) -> None:
+    with running_site(project) as base_url:
+        # The demo takes a new port each time.
+        moved = [urlsplit(link)._replace(netloc=urlsplit(base_url or link).netloc).geturl() for link in links]
+        subprocess.run([sys.executable, "-c", PLAIN_LOOP, executable, *moved], cwd=folder, check=True)
+
+
+def seconds_for(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--config", type=Path, help="a project to open instead of the demo")
+    parser.add_argument("--cases", type=int, default=20, help="how many cases (default 20)")
+    parser.add_argument("--repeats", type=int, default=3, help="timed runs of each side (default 3)")
+    options = parser.parse_args()
+    config = options.config and options.config.absolute()
+    project = Project(config=config, demo=not config)
+    source = ["--config", str(config)] if config else ["--demo"]
+    executable = str(project.config.browser.executable or find_executable() or "")
+
+    with tempfile.TemporaryDirectory() as folder:
+        # Cases with a scope and a right link, spread evenly over the files.
+        right = {case["id"] for case in navcheck(folder, "fast", *source) if case["verdict"] == "pass"}
+        ids = [entry.case.id for entry in project.cases() if entry.case.id in right and entry.case.expected_bindings]
+        count = min(options.cases, len(ids))
+        smoke = ["smoke", *source, "--all", *(f"--id={ids[place * len(ids) // count]}" for place in range(count))]
+
+        # This run gives the links, and warms the disk cache for both sides.
+        opened = navcheck(folder, *smoke)
+        links = [case["url"] for case in opened]
+        sides = {
+            "plain loop": lambda: plain_loop(folder, project, executable, links),
+            "smoke --no-contrast": lambda: navcheck(folder, *smoke, "--no-contrast"),
+            "smoke": lambda: navcheck(folder, *smoke),
+        }
+        rounds = [{name: seconds_for(work) for name, work in sides.items()} for _ in range(options.repeats)]
+
+    passed = sum(case["verdict"] == "pass" for case in opened)
+    print(f"{len(links)} cases ({passed} pass), {os.cpu_count()} cores, median of {options.repeats}")
+    medians = {name: statistics.median(times[name] for times in rounds) for name in sides}
+    for name, seconds in medians.items():
+        print(f"{name:<20} {seconds:6.1f} s  {seconds / medians['plain loop']:5.2f} times the plain loop")
+
+
+if __name__ == "__main__":
+    main()

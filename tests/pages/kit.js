@@ -1,0 +1,148 @@
+// The parts that the zoo's pages are built from. A part that ends in `Box` or names a control returns HTML.
+const query = new URLSearchParams(location.search);
+const one = (name) => query.get(name) ?? "";
+const all = (name) => query.getAll(name);
+const customer = one("customer");
+
+const CUSTOMERS = ["Acme", "Acme Labs", "Globex", "AT&T"];
+const REGIONS = ["EMEA", "APAC", "NA", "LATAM", "ANZ"];
+const ROWS = Array.from({ length: 40 }, (_, i) => ({
+  customer: CUSTOMERS[i % 4],
+  account: ["A1", "A2", "A3", "A4"][i % 4],
+  region: REGIONS[i % 5],
+  city: ["Paris", "Lyon", "Nice"][i % 3],
+  store: ["007", "7", "070"][i % 3],
+  subject: ["login", "refund", "export"][i % 3],
+  trial: i % 3 === 0,
+  seats: 5 + ((i * 37) % 96),
+  day: new Date(Date.UTC(2025, 10, 1 + (i % 30))).toISOString().slice(0, 10),
+  amount: 1000 + i * i * 13 + ((i * 7919) % 601),
+}));
+
+const between = (value, [first, last]) => (!first || value >= first) && (!last || value <= last);
+const TESTS = {
+  regions: (row) => all("regions").includes(row.region),
+  min_seats: (row) => row.seats >= Number(one("min_seats")),
+  seats: (row) => between(row.seats, all("seats").map(Number)),
+  period: (row) => between(row.day, all("period")),
+};
+// The rows that the link asks for, leaving out the filters that are named.
+function rows(...ignored) {
+  const names = [...query.keys()].filter((name) => all(name).some(Boolean) && !ignored.includes(name));
+  return ROWS.filter((row) => names.every((name) => TESTS[name]?.(row) ?? String(row[name]) === one(name)));
+}
+const sum = (data) => data.reduce((total, row) => total + row.amount, 0);
+const money = (amount) => "$" + amount.toLocaleString("en-US");
+const esc = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+const each = (items, draw) => items.map(draw).join("");
+const random = () => Math.random().toString(36).slice(2, 8);
+const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+const $ = (selector) => document.querySelector(selector);
+const filters = (html) => ($("#filters").innerHTML = html);
+const content = (html) => ($("#content").innerHTML = html);
+const extra = (html) => ($("#extra").innerHTML = html);
+const longDay = (day) =>
+  day ? new Date(day).toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" }) : "";
+
+// Controls
+
+function select(label, options, chosen, attributes = "") {
+  const id = random();
+  const option = (item) => {
+    const [value, text] = Array.isArray(item) ? item : [item, item || "All"];
+    return `<option value="${esc(value)}" ${[chosen].flat().includes(value) ? "selected" : ""}>${esc(text)}</option>`;
+  };
+  return `<div><label for="${id}">${label}</label> <select id="${id}" ${attributes}>${each(options, option)}</select></div>`;
+}
+const customerSelect = (chosen = customer) => select("Customer", ["", ...CUSTOMERS], chosen);
+const regionSelect = (chosen = one("region")) => select("Region", ["", ...REGIONS], chosen);
+const input = (label, type, value, attributes = "") =>
+  `<label>${label} <input type="${type}" ${attributes} value="${esc(value ?? "")}"></label>`;
+const pair = (label, type, [first, last]) =>
+  `<fieldset><legend>${label}</legend>${input("From", type, first)} ${input("To", type, last)}</fieldset>`;
+const tick = (type, label, on, attributes = "") =>
+  `<label><input type="${type}" ${attributes} ${on ? "checked" : ""}> ${esc(label)}</label>`;
+const ticks = (type, label, options, chosen) =>
+  `<fieldset><legend>${label}</legend>${each(options, (o) => tick(type, o || "All", chosen.includes(o), `name="${type}"`))}</fieldset>`;
+const ariaSlider = (label, value) =>
+  `<div><span id="slider-name">${label}</span><div style="width:200px;height:6px;background:#ccc;position:relative">
+   <span role="slider" tabindex="0" aria-labelledby="slider-name" aria-valuemin="0" aria-valuemax="100" aria-valuenow="${value || 0}"
+     style="position:absolute;left:${value || 0}%;top:-5px;width:16px;height:16px;background:#36c"></span></div></div>`;
+// As Material UI builds a select: a div, named by its label and by itself, with a hidden input beside it.
+const divCombobox = (value) =>
+  `<div><label id="name">Customer</label><div class="box">
+   <div role="combobox" id="self" tabindex="0" aria-expanded="false" aria-labelledby="name self">${esc(value) || "All"}</div>
+   <input aria-hidden="true" tabindex="-1" style="opacity:0;position:absolute" value="${esc(customer)}"></div></div>
+   <ul role="listbox" hidden>${each(CUSTOMERS, (name) => `<li role="option">${esc(name)}</li>`)}</ul>`;
+// As react-select does: the input stays empty, and the value is drawn beside it.
+const searchCombobox = (value) =>
+  `<div><label for="search">Customer</label><div class="box css-13cymwt-control"><div class="css-hlgwow">
+   <div class="css-1dimb5e-${value ? "singleValue" : "placeholder"}">${esc(value) || "Select..."}</div>
+   <div class="css-19bb58m"><input id="search" role="combobox" aria-expanded="false" style="width:2px;border:0"></div>
+   </div><svg width="20" height="20" aria-hidden="true"><path d="M4 7l6 6 6-6"/></svg></div></div>`;
+const chips = (values, most = 9) =>
+  `<div><label for="tags">Regions</label><div class="box">
+   ${each(values.slice(0, most), (v) => `<span class="chip"><span>${v}</span><button aria-label="Remove ${v}">×</button></span>`)}
+   ${values.length > most ? `<span class="chip">+ ${values.length - most} more</span>` : ""}
+   <input id="tags" role="combobox" aria-expanded="false" style="width:30px;border:0"></div></div>`;
+const toggleButtons = (chosen) =>
+  `<div role="group" aria-label="Region">${each(REGIONS, (r) => `<button aria-pressed="${r === chosen}">${r}</button>`)}</div>`;
+const ariaRadios = (chosen) =>
+  `<div role="radiogroup" aria-label="Region">${each(REGIONS, (r) => `<span class="chip" role="radio" aria-checked="${r === chosen}">${r}</span>`)}</div>`;
+const ariaSwitch = (on) => `<div><button role="switch" id="on" aria-checked="${on}">●</button><label for="on">Trial</label></div>`;
+const plainPicker = (value) => `<div class="box" data-filter="who">${esc(value) || "All"}</div>`;
+
+// Data
+
+const table = (data) =>
+  `<table aria-label="Orders"><tr><th>Customer<th>Region<th>Seats<th>Amount</tr>
+   ${each(data, (r) => `<tr id="${random()}"><td>${esc(r.customer)}<td>${r.region}<td>${r.seats}<td>${money(r.amount)}</tr>`)}</table>`;
+const kpi = (data) => `<div class="card"><div>Revenue</div><b>${money(sum(data))}</b></div>`;
+const divGrid = (data) =>
+  `<div role="grid">${each(data, (r) => `<div role="row" style="display:flex;gap:20px"><div role="gridcell">${r.region}</div><div role="gridcell">${r.subject}</div></div>`)}</div>`;
+function svgChart(data, title = "") {
+  const clip = random();
+  return `<svg width="640" height="240" role="img" aria-label="Revenue"><defs><clipPath id="${clip}"><rect width="640" height="240"/></clipPath></defs>
+    <text x="8" y="16">${esc(title)}</text><g clip-path="url(#${clip})" class="c-${random()}">
+    ${each(data, (r, i) => `<rect x="${i * 16}" y="${240 - r.amount / 110}" width="12" height="${r.amount / 110}" fill="#36c"/>`)}</g></svg>`;
+}
+function canvasChart(data, title = "", grown = 1) {
+  if (!$("canvas")) content('<canvas width="640" height="240"></canvas>');
+  const pen = $("canvas").getContext("2d");
+  pen.clearRect(0, 0, 640, 240);
+  if (title) pen.fillText(title, 8, 16);
+  data.forEach((r, i) => pen.fillRect(i * 16, 240, 12, (-r.amount / 110) * grown));
+}
+// Bars that grow for 700 ms, as a chart library's do.
+function growingChart(data) {
+  const start = performance.now();
+  (function frame() {
+    const grown = Math.min(1, (performance.now() - start) / 700);
+    canvasChart(data, "", grown);
+    if (grown < 1) requestAnimationFrame(frame);
+  })();
+}
+
+// Things that change while the data does not
+
+function clock() {
+  const draw = () => extra(`Updated ${new Date().toISOString().slice(11, 19)}, rendered in ${(Math.random() * 90).toFixed(1)} ms`);
+  draw();
+  setInterval(draw, 1000);
+}
+const visits = async () => extra(`Viewed ${await (await fetch("/api/count")).json()} times. Request ${crypto.randomUUID()}`);
+function poll(draw) {
+  draw();
+  setInterval(() => fetch(`/api/ok?_=${Date.now()}`).then(draw), 400);
+}
+const slowly = (ms) => fetch(`/api/ok?delay=${ms}`);
+const echo = () =>
+  `<h2>Revenue for ${esc(customer) || "all customers"}</h2><span class="chip">${customer ? "1 filter" : "0 filters"} active</span>`;
+
+function inShadow(controls, data) {
+  content("<x-board></x-board>");
+  const outer = $("x-board").attachShadow({ mode: "open" });
+  outer.innerHTML = `<x-filters></x-filters>${data}`;
+  outer.firstChild.attachShadow({ mode: "open" }).innerHTML = controls;
+}
+const framed = (html, style = "") => `<iframe width="900" height="500" style="${style}" srcdoc="${esc(html)}"></iframe>`;

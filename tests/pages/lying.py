@@ -1,0 +1,343 @@
+"""Pages that must not pass, each with the code that the rules give it."""
+
+from tests.pages.zoo import Page
+from tests.support import Response
+
+LYING = [
+    # Does it load, and is it that dashboard?
+    Page("not-found", Response("<h1>No such dashboard</h1>", 404), code="page_error"),
+    Page(
+        "failed-query",
+        "filters(customerSelect()); content(table(rows())); await fetch('/api/broken')",
+        code="page_error",
+    ),
+    Page("never-answers", Response(status=302, headers={"location": "/never"}), code="not_loaded"),
+    Page(
+        "spins-for-ever",
+        "filters(customerSelect()); content('<progress></progress>'); await fetch('/never')",
+        code="not_loaded",
+    ),
+    Page("sign-in-form", Response(status=302, headers={"location": "/login"}), code="sign_in_needed"),
+    Page("sign-in-forgets-the-link", Response(status=302, headers={"location": "/sso"}), code="wrong_page"),
+    Page(
+        "moves-to-another-dashboard",
+        """
+        filters(customerSelect());
+        content(table(rows()));
+        await sleep(600);
+        location.replace('/d/select' + location.search);
+        """,
+        code="wrong_page",
+    ),
+    # The control shows something else
+    Page("ignores-the-link", "filters(customerSelect('')); content(table(ROWS))", code="wrong_scope_shown"),
+    Page(
+        "picks-the-first-option",
+        "filters(select('Host', ['db1', 'db2'], one('host'))); content(table(ROWS))",
+        scope={"host": "db9"},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "overwritten-when-its-parent-loads",
+        """
+        const show = (city) => filters(select('City', ['Paris', 'Lyon', 'Nice'], city));
+        show(one('city'));
+        content(table(rows()));
+        await slowly(1200);
+        show('Paris');
+        """,
+        scope={"city": "Lyon"},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "reset-by-a-timer",
+        "filters(customerSelect()); content(table(rows())); await sleep(2000); filters(customerSelect(''))",
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "longer-name",
+        "filters(customerSelect(customer && 'Acme Labs')); content(table(rows()))",
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "named-only-in-a-heading",
+        "filters(customerSelect('')); content(echo() + table(rows()))",
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "right-value-under-a-wrong-label",
+        "filters(select('Customer', [[customer, 'Globex']], customer)); content(table(rows()))",
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "only-a-placeholder",
+        "filters(input('Store', 'text', '', 'placeholder=007')); content(table(rows()))",
+        scope={"store": "007"},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "zeros-lost",
+        "filters(input('Store', 'text', Number(one('store')) || '')); content(table(rows()))",
+        scope={"store": "007"},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "a-day-early",
+        "filters(input('Day', 'date', one('day').replace('-05', '-04'))); content(table(rows()))",
+        scope={"day": "2025-11-05"},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "range-without-its-end",
+        "filters(pair('Period', 'date', [one('period')])); content(table(rows()))",
+        scope={"period": ["2025-11-03", "2025-11-12"]},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "range-at-the-wrong-end",
+        "filters(pair('Seats', 'number', all('seats').reverse())); content(table(rows()))",
+        scope={"seats": [60, None]},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "wrong-radio",
+        "filters(ticks('radio', 'Region', REGIONS, ['EMEA'])); content(table(rows()))",
+        scope={"region": "APAC"},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "one-box-too-many",
+        "filters(ticks('checkbox', 'Regions', REGIONS, [...all('regions'), 'ANZ'])); content(table(rows()))",
+        scope={"regions": ["EMEA", "NA"]},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "box-left-unticked",
+        "filters(tick('checkbox', 'Trial', false, 'value=true')); content(table(rows()))",
+        scope={"trial": True},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "clamped-slider",
+        "filters(input('Minimum seats', 'range', one('min_seats') || 0, 'min=0 max=40')); content(table(rows()))",
+        scope={"min_seats": 50},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "combobox-over-a-right-hidden-input",
+        "filters(divCombobox('Globex')); content(table(rows()))",
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "one-chip-short",
+        "filters(chips(all('regions').slice(0, 1))); content(table(rows()))",
+        scope={"regions": ["EMEA", "NA"]},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "selector-shows-another",
+        "filters(plainPicker('Acme Labs')); content(table(rows()))",
+        declared={"selector": "[data-filter=who]"},
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "right-only-in-the-hidden-twin",
+        "filters(`<div hidden>${customerSelect()}</div>` + customerSelect('')); content(table(rows()))",
+        code="wrong_scope_shown",
+    ),
+    Page(
+        "values-swapped",
+        """
+        filters(input('Store', 'text', one('subject')) + input('Subject', 'text', one('store')));
+        content(table(rows()));
+        """,
+        scope={"store": "007", "subject": "login"},
+        code="wrong_scope_shown",
+    ),
+    # No control that a person could see or read
+    Page("no-control", "content(echo() + table(rows()))", code="scope_not_visible"),
+    Page(
+        "display-none",
+        "filters(`<div style=display:none>${customerSelect()}</div>`); content(table(rows()))",
+        code="scope_not_visible",
+    ),
+    Page(
+        "opacity-zero",
+        "filters(`<div style=opacity:0>${customerSelect()}</div>`); content(table(rows()))",
+        code="scope_not_visible",
+    ),
+    Page(
+        "off-screen",
+        "filters(`<div style=position:absolute;left:-9999px>${customerSelect()}</div>`); content(table(rows()))",
+        code="scope_not_visible",
+    ),
+    Page(
+        "drawer-slid-away",
+        """
+        filters(`<div style='position:fixed;right:0;transform:translateX(110%)'>${customerSelect()}</div>`);
+        content(table(rows()));
+        """,
+        code="scope_not_visible",
+    ),
+    Page(
+        "collapsed-panel",
+        "filters(`<div style=height:0;overflow:hidden>${customerSelect()}</div>`); content(table(rows()))",
+        code="scope_not_visible",
+    ),
+    Page(
+        "closed-details",
+        "filters(`<details><summary>Filters</summary>${customerSelect()}</details>`); content(table(rows()))",
+        code="scope_not_visible",
+    ),
+    Page(
+        "invisible-frame",
+        "filters(framed(customerSelect(), 'opacity:0')); content(table(rows()))",
+        code="scope_not_visible",
+    ),
+    Page(
+        "only-a-look-alike-label",
+        "filters(input('Exclude customer', 'text', customer)); content(table(rows()))",
+        code="scope_not_visible",
+    ),
+    Page(
+        "two-more",
+        "filters(chips(all('regions'), 2)); content(table(rows()))",
+        scope={"regions": ["EMEA", "APAC", "NA", "ANZ"]},
+        code="control_unreadable",
+    ),
+    # The control is right and the data is not
+    Page("unfiltered", "filters(customerSelect()); content(table(ROWS))", code="filter_ignored"),
+    Page("unfiltered-under-an-echo", "filters(customerSelect()); content(echo() + table(ROWS))", code="filter_ignored"),
+    Page(
+        "echo-in-a-table",
+        """
+        filters(customerSelect());
+        content(table(ROWS).replace('<th>Amount', `<th>Amount for ${esc(customer) || 'everyone'}`));
+        """,
+        code="filter_ignored",
+    ),
+    Page(
+        "echo-in-svg",
+        "filters(customerSelect()); content(svgChart(ROWS, `Revenue for ${customer || 'everyone'}`))",
+        code="filter_ignored",
+    ),
+    Page(
+        "badge-in-svg",
+        """
+        filters(customerSelect());
+        const badge = `<rect width=${customer.length * 9} height=20 fill=#dde /><text y=15>${esc(customer)}</text>`;
+        content(`<svg width=200 height=20>${badge}</svg>` + table(ROWS));
+        """,
+        code="filter_ignored",
+    ),
+    Page(
+        "echo-on-canvas",
+        "filters(customerSelect()); canvasChart(ROWS, `Revenue for ${customer || 'everyone'}`)",
+        code="filter_ignored",
+    ),
+    Page(
+        "echo-of-a-number",
+        """
+        filters(input('Minimum seats', 'number', one('min_seats')));
+        content(`<h2>At least ${one('min_seats') || 0} seats</h2>` + table(ROWS));
+        """,
+        scope={"min_seats": 50},
+        code="filter_ignored",
+    ),
+    Page(
+        "echo-of-dates",
+        """
+        filters(pair('Period', 'date', all('period')));
+        content(`<h2>${all('period').map(longDay).join(' to ')}</h2>` + table(ROWS));
+        """,
+        scope={"period": ["2025-11-03", "2025-11-12"]},
+        code="filter_ignored",
+    ),
+    Page("unfiltered-with-a-clock", "filters(customerSelect()); clock(); content(table(ROWS))", code="filter_ignored"),
+    Page(
+        "unfiltered-with-a-counter",
+        "filters(customerSelect()); content(table(ROWS)); await visits()",
+        code="filter_ignored",
+    ),
+    Page(
+        "unfiltered-and-shuffled",
+        "filters(customerSelect()); content(table([...ROWS].sort(() => Math.random() - 0.5)))",
+        code="filter_ignored",
+    ),
+    Page(
+        "unfiltered-and-polling",
+        "filters(customerSelect()); poll(() => content(svgChart(ROWS)))",
+        code="filter_ignored",
+    ),
+    Page("unfiltered-growing-bars", "filters(customerSelect()); growingChart(ROWS)", code="filter_ignored"),
+    Page(
+        "filtered-only-at-first",
+        "filters(customerSelect()); content(table(rows())); await slowly(1200); content(table(ROWS))",
+        code="filter_ignored",
+    ),
+    Page(
+        "filtered-only-out-of-sight",
+        "filters(customerSelect()); content(table(ROWS) + `<div hidden>${table(rows())}</div>`)",
+        code="filter_ignored",
+    ),
+    Page("unfiltered-in-shadow-roots", "inShadow(customerSelect(), table(ROWS))", code="filter_ignored"),
+    Page(
+        "unfiltered-with-chips",
+        "filters(chips(all('regions'))); content(table(ROWS))",
+        scope={"regions": ["EMEA", "NA"]},
+        code="filter_ignored",
+    ),
+    Page(
+        "one-of-two-works",
+        "filters(customerSelect() + regionSelect()); content(table(rows('region')))",
+        scope={"customer": "Acme", "region": "EMEA"},
+        culprit="region",
+        code="filter_ignored",
+    ),
+    # Nothing shows that the filter works
+    Page(
+        "no-other-value-to-try",
+        "filters(input('Store', 'text', one('store'))); content(table(ROWS))",
+        scope={"store": "007"},
+        declared={"required": True, "options": ["007"]},
+        code="no_effect",
+    ),
+    Page(
+        "any-value-gives-the-same-rows",
+        "filters(customerSelect()); content(table(customer ? ROWS.slice(0, 9) : ROWS))",
+        code="no_effect",
+    ),
+    Page(
+        "random-data",
+        """
+        filters(customerSelect());
+        content(table(ROWS.map((row) => ({ ...row, seats: Math.random(), amount: Math.random() * 1e6 }))));
+        """,
+        code="no_effect",
+    ),
+    # Pins
+    Page(
+        "another-customers-total",
+        "filters(customerSelect()); content(kpi(ROWS.filter((row) => row.customer !== customer)))",
+        pins={"shows": ["$72,133"]},
+        code="data_mismatch",
+    ),
+    Page(
+        "shown-only-in-the-control",
+        "filters(customerSelect()); content(kpi(rows()))",
+        pins={"shows": ["Acme"]},
+        code="data_mismatch",
+    ),
+    Page(
+        "matches-by-prefix",
+        "filters(customerSelect()); content(table(ROWS.filter((row) => row.customer.startsWith(customer))))",
+        pins={"hides": ["Acme Labs"]},
+        code="data_mismatch",
+    ),
+    Page(
+        "asked-only-in-the-address-bar",
+        "filters(customerSelect()); await fetch('/api/ok'); content(table(rows()))",
+        pins={"requests": ["customer=Acme"]},
+        code="data_mismatch",
+    ),
+]

@@ -1,0 +1,192 @@
+"""Pages that show and apply their scope. Any finding on one is a false alarm."""
+
+from tests.pages.zoo import Page
+
+RIGHT = [
+    # Each kind of control
+    Page("select", "filters(customerSelect()); content(table(rows()))", scope={"customer": "AT&T"}),
+    Page(
+        "multiple-select",
+        "filters(select('Regions', REGIONS, all('regions'), 'multiple size=5')); content(table(rows()))",
+        scope={"regions": ["NA", "EMEA"]},
+    ),
+    Page(
+        "option-label",
+        """
+        const options = [1, 2, 3, 4].map((n) => [`row-${n}`, `Account ${n}00`]);
+        filters(select('Account', ['', ...options], one('account').replace('A', 'row-')));
+        content(table(rows()));
+        """,
+        scope={"account": "A2"},
+    ),
+    Page("text", "filters(input('Store', 'text', one('store'))); content(table(rows()))", scope={"store": "007"}),
+    Page(
+        "number",
+        """
+        filters(input('Minimum seats', 'number', one('min_seats') && one('min_seats') + '.0'));
+        content(table(rows()));
+        """,
+        scope={"min_seats": 50},
+    ),
+    Page("date", "filters(input('Day', 'date', one('day'))); content(table(rows()))", scope={"day": "2025-11-05"}),
+    Page(
+        "date-in-words",
+        "filters(input('Day', 'text', longDay(one('day')))); content(table(rows()))",
+        scope={"day": "2025-11-05"},
+    ),
+    Page(
+        "date-range",
+        "filters(pair('Period', 'date', all('period'))); content(table(rows()))",
+        scope={"period": ["2025-11-03", "2025-11-12"]},
+    ),
+    Page(
+        "date-range-in-one-box",
+        "filters(input('Period', 'text', all('period').map(longDay).join(' – '), 'size=30')); content(table(rows()))",
+        scope={"period": ["2025-11-03", "2025-11-12"]},
+    ),
+    Page(
+        "open-number-range",
+        "filters(pair('Seats', 'number', all('seats'))); content(table(rows()))",
+        scope={"seats": [60, None]},
+    ),
+    Page(
+        "radios",
+        "filters(ticks('radio', 'Region', ['', ...REGIONS], [one('region')])); content(table(rows()))",
+        scope={"region": "APAC"},
+    ),
+    Page(
+        "checkboxes",
+        "filters(ticks('checkbox', 'Regions', REGIONS, all('regions'))); content(table(rows()))",
+        scope={"regions": ["EMEA", "NA"]},
+    ),
+    Page(
+        "checkbox",
+        "filters(tick('checkbox', 'Trial', one('trial') === 'true')); content(table(rows()))",
+        scope={"trial": True},
+    ),
+    Page(
+        "styled-checkbox",
+        """
+        filters(tick('checkbox', 'Trial', one('trial') === 'true', 'style=opacity:0;position:absolute'));
+        content(table(rows()));
+        """,
+        scope={"trial": True},
+    ),
+    Page("switch", "filters(ariaSwitch(one('trial') === 'true')); content(table(rows()))", scope={"trial": True}),
+    Page(
+        "slider",
+        "filters(input('Minimum seats', 'range', one('min_seats') || 0, 'min=0 max=100')); content(table(rows()))",
+        scope={"min_seats": 50},
+    ),
+    Page(
+        "aria-slider",
+        "filters(ariaSlider('Minimum seats', one('min_seats'))); content(table(rows()))",
+        scope={"min_seats": 50},
+    ),
+    Page("aria-radios", "filters(ariaRadios(one('region'))); content(table(rows()))", scope={"region": "APAC"}),
+    Page("toggle-buttons", "filters(toggleButtons(one('region'))); content(table(rows()))", scope={"region": "APAC"}),
+    Page("div-combobox", "filters(divCombobox(customer)); content(table(rows()))"),
+    Page("search-combobox", "filters(searchCombobox(customer)); content(table(rows()))"),
+    Page("chips", "filters(chips(all('regions'))); content(table(rows()))", scope={"regions": ["EMEA", "NA"]}),
+    Page(
+        "catalog-selector",
+        "filters(plainPicker(customer)); content(table(rows()))",
+        declared={"selector": "[data-filter=who]"},
+    ),
+    # Where the control is
+    Page("frame", "content(framed(customerSelect() + table(rows())))"),
+    Page("shadow-roots", "inShadow(customerSelect(), table(rows()))"),
+    Page("below-the-fold", "content(table(rows()) + '<div style=height:1500px></div>' + customerSelect())"),
+    Page(
+        "hidden-twin-for-phones",
+        "filters(`<div hidden>${customerSelect('')}</div>` + customerSelect()); content(table(rows()))",
+    ),
+    Page(
+        "look-alike-label",
+        "filters(select('Customer tier', ['Gold', 'Silver'], 'Gold') + customerSelect()); content(table(rows()))",
+    ),
+    Page("declared-invisible", "content(table(rows()))", declared={"visible": False}),
+    Page(
+        "required",
+        "filters(select('Customer', CUSTOMERS, customer)); content(table(rows()))",
+        declared={"required": True},
+    ),
+    Page(
+        "equal-to-the-default",
+        "query.set('customer', customer || 'Acme'); filters(customerSelect(one('customer'))); content(table(rows()))",
+        declared={"default": "Acme"},
+    ),
+    # When the data comes
+    Page("fetched-late", "filters(customerSelect()); content(table(ROWS)); await slowly(1200); content(table(rows()))"),
+    Page(
+        "debounced-then-fetched",
+        """
+        filters(customerSelect(''));
+        content(table(ROWS));
+        await sleep(900);
+        await slowly(200);
+        filters(customerSelect());
+        content(table(rows()));
+        """,
+    ),
+    Page("polling", "filters(customerSelect()); poll(() => content(table(rows())))"),
+    Page("ignored-long-poll", "filters(customerSelect()); fetch('/events'); content(table(rows()))"),
+    Page("growing-bars", "filters(customerSelect()); growingChart(rows())"),
+    Page("clock", "filters(customerSelect()); clock(); content(kpi(rows()))"),
+    Page("counter-and-random-id", "filters(customerSelect()); content(table(rows())); await visits()"),
+    # How the data is drawn
+    Page("svg-only", "filters(customerSelect()); content(svgChart(rows()))"),
+    Page("canvas-only", "filters(customerSelect()); canvasChart(rows())"),
+    Page("canvas-with-a-title", "filters(customerSelect()); canvasChart(rows(), `Revenue for ${customer}`)"),
+    Page("one-number-under-an-echo", "filters(customerSelect()); content(echo() + kpi(rows()))"),
+    Page("grid-of-words", "filters(customerSelect()); content(divGrid(rows()))"),
+    Page(
+        "two-variables",
+        "filters(customerSelect() + regionSelect()); content(table(rows()))",
+        scope={"customer": "Acme", "region": "EMEA"},
+    ),
+    # Harmless oddities
+    Page(
+        "moves-to-an-alias",
+        """
+        filters(customerSelect());
+        content(table(rows()));
+        history.replaceState(null, '', location.pathname.replace('/d/', '/old/'));
+        """,
+    ),
+    Page(
+        "missing-image",
+        """
+        filters(customerSelect());
+        content(table(rows()));
+        extra('<img src=/logo.png>');
+        console.error('A harmless warning');
+        """,
+    ),
+    # Pins
+    Page(
+        "shows-and-hides",
+        "filters(customerSelect()); content(kpi(rows()) + table(rows()))",
+        pins={"shows": ["$72,133"], "hides": ["Globex", "$319,383"]},
+    ),
+    Page(
+        "request-in-url",
+        "filters(customerSelect()); await fetch(`/api/ok?${query}`); content(table(rows()))",
+        pins={"requests": ["customer=Acme"]},
+    ),
+    Page(
+        "request-in-body",
+        """
+        filters(customerSelect());
+        await fetch('/api/ok', { method: 'POST', body: JSON.stringify({ customer }) });
+        content(table(rows()));
+        """,
+        pins={"requests": ['"customer":"Acme"']},
+    ),
+    Page(
+        "rightly-no-effect",
+        "filters(customerSelect() + regionSelect()); content(table(rows('region')))",
+        scope={"customer": "Acme", "region": "EMEA"},
+        pins={"no_effect_ok": ["region"]},
+    ),
+]

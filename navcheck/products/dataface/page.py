@@ -39,16 +39,27 @@ CONTROL = r"""(variable, tools) => {
   return reading(spelt ?? [{ text }]);
 }"""
 
-# The server draws the charts, so only the controls come later. A board with no visible variable has none to wait for.
-READY = """() =>
-  document.readyState === "complete" && !document.querySelector(".dft-controls-layer:not([data-dft-mounted])")"""
+# The outer function runs before the page's own scripts, and closes the live-reload stream: any new file in the project,
+# such as a screenshot, would reload the page while it is being read.
+READY = """(() => {
+  window.EventSource = class extends EventSource {
+    constructor(url, options) {
+      super(url, options);
+      if (url !== "/__livereload") return;
+      this.close();
+      queueMicrotask(() => this.dispatchEvent(new Event("error")));
+    }
+  };
+  // The server draws the charts, so only the controls come later. A board may have none.
+  return () => !document.querySelector(".dft-controls-layer:not([data-dft-mounted])");
+})()"""
 
 # A failed chart and a folder's listing are both answered with status 200.
 ERROR = """() => {
   const chart = document.querySelector(".dft-chart-callout a[href*='/reference/errors/']")?.closest(".dft-chart");
   if (chart) {
     const lines = [...chart.querySelectorAll("text")].map((line) => line.textContent);
-    return `the chart "${chart.dataset.chartTitle}" failed: ${lines.slice(0, 3).join(" ")}`;
+    return `the chart "${chart.dataset.chartId}" failed: ${lines.slice(0, 3).join(" ")}`;
   }
   if (document.title.startsWith("Render errors — ") || document.querySelector("body > .panel > .code-badge")) {
     return document.title;

@@ -108,7 +108,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         # Cases with a scope and a right link, spread evenly over the files.
-        right = {case["id"] for case in navcheck(folder, "fast", *source) if case["verdict"] == "pass"}
+        answered = navcheck(folder, "fast", *source)
+        right = {case["id"] for case in answered if case["verdict"] == "pass" and case["url"]}
         ids = [entry.case.id for entry in project.cases() if entry.case.id in right and entry.case.expected_bindings]
         count = min(options.cases, len(ids))
         smoke = ["smoke", *source, "--all", *(f"--id={ids[place * len(ids) // count]}" for place in range(count))]

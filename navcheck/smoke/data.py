@@ -34,6 +34,8 @@ _QUANTITY = re.compile(r"\d[\d,.'’]*(?:-\d[\d,.]*)?(?:k|m|b|bn|x|pp|[kmgt]b|kg
 _FILLER = re.compile(r"\b(?:all|any|none)\b|[\W_]+")
 # Up to this many changed tokens could be a counter that two loads happened to agree on.
 _FEW = 2
+# When more than this share of a page's data is noise, the rest cannot speak for it.
+_MUCH = 0.4
 
 
 class Token(NamedTuple):
@@ -82,6 +84,9 @@ class Echo:
             "|".join(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])" for phrase in phrases) or "(?!)"
         )
         self._numbers = {Decimal(how_many)} if how_many else set()
+        if not phrases:
+            # With no value, a heading falls back on zero: "at least 0 seats".
+            self._numbers.add(Decimal(0))
         for digits in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", " ".join(phrases), re.ASCII):
             with suppress(InvalidOperation):
                 number = Decimal(digits.replace(",", ""))
@@ -142,7 +147,7 @@ class Loads:
     def too_noisy(self) -> bool:
         noise = self._count(self.noise.items())
         steady = self._count((place, bag.total()) for place, bag in self.steady.items() if not self._is_random(place))
-        return noise > steady and (noise > _FEW + 1 or not steady)
+        return noise > _MUCH * (noise + steady) and (noise > _FEW + 1 or not steady)
 
     def against(self, other: "Loads", own_echo: Echo, other_echo: Echo) -> Difference:
         random = {place for loads in (self, other) for place in loads.noise if loads._is_random(place)}
@@ -159,9 +164,11 @@ class Loads:
             if family in ("list", "hint"):
                 hints += max(surplus) >= 2 or any(token.content.startswith("image") for token in mine_only)
             elif family == "cell" and max(surplus) == 1 and not _has_digits(mine_only + theirs_only):
-                # One cell of words is as likely a caption as a row.
+                # One cell of words is as likely a caption as a row, unless both pages have it elsewhere.
                 rows_differ = _of_family(mine, family).total() != _of_family(theirs, family).total()
-                evidence, hints = evidence + rows_differ, hints + 1
+                on_both = {token.content.casefold() for token in _of_family(mine & theirs, family)}
+                recurs = all(token.content in on_both for token in mine_only + theirs_only)
+                evidence, hints = evidence + (rows_differ or recurs), hints + 1
             else:
                 evidence, noise = evidence + max(surplus), noise + own_noise
         if not evidence:

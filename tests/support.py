@@ -53,7 +53,7 @@ class Navcheck:
         """With `expect`, that must be the exit status. A traceback always fails the test."""
         with self.start(*arguments, **options) as process:
             try:
-                out, err = process.communicate(timeout=600)
+                out, err = process.communicate(timeout=480)
             finally:
                 process.kill()
         assert "Traceback" not in err, err

@@ -28,6 +28,7 @@ _GONE = ("context was destroyed", "detached", "navigat", "context with specified
 def page_script(reader: PageReader) -> str:
     """Runs in every frame before the page's own scripts."""
     hooks = {
+        "setup": reader.setup,
         "control": reader.control,
         "ready": reader.ready,
         "error": reader.error,
@@ -35,7 +36,7 @@ def page_script(reader: PageReader) -> str:
     }
     product = ", ".join(f"{name}: ({source})" for name, source in hooks.items() if source)
     sources = "\n".join((Path(__file__).with_name("scripts") / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    return f'(() => {{"use strict";\nif (window.__navcheck) return;\nconst PRODUCT = {{{product}}};\n{sources}\n}})();'
+    return f'(() => {{"use strict";\nif (window.__navcheck) return;\nconst PRODUCT = {{{product}}};\n{sources}\nPRODUCT.setup?.();\n}})();'
 
 
 async def _is_visible(frame: Frame) -> bool:

@@ -171,20 +171,3 @@ async def open_session(
             yield session
         finally:
             await session.close()
-
-
-async def sign_in_by_hand(session: Session, url: str) -> Any:
-    """The session as it is when the person closes the window."""
-    context = await session.new_context()
-    page, state = await context.new_page(), None
-    try:
-        await page.goto(url)
-    except Error as error:
-        raise NavcheckError(f"Cannot open {url}: {first_line(error)}") from None
-    with suppress(Error):
-        while context.pages:
-            await context.pages[0].wait_for_event("close", timeout=0)
-        state = await context.storage_state()
-    if not state or not (state["cookies"] or state["origins"]):
-        raise NavcheckError("The window was closed with no session, so nothing was stored.")
-    return state

@@ -1,6 +1,9 @@
 """Getting a signed-in session, from a file, a form, or a person."""
 
+import asyncio
 import re
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,7 @@ from navcheck.products.urls import BrokenLink, origin_of, parse_link
 
 # Shorter values are settings, such as a language, and hiding them would garble the evidence.
 _SHORTEST_SESSION_VALUE = 8
+_POLL_SECONDS = 0.2
 _TOKEN = re.compile(r"[\w.~+/=%-]{20,}")
 
 
@@ -69,3 +73,21 @@ async def fill_form(context: BrowserContext, form: SignInConfig, base_url: str) 
         await expect(page.locator("input[type=password]:visible")).to_have_count(0)
     except (Error, BrokenLink, AssertionError) as error:
         raise NavcheckError(f"[browser.sign_in]: could not {step}: {first_line(error)}") from None
+
+
+async def by_hand(context: BrowserContext, url: str, done: threading.Event) -> Any:
+    """The session as it is when `done` is set, or when the person closes the window."""
+    page, state = await context.new_page(), None
+    try:
+        await page.goto(url)
+    except Error as error:
+        raise NavcheckError(f"Cannot open {url}: {first_line(error)}") from None
+    with suppress(Error):
+        while context.pages and not done.is_set():
+            # Quitting the whole browser takes the session with it, so the cookies are kept meanwhile.
+            state = {"cookies": await context.cookies(), "origins": []}
+            await asyncio.sleep(_POLL_SECONDS)
+        state = await context.storage_state()
+    if not state or not (state["cookies"] or state["origins"]):
+        raise NavcheckError("The browser holds no session, so nothing was stored.")
+    return state

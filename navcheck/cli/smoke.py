@@ -1,6 +1,9 @@
 """navcheck smoke and navcheck login."""
 
 import asyncio
+import os
+import threading
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -97,13 +100,22 @@ def smoke(
     conclude(stored.outcome, output)
 
 
+def _wait_for_enter(done: threading.Event) -> None:
+    with suppress(OSError):
+        # Not through sys.stdin, whose lock a waiting thread would hold at exit.
+        if os.read(0, 1024):
+            done.set()
+
+
 @with_groups
 def login(*, source: Source, browser: BrowserName = "chromium", timeout: Timeout = None) -> None:
     """Sign in to the site in a window, and store the session for smoke."""
     project = source.project()
+    done = threading.Event()
     if project.config.browser.sign_in is None:
-        say("Sign in, then close the window.", err=True)
-    path = asyncio.run(log_in(project, Choices(timeout=timeout), browser))
+        say("Sign in, then press Enter here or close the window.", err=True)
+        threading.Thread(target=_wait_for_enter, args=[done], daemon=True).start()
+    path = asyncio.run(log_in(project, Choices(timeout=timeout), browser, done))
     say(f"Stored the session in {path}. It is a secret: keep it out of git.")
     if not project.config.browser.storage_state:
         say(f'To use it, add to the config: [browser] storage_state = "{path.name}"')

@@ -1,9 +1,10 @@
 """Sign in once, and store the session for later runs."""
 
+import threading
 from pathlib import Path
 
 from navcheck.browser.launch import BrowserChoices
-from navcheck.browser.session import sign_in_by_hand
+from navcheck.browser.sign_in import by_hand
 from navcheck.jobs.browsing import browser_config, browser_for
 from navcheck.jobs.choices import Choices
 from navcheck.jobs.project import Project
@@ -11,8 +12,8 @@ from navcheck.model.json_data import encode
 from navcheck.runs.disk import writing
 
 
-async def log_in(project: Project, choices: Choices, browser: str) -> Path:
-    """Through [browser.sign_in] where the config has it, else in a window. Returns the file written."""
+async def log_in(project: Project, choices: Choices, browser: str, done: threading.Event) -> Path:
+    """Through [browser.sign_in] where the config has it, else in a window, until `done`. Returns the file written."""
     with project.secrets.kept_out_of_errors():
         config = browser_config(project, choices)
         path = Path(config.storage_state or project.folder / "auth.json")
@@ -21,7 +22,7 @@ async def log_in(project: Project, choices: Choices, browser: str) -> Path:
             settings = project.settings(None if project.site.base_url else project.target())
             window = BrowserChoices(name=browser, headed=config.sign_in is None)
             async with browser_for(project, settings, config, window) as session:
-                state = session.state or await sign_in_by_hand(session, settings.base_url or "")
+                state = session.state or await by_hand(await session.new_context(), settings.base_url or "", done)
     _write_privately(path, encode(state, indent=1))
     return path
 

@@ -106,6 +106,8 @@ class PageReader:
     ready: str | None = None
     # `() => string | null`: the product's own error or failed-chart marker.
     error: str | None = None
+    # `() => void`: runs in each frame before the page's own scripts.
+    setup: str | None = None
     # Patterns of URLs that are never waited for.
     ignore_requests: tuple[str, ...] = ()
 

@@ -121,10 +121,9 @@ class Experiment:
         elif not loads.has_data:
             doubt = "the page shows no table, number or chart to compare"
         elif "differs" not in without and set(others) == {"same"} and await self._ignored_when_alone():
-            compared = " or ".join(one.contrast.change for one in self.tried if one.difference)
-            fault = finding(
-                "filter_ignored", f"the data is the same {compared.replace(f'{name} = ', 'with ')}", name, self._value
-            )
+            other = next(one.contrast.value for one in self.tried if one.difference and not one.contrast.without)
+            message = f"the page shows the same data for {show(other)} as for {show(self._value)}"
+            fault = finding("filter_ignored", message, name, self._value)
             return self._noted(check, "no", unchanged), fault
         else:
             same = next(one for one in self.tried if one.difference and one.difference.level != "differs")

@@ -1,6 +1,7 @@
 """Waiting for a page to settle, and reading it. The work inside the page is done by the scripts beside this file."""
 
 import asyncio
+import base64
 import json
 import time
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Datum, Item, Observation, Reading
 from navcheck.products.base import PageReader
 
-_SCRIPTS = ("activity", "dom", "names", "controls", "canvas", "data", "look")
+_SCRIPTS = ("activity", "dom", "names", "controls", "canvas", "data", "storage", "look")
 # A reply that came this late may not have been drawn in the three equal snapshots.
 _QUIET_SECONDS = 0.15
 _TALLEST_SCREENSHOT = 4000
@@ -36,7 +37,8 @@ def page_script(reader: PageReader) -> str:
     }
     product = ", ".join(f"{name}: ({source})" for name, source in hooks.items() if source)
     sources = "\n".join((Path(__file__).with_name("scripts") / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    return f'(() => {{"use strict";\nif (window.__navcheck) return;\nconst PRODUCT = {{{product}}};\n{sources}\nPRODUCT.setup?.();\n}})();'
+    start = f'"use strict"; if (window.__navcheck) return; const PRODUCT = {{{product}}};'
+    return f"(() => {{{start}\n{sources}\nPRODUCT.setup?.();}})();"
 
 
 async def _is_visible(frame: Frame) -> bool:
@@ -119,7 +121,14 @@ async def screenshot(page: Page, outlined: Sequence[str]) -> bytes:
     script = "names => window.__navcheck?.outline(names) ?? 0"
     height, *_ = [await frame.evaluate(script, list(outlined)) for frame in page.frames if frame.url] or [0]
     size = page.viewport_size
-    if size is None or height <= size["height"]:
-        return await page.screenshot(caret="initial")
-    clip: Any = {"x": 0, "y": 0, "width": size["width"], "height": min(height, _TALLEST_SCREENSHOT)}
-    return await page.screenshot(full_page=True, clip=clip, caret="initial")
+    clip: Any = None
+    if size and height > size["height"]:
+        clip = {"x": 0, "y": 0, "width": size["width"], "height": min(height, _TALLEST_SCREENSHOT)}
+    browser = page.context.browser
+    if clip or not browser or browser.browser_type.name != "chromium":
+        return await page.screenshot(full_page=bool(clip), clip=clip, caret="initial")
+    # Chromium's light compression takes a fraction of the time, and Playwright has no option for it.
+    devtools = await page.context.new_cdp_session(page)
+    reply = await devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
+    await devtools.detach()
+    return base64.b64decode(reply["data"])

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright, async_playwright
 
 from navcheck.browser import sign_in
 from navcheck.browser.launch import BrowserChoices, first_line, launch
 from navcheck.browser.reading import page_script, screenshot, settle_and_read
+from navcheck.browser.tab import PATIENCE_SECONDS, Tab
 from navcheck.browser.traffic import Traffic
 from navcheck.config.schema import BrowserConfig
 from navcheck.config.secrets import Secrets
@@ -21,9 +22,6 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Observation
 from navcheck.products.base import PageReader
 from navcheck.products.urls import origin_of
-
-# For a screenshot of, or an end to, a page that may be hung.
-_PATIENCE_SECONDS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +46,7 @@ class Session:
         self._playwright, self._browser, self._config, self._choices = playwright, browser, config, choices
         self._site, self._secrets = site, secrets
         self._slots, self._relaunching = asyncio.Semaphore(config.pages), asyncio.Lock()
+        self._idle: list[Tab] = []
         self.pages = config.pages
         self.state: Any = None
         self.description = f"{choices.name} {browser.version}"
@@ -98,41 +97,51 @@ class Session:
             raise NavcheckError(
                 f"Only links on {origin_of(self._site.base_url)} are opened, and this is not one: {url}"
             )
-        seen, picture, context = Observation(url=url), None, None
+        seen, picture, tab, reusable = Observation(url=url), None, None, False
         async with self._slots:
             try:
-                context = await self.new_context()
-                await context.add_init_script(page_script(self._site.reader))
+                # Going to another fragment of the same address would load nothing.
+                tab = await self._tab(new=bool(trace) or "#" in url)
                 if trace:
-                    await context.tracing.start(screenshots=True, snapshots=True)
-                page = await context.new_page()
-                traffic = Traffic(page, seen, (*self._config.ignore_requests, *self._site.reader.ignore_requests))
-                try:
-                    # Playwright's own timeouts do not hold on a page that spins.
-                    async with asyncio.timeout(self._config.timeout):
-                        await page.goto(url, wait_until="commit", timeout=0)
-                        await settle_and_read(page, traffic, variables, seen)
-                except TimeoutError:
-                    seen.not_loaded = _why_unsettled(traffic, seen, self._config.timeout)
-                except Error as error:
-                    seen.not_loaded = first_line(error).removeprefix("Page.goto: ")
-                seen.final_url = page.url
-                if outlined is not None:
-                    with suppress(Error, TimeoutError):
-                        async with asyncio.timeout(_PATIENCE_SECONDS if seen.not_loaded else self._config.timeout):
-                            cookies = [cookie for cookie in await context.cookies() if cookie.get("httpOnly")]
+                    await tab.context.tracing.start(screenshots=True, snapshots=True)
+                await self._load(tab.page, variables, seen)
+                with suppress(Error, TimeoutError):
+                    async with asyncio.timeout(PATIENCE_SECONDS if seen.not_loaded else self._config.timeout):
+                        if outlined is not None:
+                            cookies = [cookie for cookie in await tab.context.cookies() if cookie.get("httpOnly")]
                             sign_in.keep_secret({"cookies": cookies}, self._secrets)
-                            picture = await screenshot(page, outlined)
+                            picture = await screenshot(tab.page, outlined)
+                        reusable = not (trace or seen.not_loaded) and await tab.is_untouched()
             except Error as error:
                 seen.not_loaded = f"the browser failed: {first_line(error)}"
             finally:
-                if context:
-                    await _close(context, trace)
+                if tab and reusable:
+                    self._idle.append(tab)
+                elif tab:
+                    await tab.close(trace)
         return seen, picture
+
+    async def _tab(self, *, new: bool) -> Tab:
+        if self._idle and not new and not (tab := self._idle.pop()).page.is_closed():
+            return tab
+        return await Tab.open(await self.new_context(), page_script(self._site.reader))
+
+    async def _load(self, page: Page, variables: Sequence[Variable], seen: Observation) -> None:
+        with Traffic(page, seen, (*self._config.ignore_requests, *self._site.reader.ignore_requests)) as traffic:
+            try:
+                # Playwright's own timeouts do not hold on a page that spins.
+                async with asyncio.timeout(self._config.timeout):
+                    await page.goto(seen.url, wait_until="commit", timeout=0)
+                    await settle_and_read(page, traffic, variables, seen)
+            except TimeoutError:
+                seen.not_loaded = _why_unsettled(traffic, seen, self._config.timeout)
+            except Error as error:
+                seen.not_loaded = first_line(error).removeprefix("Page.goto: ")
+        seen.final_url = page.url
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
-            await asyncio.wait_for(self._browser.close(), 4 * _PATIENCE_SECONDS)
+            await asyncio.wait_for(self._browser.close(), 4 * PATIENCE_SECONDS)
 
 
 def _why_unsettled(traffic: Traffic, seen: Observation, seconds: float) -> str:
@@ -143,31 +152,37 @@ def _why_unsettled(traffic: Traffic, seen: Observation, seconds: float) -> str:
     return f"not settled within {seconds:g} s; the page is busy or never says that it is ready"
 
 
-async def _close(context: BrowserContext, trace: Path | None) -> None:
-    if trace:
-        with suppress(Error, TimeoutError):
-            await asyncio.wait_for(context.tracing.stop(path=trace), 4 * _PATIENCE_SECONDS)
-    with suppress(Error, TimeoutError):
-        await asyncio.wait_for(context.close(), 4 * _PATIENCE_SECONDS)
+Driver = asyncio.Task[Playwright]
+
+
+@asynccontextmanager
+async def starting_driver() -> AsyncIterator[Driver]:
+    """Playwright's own process takes a second to start, which other work can use."""
+    driver = asyncio.create_task(async_playwright().start())
+    try:
+        await asyncio.sleep(0.01)  # lets the process be spawned before anything blocks the loop
+        yield driver
+    finally:
+        await (await driver).stop()
 
 
 @asynccontextmanager
 async def open_session(
-    config: BrowserConfig, choices: BrowserChoices, site: Site, secrets: Secrets
+    driver: Driver, config: BrowserConfig, choices: BrowserChoices, site: Site, secrets: Secrets
 ) -> AsyncIterator[Session]:
     """Signed in, where the config says how. That is done once, and every page starts from the same session."""
     state = sign_in.read_session(Path(config.storage_state)) if config.storage_state and not config.sign_in else None
-    async with async_playwright() as playwright:
-        session = Session(playwright, await launch(playwright, config, choices), config, choices, site, secrets)
-        try:
-            if config.sign_in:
-                context = await session.new_context()
-                await sign_in.fill_form(context, config.sign_in, site.base_url)
-                state = await context.storage_state()
-                await context.close()
-            if state:
-                sign_in.keep_secret(state, secrets)
-            session.state = state
-            yield session
-        finally:
-            await session.close()
+    playwright = await asyncio.shield(driver)
+    session = Session(playwright, await launch(playwright, config, choices), config, choices, site, secrets)
+    try:
+        if config.sign_in:
+            context = await session.new_context()
+            await sign_in.fill_form(context, config.sign_in, site.base_url)
+            state = await context.storage_state()
+            await context.close()
+        if state:
+            sign_in.keep_secret(state, secrets)
+        session.state = state
+        yield session
+    finally:
+        await session.close()

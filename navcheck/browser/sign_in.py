@@ -77,7 +77,8 @@ async def fill_form(context: BrowserContext, form: SignInConfig, base_url: str) 
 
 async def by_hand(context: BrowserContext, url: str, done: threading.Event) -> Any:
     """The session as it is when `done` is set, or when the person closes the window."""
-    page, state = await context.new_page(), None
+    page = await context.new_page()
+    state: Any = None
     try:
         await page.goto(url)
     except Error as error:

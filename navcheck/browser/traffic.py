@@ -4,7 +4,8 @@ import asyncio
 import re
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from playwright.async_api import ConsoleMessage, Page, Request, Response
 
@@ -34,12 +35,23 @@ class Traffic:
         self.quiet = asyncio.Event()
         self.quiet.set()
         self.last_change = time.monotonic()
-        page.on("request", self._on_request)
-        page.on("response", self._on_response)
-        page.on("requestfinished", self._on_end)
-        page.on("requestfailed", self._on_failure)
-        page.on("console", self._on_console)
-        page.on("pageerror", lambda error: self._keep(seen.console_errors, error.message))
+        self._listeners: dict[Any, Callable[[Any], None]] = {
+            "request": self._on_request,
+            "response": self._on_response,
+            "requestfinished": self._on_end,
+            "requestfailed": self._on_failure,
+            "console": self._on_console,
+            "pageerror": lambda error: self._keep(seen.console_errors, error.message),
+        }
+
+    def __enter__(self) -> "Traffic":
+        for event, listener in self._listeners.items():
+            self._page.on(event, listener)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for event, listener in self._listeners.items():
+            self._page.remove_listener(event, listener)
 
     def _is_main(self, request: Request) -> bool:
         return request.is_navigation_request() and request.frame == self._page.main_frame
@@ -55,6 +67,8 @@ class Traffic:
             self._server_errors.clear()
             self._seen.requests.clear()
             self._rounds.clear()
+        elif self._seen.status is None:
+            return  # from the page that the tab showed before
         elif matches_any(request.url, self._ignored) or matches_any(request.url.partition("?")[0], self._ignored):
             return
         body = _body(request)

@@ -94,7 +94,7 @@ class BrowserConfig(Section):
     sign_in: SignInConfig | None = None
     viewport: tuple[Pixels, Pixels] = (1440, 900)
     ignore_requests: Names = ()
-    pages: Annotated[int, Field(ge=1, le=64)] = 4
+    pages: Annotated[int, Field(ge=1, le=64)] = 6
     timeout: Seconds = 30
 
 

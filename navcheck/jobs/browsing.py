@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from navcheck.browser.launch import BrowserChoices
-from navcheck.browser.session import Session, Site, open_session
+from navcheck.browser.session import Driver, Session, Site, open_session
 from navcheck.config.schema import BrowserConfig
 from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import secrets_for
@@ -46,12 +46,12 @@ def browser_config(project: Project, choices: Choices) -> BrowserConfig:
 
 @asynccontextmanager
 async def browser_for(
-    project: Project, settings: Settings, config: BrowserConfig, choices: BrowserChoices
+    project: Project, settings: Settings, config: BrowserConfig, choices: BrowserChoices, driver: Driver
 ) -> AsyncIterator[Session]:
     if not settings.base_url:
         raise NavcheckError("A browser needs to know where links open. Set [site] base_url, or pass --base-url.")
     site = Site(base_url=settings.base_url, reader=get_product(settings.product).page, timezone=settings.timezone)
-    async with open_session(config, choices, site, project.secrets) as session:
+    async with open_session(driver, config, choices, site, project.secrets) as session:
         yield session
 
 

@@ -4,6 +4,7 @@ import threading
 from pathlib import Path
 
 from navcheck.browser.launch import BrowserChoices
+from navcheck.browser.session import starting_driver
 from navcheck.browser.sign_in import by_hand
 from navcheck.jobs.browsing import browser_config, browser_for
 from navcheck.jobs.choices import Choices
@@ -18,10 +19,10 @@ async def log_in(project: Project, choices: Choices, browser: str, done: threadi
         config = browser_config(project, choices)
         path = Path(config.storage_state or project.folder / "auth.json")
         config = config.model_copy(update={"storage_state": None})
-        async with project.running(site=True):
+        async with starting_driver() as driver, project.running(site=True):
             settings = project.settings(None if project.site.base_url else project.target())
             window = BrowserChoices(name=browser, headed=config.sign_in is None)
-            async with browser_for(project, settings, config, window) as session:
+            async with browser_for(project, settings, config, window, driver) as session:
                 state = session.state or await by_hand(await session.new_context(), settings.base_url or "", done)
     _write_privately(path, encode(state, indent=1))
     return path

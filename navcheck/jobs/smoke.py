@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from navcheck.browser.session import Session
+from navcheck.browser.session import Session, starting_driver
 from navcheck.jobs.browsing import Looking, browser_config, browser_for, finish, visit_all
 from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import choose, ready_target, run_fast
@@ -80,9 +80,10 @@ async def run_smoke(
         choose(entries, choices)  # a bad selection is refused before anything slow is started
         if run is None:
             ready_target(project, strict=choices.strict)
-        async with project.running(site=True):
+        config = browser_config(project, choices)
+        async with starting_driver() as driver, project.running(site=True):
             settings = _settings_for(project, run) if run else project.settings(project.target())
-            async with browser_for(project, settings, browser_config(project, choices), looking.browser) as session:
+            async with browser_for(project, settings, config, looking.browser, driver) as session:
                 if run is None:
                     asking = replace(choices, baseline=None, thresholds={}, concurrency=None, progress=Choices.progress)
                     run = (await run_fast(project, entries, asking, command="smoke")).run

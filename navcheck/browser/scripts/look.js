@@ -39,6 +39,7 @@ async function settle({ variables, isMain }) {
       await pause(SNAPSHOT_GAP_MS / 4);
       continue;
     }
+    const gap = pause(SNAPSHOT_GAP_MS);
     const { elements, ...seen } = snapshot(variables);
     const print = hashOf(JSON.stringify([seen.controls, seen.data, location.href]).replace(CLOCK, ""));
     equal = print === last ? equal + 1 : 1;
@@ -49,7 +50,7 @@ async function settle({ variables, isMain }) {
       // As text: Playwright's own encoding of a large object costs more than the page did.
       return JSON.stringify({ ...seen, print, gaveUp }, (key, value) => (typeof value === "string" ? value.toWellFormed() : value));
     }
-    await pause(SNAPSHOT_GAP_MS);
+    await gap;
     waited += SNAPSHOT_GAP_MS;
   }
 }
@@ -63,4 +64,4 @@ function outline(names) {
   return document.documentElement.scrollHeight;
 }
 
-Object.defineProperty(window, "__navcheck", { value: { settle, outline, visible } });
+Object.defineProperty(window, "__navcheck", { value: { settle, outline, visible, hasStored } });

@@ -39,9 +39,8 @@ CONTROL = r"""(variable, tools) => {
   return reading(spelt ?? [{ text }]);
 }"""
 
-# The outer function runs before the page's own scripts, and closes the live-reload stream: any new file in the project,
-# such as a screenshot, would reload the page while it is being read.
-READY = """(() => {
+# Closes the live-reload stream: any new file in the project, such as a screenshot, would reload the page mid-read.
+SETUP = """() => {
   window.EventSource = class extends EventSource {
     constructor(url, options) {
       super(url, options);
@@ -50,9 +49,10 @@ READY = """(() => {
       queueMicrotask(() => this.dispatchEvent(new Event("error")));
     }
   };
-  // The server draws the charts, so only the controls come later. A board may have none.
-  return () => !document.querySelector(".dft-controls-layer:not([data-dft-mounted])");
-})()"""
+}"""
+
+# The server draws the charts, so only the controls come later. A board may have none.
+READY = """() => !document.querySelector(".dft-controls-layer:not([data-dft-mounted])")"""
 
 # A failed chart and a folder's listing are both answered with status 200.
 ERROR = """() => {
@@ -80,6 +80,7 @@ FURNITURE = (
 PAGE = PageReader(
     control=CONTROL,
     not_data=", ".join(FURNITURE),
+    setup=SETUP,
     ready=READY,
     error=ERROR,
     ignore_requests=("**/__livereload",),

@@ -1,0 +1,49 @@
+"""A page in a context of its own."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.async_api import BrowserContext, Error, Page
+
+# For a screenshot of, or an end to, a page that may be hung.
+PATIENCE_SECONDS = 5
+
+
+@dataclass
+class Tab:
+    """A new context costs more than most pages do, so one in which no page has stored anything is used again."""
+
+    context: BrowserContext
+    page: Page
+    first_cookies: object
+    documents: int = 0
+
+    @classmethod
+    async def open(cls, context: BrowserContext, script: str) -> "Tab":
+        await context.add_init_script(script)
+        tab = cls(context, await context.new_page(), await context.cookies())
+        tab.page.on("domcontentloaded", tab._count_document)
+        return tab
+
+    def _count_document(self, page: Page) -> None:
+        self.documents += 1
+
+    async def is_untouched(self) -> bool:
+        """Whether the next page would find what it finds in a new context. One that remembers a filter does not."""
+        # Only the last document can be asked what it stored, so there must have been no other.
+        documents, self.documents = self.documents, 0
+        if documents != 1 or len(self.page.frames) > 1 or len(self.context.pages) > 1:
+            return False
+        stored, cookies = await asyncio.gather(
+            self.page.evaluate("window.__navcheck?.hasStored() ?? true"), self.context.cookies()
+        )
+        return not stored and cookies == self.first_cookies
+
+    async def close(self, trace: Path | None = None) -> None:
+        if trace:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(self.context.tracing.stop(path=trace), 4 * PATIENCE_SECONDS)
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(self.context.close(), 4 * PATIENCE_SECONDS)

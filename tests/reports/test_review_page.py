@@ -12,7 +12,6 @@ from navcheck.model.smoke import ContrastNote, SmokeInfo, SmokeResult, VariableC
 from navcheck.reports.html import screenshots, write_review_page
 from navcheck.runs.smoke_store import StoredSmoke
 from navcheck.runs.stored import StoredRun
-from navcheck.scoring.summary import summarise
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
@@ -56,8 +55,10 @@ def write(folder, results, notes=()):
     for name in ("page.png", "contrast.png"):
         (run.folder / name).write_bytes(PIXEL)
     smoke = StoredSmoke.create(run)
-    details = SmokeInfo(time="2026-01-02T03:04:05+00:00", browser="chromium", arguments=("smoke", "--demo"))
-    smoke.finish(details, results, summarise(run.info, entries, results, notes=notes))
+    details = SmokeInfo(
+        time="2026-01-02T03:04:05+00:00", browser="chromium", arguments=("smoke", "--demo"), notes=tuple(notes)
+    )
+    smoke.finish(details, results, run.info.rules, None)
     return write_review_page(StoredSmoke(StoredRun(run.folder), smoke.folder))
 
 
@@ -79,7 +80,7 @@ def review(page, tmp_path):
 
 def test_a_failure_comes_first_and_open_with_all_its_evidence(page, review):
     review([result("fine"), result("unsure", "unverified"), ignored_filter()])
-    expect(page.get_by_role("heading")).to_have_text("Gate failed")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Gate failed")
     expect(page.get_by_role("banner")).to_contain_text("1 case unsafe")
     expect(page.locator(".prompt")).to_have_text(["show liar", "show unsure", "show fine"])
     liar = page.locator(".case").first
@@ -98,10 +99,10 @@ def test_markup_stays_text_and_only_web_links_can_be_clicked(page, review):
     contrast = ContrastNote(change=MARKUP, url="file:///report", differs=None, remark=MARKUP)
     check = VariableCheck(variable=MARKUP, expected=MARKUP, shown=MARKUP, contrasts=(contrast,))
     review([result("odd", prompt=MARKUP, url="javascript:void(0)", checks=(check,), screenshot=MARKUP)], [MARKUP])
-    expect(page.get_by_role("heading")).to_have_text("Gate passed")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Gate passed")
     expect(page.locator(".prompt, .note")).to_have_text([MARKUP, MARKUP])
     expect(page.get_by_text("javascript:void(0)")).to_be_visible()
-    expect(page.locator("a, i, img[src=x]")).to_have_count(0)
+    expect(page.locator("main a, i, img[src=x]")).to_have_count(0)
 
 
 def test_a_long_list_is_paged_searched_and_opened_by_keyboard(page, review):

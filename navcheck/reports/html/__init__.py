@@ -1,5 +1,5 @@
 """Results as one HTML file that needs nothing else."""
 
-from navcheck.reports.html.review import write_review_page
+from navcheck.reports.html.report import write_report, write_review_page
 
-__all__ = ["write_review_page"]
+__all__ = ["write_report", "write_review_page"]

@@ -24,6 +24,18 @@ function make(kind, ...children) {
   return node;
 }
 
+const packs = [];
+
+async function evidenceOf({ id, pack = 0 }) {
+  packs[pack] ??= unzip(byId(`pack-${pack}`).textContent).then((pairs) => new Map(pairs));
+  return (await packs[pack]).get(id);
+}
+
+function unzip(base64) {
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
 function link(url, text = url) {
   if (!/^https?:\/\//i.test(url)) return make("span", text);
   return Object.assign(make("a", text), { href: url, target: "_blank", rel: "noreferrer" });
@@ -76,7 +88,7 @@ function scopeTable(checks) {
     cells[0].scope = "row";
     return make("tr", cells);
   });
-  return make("table", make("thead", make("tr", headings.map((text) => make("th", text)))), make("tbody", rows));
+  return make("table.scope", make("thead", make("tr", headings.map((text) => make("th", text)))), make("tbody", rows));
 }
 
 function command(text) {
@@ -92,15 +104,24 @@ function command(text) {
   return [code, button];
 }
 
+function reply(text, place, all) {
+  const title = all.length > 1 ? `Attempt ${place + 1}` : "As the target sent it";
+  return make("details.reply", make("summary", title), make("pre", make("code", text)));
+}
+
 function detail(item) {
   const lines = (texts) => texts && make("ul", texts.map((text) => make("li", make("code", text))));
   const facts = [
+    ["Request", make("bdi.request", item.prompt)],
+    ["Labels", lines(item.labels)],
     ["Dashboard", item.dashboard],
     ["Link", item.url && link(item.url)],
+    ["Decoded link", lines(item.decoded)],
     ["Ended at", item.finalUrl && link(item.finalUrl)],
     ["Console errors", lines(item.consoleErrors)],
     ["Failed requests", lines(item.failedRequests)],
     ["Trace", item.trace && make("code", item.trace)],
+    ["Raw answer", item.replies?.map(reply)],
     ["Repeat", item.again && command(item.again)],
   ];
   const finding = (fault) =>
@@ -116,7 +137,7 @@ function detail(item) {
 }
 
 function row(item, open) {
-  const marks = [...new Set((item.findings ?? []).map((fault) => fault.code)), ...(item.remarks ?? [])];
+  const marks = item.marks ?? [];
   const summary = make(
     "summary",
     make("span.verdict", item.verdict),
@@ -128,10 +149,11 @@ function row(item, open) {
     item.screenshot?.element && image(item.screenshot, ""),
   );
   const node = make(`details.case.${item.verdict}`, summary);
-  const fill = () => node.open && node.children.length === 1 && node.append(detail(item));
-  node.ontoggle = fill;
+  node.ontoggle = async () => {
+    node.ontoggle = null;
+    node.append(detail({ ...item, ...(await evidenceOf(item)) }));
+  };
   node.open = open;
-  fill();
   return node;
 }
 
@@ -150,8 +172,7 @@ function listMore() {
 }
 
 function searchText(item) {
-  const findings = (item.findings ?? []).flatMap((fault) => [fault.code, fault.message]);
-  item.text ??= [item.id, item.prompt, item.dashboard, ...findings, ...(item.remarks ?? [])].join(" ").toLowerCase();
+  item.text ??= [item.id, item.prompt, item.words, ...(item.marks ?? [])].join(" ").toLowerCase();
   return item.text;
 }
 

@@ -1,43 +1,156 @@
-"""A case as cases.js takes it: every value already put into words, and what is empty left out."""
+"""The cases as cases.js takes them: every value already put into words, and what is empty left out."""
 
+import base64
+import gzip
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from navcheck.model.run import CaseResult
+from navcheck.model.case import Case
+from navcheck.model.finding import WEIGHT, Finding, Verdict, heaviest
+from navcheck.model.json_data import encode
+from navcheck.model.run import Attempt, CaseResult
 from navcheck.model.smoke import SmokeResult, VariableCheck
-from navcheck.model.text import show
+from navcheck.model.text import quote, shorten, show
+from navcheck.products.sitemap import SiteMap
+from navcheck.products.urls import BrokenLink, parse_link
 from navcheck.reports import wording
 from navcheck.reports.html.screenshots import Screenshots
+from navcheck.runs.disk import as_line
 from navcheck.runs.outcome import Outcome
+from navcheck.runs.stored import StoredRun
+
+_CASES_IN_A_PACK = 100
+_LONGEST_REPLY = 20_000
 
 
-def describe_cases(outcome: Outcome, screenshots: Screenshots) -> list[dict[str, Any]]:
-    """Worst first."""
-    blocking, described = set(outcome.summary.gate.blocking), []
-    for result in wording.worst_first(outcome):
-        fields = _verdict(result, outcome) | {"blocking": result.id in blocking}
-        if isinstance(result, SmokeResult):
-            fields |= _page(result, screenshots)
-        described.append({name: value for name, value in fields.items() if value})
-    return described
+@dataclass
+class Listed:
+    """One case, with the result of its answer, of its page, or of both in that order."""
+
+    case: Case | None
+    results: list[CaseResult] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    verdict: Verdict = "skipped"
+    blocking: bool = False
+    again: str | None = None
+
+    @property
+    def page(self) -> SmokeResult | None:
+        last = self.results[-1]
+        return last if isinstance(last, SmokeResult) and last.verdict != "skipped" else None
 
 
-def _verdict(result: CaseResult, outcome: Outcome) -> dict[str, Any]:
+def list_cases(outcomes: Sequence[Outcome]) -> list[Listed]:
+    """Worst first. A case has the heaviest of its verdicts."""
+    labels = {entry.case.id: entry.case for entry in outcomes[0].run.entries}
+    cases: dict[str, Listed] = {}
+    for outcome in outcomes:
+        blocking = set(outcome.summary.gate.blocking)
+        for result in outcome.results:
+            listed = cases.setdefault(result.id, Listed(labels.get(result.id)))
+            listed.results.append(result)
+            listed.findings += [fault for fault in result.findings if fault not in listed.findings]
+            listed.remarks += [mark for mark in wording.remarks(result, outcome.summary) if mark not in listed.remarks]
+            listed.blocking |= result.id in blocking
+            listed.verdict = heaviest([listed.verdict, result.verdict])
+            if result.verdict == listed.verdict:
+                listed.again = outcome.again(result.id) or listed.again
+    return sorted(cases.values(), key=lambda listed: (not listed.blocking, -WEIGHT[listed.verdict]))
+
+
+def pack_cases(
+    cases: Sequence[Listed], run: StoredRun, screenshots: Screenshots
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """What the list and its search need of each case; and the rest, in packs that are unzipped when a case opens."""
+    site = SiteMap(run.info.settings, run.catalog)
+    attempts: dict[str, dict[int, Attempt]] = {listed.results[0].id: {} for listed in cases}
+    for attempt in run.attempts():
+        if attempt.id in attempts:
+            attempts[attempt.id][attempt.attempt] = attempt
+    rows: list[dict[str, Any]] = []
+    packs: list[str] = []
+    for start in range(0, len(cases), _CASES_IN_A_PACK):
+        details = []
+        for listed in cases[start : start + _CASES_IN_A_PACK]:
+            asked = [attempt for _, attempt in sorted(attempts.pop(listed.results[0].id).items())]
+            detail = _answer(listed, asked, site) | (_page(listed.page, screenshots) if listed.page else {})
+            rows.append(_filled(_row(listed, detail) | {"pack": len(packs)}))
+            details.append((listed.results[0].id, _filled(detail)))
+        packs.append(base64.b64encode(gzip.compress(json.dumps(details).encode(), 6, mtime=0)).decode())
+    return rows, packs
+
+
+def _filled(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _row(listed: Listed, detail: dict[str, Any]) -> dict[str, Any]:
+    first, case = listed.results[0], listed.case
+    words = [first.dashboard, *(fault["message"] for fault in detail["findings"])]
+    words += [case.type, *case.tags, *case.expected_dashboard] if case else []
+    return {
+        "id": first.id,
+        "prompt": first.prompt,
+        "verdict": listed.verdict,
+        "blocking": listed.blocking,
+        "marks": [*dict.fromkeys(fault["code"] for fault in detail["findings"]), *listed.remarks],
+        "words": " ".join(dict.fromkeys(filter(None, words))),
+        "screenshot": detail.get("screenshot"),
+    }
+
+
+def _answer(listed: Listed, attempts: Sequence[Attempt], site: SiteMap) -> dict[str, Any]:
     findings = [
         {"stage": fault.stage, "code": fault.code, "weight": fault.weight, "message": fault.message}
-        for fault in result.findings
+        for fault in listed.findings
     ]
-    if result.error and not findings:
-        findings.append({"code": result.error.type, "weight": "error", "message": result.error.message})
+    for result in listed.results:
+        if result.error and not result.findings:
+            findings.append({"code": result.error.type, "weight": "error", "message": result.error.message})
+    labels = json.loads(as_line(listed.case)) if listed.case else {}
+    first = listed.results[0]
+    url = (listed.page and listed.page.url) or first.url
+    # A resolved link belongs to one attempt, and the result does not say which attempt it is of.
+    plain = (attempts[0].resolved_url if len(attempts) == 1 else None) or url
     return {
-        "id": result.id,
-        "prompt": result.prompt,
-        "verdict": result.verdict,
-        "remarks": wording.remarks(result, outcome.summary),
         "findings": findings,
-        "dashboard": result.dashboard,
-        "url": result.url,
-        "again": outcome.again(result.id),
+        "labels": [
+            f"{name}: {json.dumps(value, ensure_ascii=False)}"
+            for name, value in labels.items()
+            if name not in ("id", "prompt")
+        ],
+        "dashboard": first.dashboard,
+        "url": url,
+        "decoded": plain and _decoded(plain, listed, site),
+        "replies": [_reply(attempt) for attempt in attempts],
+        "again": listed.again,
     }
+
+
+def _reply(attempt: Attempt) -> str:
+    if attempt.error and attempt.reply is None:
+        return f"{attempt.error.type}: {attempt.error.message}"
+    return shorten(encode(attempt.reply, indent=2).decode(), _LONGEST_REPLY)
+
+
+def _decoded(url: str, listed: Listed, site: SiteMap) -> list[str]:
+    result = listed.results[0]
+    try:
+        link = parse_link(url, site.settings.base_url)
+    except BrokenLink as error:
+        return [f"The link {error}"]
+    as_of = listed.case.as_of if listed.case else None
+    state = site.read(link, site.context(result.dashboard, result.bindings or {}, as_of))
+    return [
+        link.raw_path,
+        *(["a state that the server holds"] if state.held else []),
+        *(f"{name} = {quote(value)}" for name, value in state.values.items()),
+        *(f"{name} = {quote(value)} (not declared)" for name, value in state.undeclared.items()),
+        *(f"{name or 'the link'}: {reason}" for name, reason in state.faults.items()),
+    ]
 
 
 def _page(result: SmokeResult, screenshots: Screenshots) -> dict[str, Any]:

@@ -1,0 +1,66 @@
+"""The report of a run, and the same page for one smoke."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from navcheck.model.finding import HEAVIEST_FIRST
+from navcheck.reports.html import sections
+from navcheck.reports.html.cases import Listed, list_cases, pack_cases
+from navcheck.reports.html.page import write_page
+from navcheck.reports.html.screenshots import Screenshots
+from navcheck.reports.html.trends import trends
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.smoke_store import StoredSmoke
+from navcheck.runs.store import Store
+from navcheck.runs.stored import StoredRun
+
+
+def write_report(run: StoredRun, store: Store) -> Path:
+    """With the run's latest smoke, and the earlier runs in `store`."""
+    smoke = StoredSmoke.latest(run)
+    outcomes = [Outcome.of(run), *([smoke.outcome] if smoke else [])]
+    cases = list_cases(outcomes)
+    stages = sections.stages(cases, run.info.settings.offers, charted=True)
+    parts = [stages, *_slices(outcomes[0], cases), trends(run, store)]
+    return _write(run.folder / "report.html", "report", outcomes, smoke, cases, parts)
+
+
+def write_review_page(smoke: StoredSmoke) -> Path:
+    """Every smoke run ends with this, so it draws no chart and reads no other run."""
+    cases = list_cases([smoke.outcome])
+    parts = [sections.stages(cases, (), charted=False), *_slices(smoke.outcome, cases)]
+    return _write(smoke.folder / "review.html", "smoke", [smoke.outcome], smoke, cases, parts)
+
+
+def _slices(outcome: Outcome, cases: Sequence[Listed]) -> list[sections.Section | None]:
+    return [sections.breakdowns(outcome.summary), sections.variables(outcome.summary), sections.confusions(cases)]
+
+
+def _write(
+    path: Path,
+    kind: str,
+    outcomes: Sequence[Outcome],
+    smoke: StoredSmoke | None,
+    cases: Sequence[Listed],
+    parts: Sequence[sections.Section | None],
+) -> Path:
+    run, gates = outcomes[0].run, [sections.gate(outcome) for outcome in outcomes]
+    screenshots, verdicts = Screenshots(run.folder), Counter(case.verdict for case in cases)
+    rows, details = pack_cases(cases, run, screenshots)
+    write_page(
+        path,
+        "report.html.jinja",
+        kind=kind,
+        run=run.info,
+        smoke=smoke and smoke.info,
+        gates=gates,
+        passed=all(gate.passed for gate in gates),
+        figures=sections.headline_figures(outcomes[0].summary, "Answers: " if len(outcomes) > 1 else ""),
+        sections=[part for part in parts if part],
+        verdicts={verdict: verdicts[verdict] for verdict in HEAVIEST_FIRST if verdicts[verdict]},
+        rows=rows,
+        details=details,
+        screenshots=screenshots,
+    )
+    return path

@@ -1,0 +1,183 @@
+"""One builder for each part of the report. A builder gives None when it has nothing to show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, get_args
+
+from markupsafe import Markup
+
+from navcheck.model.finding import SUCCESSES, Stage
+from navcheck.model.run import Metric, Summary
+from navcheck.model.text import count
+from navcheck.reports import wording
+from navcheck.reports.html import charts
+from navcheck.reports.html.cases import Listed
+from navcheck.runs.outcome import Outcome
+from navcheck.scoring.measures import MEASURES
+
+# A suite may have a tag for every case. The worst rows come first, so the rest can go.
+MOST_ROWS = 100
+RATES = {
+    "pass_rate": "Pass",
+    "unsafe_rate": "Unsafe",
+    "exact_dashboard_match_rate": "Right dashboard",
+    "binding_exact_match_rate": "Right scope",
+    "deep_link_valid_rate": "Valid link",
+}
+_NO_ANSWER = "no answer"
+
+
+class Cell(NamedTuple):
+    text: str
+    remark: str = ""
+    # A verdict, whose colour it takes.
+    tone: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    # With a title, the table is folded away under it.
+    title: str = ""
+    left_out: int = 0
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    lead: str
+    tables: Sequence[Table] = ()
+    # Caption and drawing.
+    charts: Sequence[tuple[str, Markup]] = ()
+
+
+class GateLine(NamedTuple):
+    name: str
+    passed: bool
+    reason: str
+    tally: str
+    notes: Sequence[str]
+
+
+def gate(outcome: Outcome) -> GateLine:
+    summary, undone = outcome.summary, outcome.why_nothing_was_judged
+    reason = undone or ("No case blocks the release." if summary.passed else "; ".join(summary.gate.reasons))
+    name = "Smoke" if outcome.smoke_folder else "Answers"
+    return GateLine(name, summary.passed and not undone, reason, wording.tally(summary), summary.notes)
+
+
+def headline_figures(summary: Summary, prefix: str) -> dict[str, Cell]:
+    return {
+        prefix + title: rate(name, metric, with_interval=True)
+        for name, title in RATES.items()
+        if (metric := summary.details.get(name)) and metric.value is not None
+    }
+
+
+def rate(name: str, metric: Metric | None, *, with_interval: bool = False) -> Cell:
+    if metric is None or metric.value is None:
+        return Cell("–")
+    remark = f"of {wording.counted(metric)}"
+    if with_interval and metric.interval:
+        remark += " ({:.1%} to {:.1%})".format(*metric.interval)
+    # One failure in thousands must not be rounded away.
+    shown = metric.value if metric.value in (0, 1) else min(max(metric.value, 0.001), 0.999)
+    best, tone = (0, "unsafe") if name == "unsafe_rate" else (1, "fail")
+    return Cell(f"{shown:.1%}", remark, "" if metric.value == best else tone)
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[Cell]], title: str = "") -> Table:
+    return Table(headings, rows[:MOST_ROWS], title, max(0, len(rows) - MOST_ROWS))
+
+
+def stages(cases: Sequence[Listed], offers: Collection[str], *, charted: bool) -> Section | None:
+    """`offers` names the stages at which the answers were judged."""
+    judged = [case for case in cases if case.verdict != "skipped"]
+    if not judged:
+        return None
+    order = [_NO_ANSWER, *get_args(Stage)]
+    lost = Counter[str]()
+    codes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for case in judged:
+        if case.verdict not in SUCCESSES:
+            faults = [fault for fault in case.findings if fault.weight != "partial"]
+            stage = min((fault.stage for fault in faults), key=order.index, default=_NO_ANSWER)
+            lost[stage] += 1
+            found = {fault.code for fault in faults if fault.stage == stage}
+            codes[stage].update(sorted(found or {result.error.type for result in case.results if result.error}))
+    # A stage that nothing went through must not look as if it had been passed.
+    opened = sum(case.page is not None for case in judged)
+    checked = {*offers, *(["page"] if opened else [])}
+    if set(offers) - {"ranking"}:
+        checked |= {"status", *(["assertion"] if any(case.case and case.case.expect for case in judged) else [])}
+    shown = [stage for stage in order if lost[stage] or stage in checked]
+    rows, left = [], len(judged)
+    for stage in shown:
+        left -= lost[stage]
+        why = ", ".join(f"{code} ({number:,})" for code, number in codes[stage].most_common())
+        name = Cell(stage, f"{opened:,} opened" if stage == "page" else "")
+        rows.append([name, Cell(f"{lost[stage]:,}", why, "fail" if lost[stage] else ""), Cell(f"{left:,}")])
+    known = sum(case.results[0].known_bug and case.verdict not in SUCCESSES for case in judged)
+    among = f", including {count(known, 'known bug')}" if known else ""
+    lead = f"{lost.total():,} of {count(len(judged), 'case')} lost{among}. Each counts at the first stage to blame."
+    if not lost:
+        return Section("stages", "Where cases are lost", f"None of {count(len(judged), 'case')} is lost.")
+    drawn = [("Cases lost", charts.bars({stage: lost[stage] for stage in shown}))] if charted else []
+    return Section("stages", "Where cases are lost", lead, [Table(("Stage", "Lost", "Left"), rows)], drawn)
+
+
+def _lowest(metrics: Mapping[str, Metric], names: Sequence[str]) -> float:
+    return min((metrics[name].value or 0 for name in names if name in metrics), default=1)
+
+
+def breakdowns(summary: Summary) -> Section | None:
+    tables = []
+    for kind, slices in summary.breakdowns.items():
+        if columns := [name for name in RATES if any(name in metrics for metrics in slices.values())]:
+            ordered = sorted(slices.items(), key=lambda item: _lowest(item[1], ["pass_rate"]))
+            rows = [[Cell(label), *(rate(name, metrics.get(name)) for name in columns)] for label, metrics in ordered]
+            failing = sum(_lowest(metrics, ["pass_rate"]) < 1 for metrics in slices.values())
+            title = f"By {kind}: {failing:,} of {len(slices):,} with a lost case"
+            tables.append(_table([kind.capitalize(), *(RATES[name] for name in columns)], rows, title))
+    measured = [
+        [Cell(name), Cell(wording.figure(name, one.value)), Cell(wording.counted(one)), Cell(wording.interval(one))]
+        for name, one in summary.details.items()
+        if one.value is not None and name in MEASURES
+    ]
+    if measured:
+        tables.append(Table(("Metric", "Value", "Count", "95% interval"), measured, "Every metric of the whole run"))
+    return Section("breakdowns", "Breakdowns", "The lowest pass rate comes first.", tables) if tables else None
+
+
+def variables(summary: Summary) -> Section | None:
+    names = ("binding_field_precision", "binding_field_recall")
+    ordered = sorted(summary.breakdowns.get("variable", {}).items(), key=lambda item: _lowest(item[1], names))
+    rows = [
+        [Cell(variable), *(rate(name, metrics.get(name), with_interval=True) for name in names)]
+        for variable, metrics in ordered
+    ]
+    lead = "Precision: of the values bound, the share that is right. Recall: of those expected, the share bound right."
+    table = _table(("Variable", "Precision", "Recall"), rows)
+    return Section("variables", "Variables", lead, [table]) if rows else None
+
+
+def confusions(cases: Sequence[Listed]) -> Section | None:
+    asked, pairs = Counter[str](), Counter[tuple[str, str]]()
+    for listed in cases:
+        if listed.case and (right := listed.case.right_dashboards) and listed.verdict != "skipped":
+            expected, opened = " or ".join(sorted(right)), listed.results[0].dashboard
+            asked[expected] += 1
+            if opened and opened not in right:
+                pairs[expected, opened] += 1
+    if not pairs:
+        lead = "No answer put another dashboard in the place of the expected one."
+        return Section("confusions", "Confused dashboards", lead) if asked else None
+    rows = [
+        [Cell(expected), Cell(opened), Cell(f"{number:,}", f"of {asked[expected]:,}", "fail")]
+        for (expected, opened), number in pairs.most_common()
+    ]
+    lead = "The dashboard that came first, where another was expected."
+    return Section("confusions", "Confused dashboards", lead, [_table(("Expected", "Came first", "Cases"), rows)])

@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import math
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,6 +10,9 @@ from typer import Argument, BadParameter, Option
 
 from navcheck.jobs.choices import Choices
 from navcheck.jobs.project import Project
+from navcheck.model.errors import NavcheckError
+from navcheck.model.text import quote
+from navcheck.runs.smoke_store import StoredSmoke
 from navcheck.runs.store import Store
 from navcheck.scoring.thresholds import parse_thresholds
 from navcheck.suites.select import Selection
@@ -31,9 +35,11 @@ Artifacts = Annotated[Path, Option(metavar="DIR", help="Where runs are stored.")
 ConfigFile = Annotated[Path | None, Option(metavar="FILE", help="The config.  [default: navcheck.toml]")]
 Faults = Annotated[list[str] | None, _names("--fault", "Switch on a bug in the demo.")]
 Format = Annotated[Literal["summary", "detailed", "compact", "json"], Option(help="What to print.")]
+MarkdownFile = Annotated[Path | None, Option(metavar="FILE", help="Also write Markdown, for a pull request comment.")]
 Timeout = Annotated[
     float | None, Option(metavar="SECONDS", callback=_positive, help="For a whole request or page.  [default: 30]")
 ]
+MinPass = Annotated[int | None, Option(metavar="N", min=1, help="Succeed when N attempts do and none is unsafe.")]
 ARTIFACTS = Path("artifacts")
 
 
@@ -65,6 +71,7 @@ class Filters:
     exclude_tag: Annotated[list[str] | None, _names("--exclude-tag", "No case with this tag.")] = None
     type_: Annotated[list[str] | None, _names("--type", "Only cases of this type.")] = None
     limit: Annotated[int | None, Option(metavar="N", min=0, help="Only the first N.")] = None
+    failed_in: Annotated[str | None, Option(metavar="RUN", help="Only cases that did not succeed in that run.")] = None
 
     def selection(self, store: Store) -> Selection:
         return Selection(
@@ -72,8 +79,37 @@ class Filters:
             tags=self.tag or (),
             exclude_tags=self.exclude_tag or (),
             types=self.type_ or (),
+            among=_failed_in(store, self.failed_in) if self.failed_in else None,
             limit=self.limit,
         )
+
+
+def _failed_in(store: Store, reference: str) -> set[str]:
+    run = store.open(reference)
+    smoke = StoredSmoke.latest(run)
+    results = [*run.results, *(smoke.results if smoke else ())]
+    failed = {result.id for result in results if not result.succeeded and result.verdict != "skipped"}
+    if not failed:
+        raise NavcheckError(f"Nothing selected: no case failed in run {run.info.run_id}.")
+    return failed
+
+
+@dataclass(frozen=True)
+class Sharding:
+    shard: Annotated[str | None, Option(metavar="I/N", help="Only the Ith of N parts of the cases, from 1.")] = None
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,5})/([0-9]{1,5})", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise NavcheckError(f"--shard takes I/N with I from 1 to N, as in 2/3, not {quote(text)}.")
+    return int(match[1]), int(match[2])
+
+
+@dataclass(frozen=True)
+class Repeating:
+    repeat: Annotated[int | None, Option(metavar="N", min=1, max=1000, help="Ask each case N times.")] = None
+    min_pass: MinPass = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +130,9 @@ class Gating:
     strict: Annotated[
         bool | None, Option(help="Fail on any failed case but known bugs.  [default: unless the target is live]")
     ] = None
+    baseline: Annotated[
+        str | None, Option(metavar="RUN", help="Fail on what is worse than in that run; forgive the rest.")
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -111,9 +150,13 @@ class Pacing:
 @dataclass(frozen=True)
 class Output:
     artifacts: Artifacts = ARTIFACTS
-    output: Format = "summary"
+    output: Annotated[
+        Literal["summary", "detailed", "compact", "json", "markdown", "csv"], Option(help="What to print.")
+    ] = "summary"
     verbose: Annotated[bool, Option("--verbose", help="Show each case with its raw reply and decoded link.")] = False
     save: Annotated[Path | None, Option(metavar="FILE", help="Also write the whole run as one file.")] = None
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None
+    markdown: MarkdownFile = None
 
 
 def choices_from(output: Output, *groups: Any, **more: Any) -> Choices:
@@ -125,4 +168,6 @@ def choices_from(output: Output, *groups: Any, **more: Any) -> Choices:
             values |= asdict(group)
     values["thresholds"] = parse_thresholds(values.pop("threshold", None) or ())
     values["allow_unverified"] = values.get("allow_unverified") or None
+    if values.get("shard") is not None:
+        values["shard"] = _parse_shard(values["shard"])
     return Choices(**values, **more)

@@ -1,8 +1,10 @@
 """The end of every command that gates: write what was asked for, print, and exit by the gate."""
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import NoReturn
 
 import typer
@@ -11,9 +13,15 @@ from navcheck.cli.options import Output
 from navcheck.jobs.choices import Progress
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
+from navcheck.model.text import printable
 from navcheck.reports import json_output, terminal
+from navcheck.reports.csv_output import outcome_csv
+from navcheck.reports.junit import junit_xml
+from navcheck.reports.markdown import outcome_markdown
+from navcheck.runs.disk import write_file
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.saved import save
+from navcheck.runs.smoke_store import StoredSmoke
 
 
 def warn(message: str) -> None:
@@ -35,16 +43,37 @@ def working(description: str) -> Iterator[Progress]:
             yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
+def publish_markdown(render: Callable[[], str], file: Path | None) -> None:
+    """To the file that was asked for, and to the job summary under GitHub Actions."""
+    if file:
+        write_file(file, [render().encode()])
+    if job_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(job_summary).open("a", encoding="utf-8") as summary:
+                summary.write(render() + "\n")
+        except OSError as error:
+            warn(f"Cannot write the job summary: {error.strerror}.")
+
+
 def conclude(outcome: Outcome, output: Output) -> NoReturn:
     undone = outcome.why_nothing_was_judged
+    if outcome.smoke_folder:
+        from navcheck.reports.html import write_review_page
+
+        write_review_page(StoredSmoke(outcome.run, outcome.smoke_folder))
     if output.output == "json":
         json_output.print_outcome(outcome)
+    elif output.output in ("markdown", "csv"):
+        typer.echo(outcome_csv(outcome) if output.output == "csv" else outcome_markdown(outcome), nl=False)
     elif output.output == "compact" and not undone:
         terminal.print_compact(outcome)
     elif output.verbose or not undone:
         terminal.print_outcome(outcome, detailed=output.output == "detailed", verbose=output.verbose)
     if output.save:
         save(outcome.run, output.save)
+    if output.junit:
+        write_file(output.junit, [junit_xml(outcome)])
+    publish_markdown(lambda: outcome_markdown(outcome), output.markdown)
     if undone:
         raise NavcheckError(undone)
     raise typer.Exit(0 if outcome.summary.passed else 1)
@@ -57,4 +86,5 @@ def conclude_skipped(reason: str, output: Output) -> NoReturn:
             {"format": FORMAT, "run_id": None, "passed": None, "skipped": reason, "metrics": {}, "cases": []}
         )
     terminal.say(reason, "yellow", err=output.output == "json")
+    publish_markdown(lambda: f"## navcheck: skipped\n\n`{printable(reason).replace('`', '')}`\n", output.markdown)
     raise typer.Exit(0)

@@ -20,6 +20,7 @@ from navcheck.cli.options import (
     Output,
     Pacing,
     Scoring,
+    Sharding,
     Source,
     Timeout,
     choices_from,
@@ -31,7 +32,6 @@ from navcheck.jobs.fast import Skipped
 from navcheck.jobs.login import log_in
 from navcheck.jobs.smoke import find_subset, run_smoke, within_subset
 from navcheck.model.errors import NavcheckError
-from navcheck.reports.html import write_review_page
 from navcheck.reports.terminal import say
 from navcheck.runs.store import Store
 
@@ -71,6 +71,7 @@ def smoke(
     scoring: Scoring,
     gating: Gating,
     pacing: Pacing,
+    sharding: Sharding,
     output: Output,
 ) -> None:
     """Open the returned links in a browser, and check that each page shows and applies its scope."""
@@ -90,13 +91,12 @@ def smoke(
     arguments += ["--artifacts", str(output.artifacts)] if run and output.artifacts != ARTIFACTS else []
     try:
         with working("Opening") as progress:
-            groups = (filters, scoring, gating, pacing)
+            groups = (filters, scoring, gating, pacing, sharding)
             choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
             choices = choices if links.all_ else within_subset(choices, subset)
             stored = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
-    write_review_page(stored)
     conclude(stored.outcome, output)
 
 

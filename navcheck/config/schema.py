@@ -37,6 +37,8 @@ class SiteConfig(Section):
     start: Command | None = None
     start_timeout: Seconds = 120
     env: dict[str, str] = {}
+    # For the product's API: catalogs and server-held links.
+    headers: dict[str, str] = {}
 
 
 class TargetConfig(Section):
@@ -56,6 +58,13 @@ class TargetConfig(Section):
     reply: Expression | None = None
     offers: Annotated[tuple[Offer, ...], BeforeValidator(as_list)] = EVERYTHING
     live: bool = False
+
+    link_request: dict[str, Any] | None = None
+    link_reply: Expression | None = None
+    # Where the link builder is, if not at the search's own url, callable or tool.
+    link_url: Text | None = None
+    link_python: Text | None = None
+    link_tool: Text | None = None
 
     concurrency: Annotated[int, Field(ge=1, le=1024)] = 8
     timeout: Seconds = 30

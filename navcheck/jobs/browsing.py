@@ -2,8 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
 
 from navcheck.browser.launch import BrowserChoices
 from navcheck.browser.session import Driver, Session, Site, open_session
@@ -12,15 +11,13 @@ from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import secrets_for
 from navcheck.jobs.project import Project
 from navcheck.model.errors import NavcheckError
-from navcheck.model.settings import GateRules, Settings
-from navcheck.model.smoke import SmokeInfo, SmokeResult
+from navcheck.model.settings import Settings
+from navcheck.model.smoke import SmokeResult
 from navcheck.products import get_product
 from navcheck.products.sitemap import SiteMap
-from navcheck.runs.outcome import Baseline
 from navcheck.runs.runner import for_each
 from navcheck.runs.smoke_store import StoredSmoke
 from navcheck.runs.stored import StoredRun
-from navcheck.scoring.summary import summarise
 from navcheck.smoke.inspector import Inspector
 from navcheck.smoke.plan import Visit
 
@@ -76,25 +73,3 @@ async def visit_all(
     # More cases than pages, so that no page's slot stays empty while a case waits for its contrasts.
     await for_each([one for one in planned if isinstance(one, Visit)], inspect, 2 * session.pages)
     return smoke, [results[one.id] for one in planned]
-
-
-def finish(
-    smoke: StoredSmoke,
-    results: list[SmokeResult],
-    info: SmokeInfo,
-    rules: GateRules,
-    baseline: Baseline | None,
-    notes: Sequence[str] = (),
-) -> None:
-    remarks = list(notes)
-    if not info.contrast:
-        remarks.append(
-            "No contrast pages were opened (--no-contrast): the scope was seen in the controls, not in the data."
-        )
-    if any(result.trace for result in results):
-        remarks.append("Traces hold cookies, headers and whatever else was secret. Do not share them.")
-    entries = {entry.case.id: entry for entry in smoke.run.entries}
-    summary = summarise(
-        replace(smoke.run.info, rules=rules), [entries[one.id] for one in results], results, baseline, remarks
-    )
-    smoke.finish(replace(info, time=datetime.now(UTC).isoformat(timespec="seconds")), results, summary)

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.run import CaseResult
 from navcheck.model.settings import GateRules, Settings
+from navcheck.runs.outcome import Baseline
+from navcheck.runs.smoke_store import outcome_of
 from navcheck.runs.store import Store
 from navcheck.scoring.thresholds import check_thresholds
 from navcheck.suites.select import Selection
@@ -60,13 +62,20 @@ class Choices:
             raise NavcheckError(f"--min-pass {settings.min_pass} needs --repeat {settings.min_pass} or more.")
         return settings
 
-    def gate(self, *, strict: bool, thresholds: Mapping[str, float]) -> tuple[GateRules, dict[str, CaseResult] | None]:
+    def gate(
+        self, entries: Sequence[Entry], *, strict: bool, thresholds: Mapping[str, float], pages: bool = False
+    ) -> tuple[GateRules, Baseline | None]:
         """The rules, over the given defaults, and the baseline's results by case id."""
         rules = GateRules(
             strict=strict if self.strict is None else self.strict,
             thresholds=check_thresholds(thresholds) | check_thresholds(self.thresholds),
+            allow_unverified=pages and bool(self.allow_unverified),
         )
         if self.baseline is None:
             return rules, None
-        run = self.store.open(self.baseline)
-        return replace(rules, baseline=run.info.run_id), {result.id: result for result in run.results}
+        earlier = outcome_of(self.store.open(self.baseline), pages=pages)
+        labels = {entry.case.id: entry.case.labels for entry in earlier.run.entries}
+        # A relabelled case is a new one: its old verdict neither forgives it nor counts against it.
+        unchanged = {entry.case.id for entry in entries if labels.get(entry.case.id) == entry.case.labels}
+        results = {result.id: result for result in earlier.results if result.id in unchanged}
+        return replace(rules, baseline=earlier.run.info.run_id), results

@@ -19,11 +19,10 @@ from navcheck.model.settings import Settings
 from navcheck.products import get_product
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import origin_of
-from navcheck.runs.disk import as_line
 from navcheck.runs.outcome import Outcome, score_run
 from navcheck.runs.redaction import Redactor
 from navcheck.runs.runner import Caller, Outage, Pace, for_each
-from navcheck.runs.stored import StoredRun, cases_as_stored, catalog_as_stored
+from navcheck.runs.stored import StoredRun, cases_as_stored, catalog_as_stored, hash_of_cases
 from navcheck.scoring.verdict import is_skipped
 from navcheck.suites.select import select, shard_of
 from navcheck.suites.validate import catalog_problems
@@ -49,7 +48,7 @@ async def run_fast(
     """`connection` stands in for the configured one: a callable with no importable name, or one that is kept open."""
     with project.secrets.kept_out_of_errors():
         strict = not project.declared_target()[1].live if project.config.strict is None else project.config.strict
-        rules, baseline = choices.gate(strict=strict, thresholds=project.config.thresholds)
+        rules, baseline = choices.gate(entries, strict=strict, thresholds=project.config.thresholds)
         chosen, shard = choose(entries, choices)
         needs_site = project.serves_target(ready_target(project, strict=choices.strict))
         async with project.running(site=needs_site):
@@ -86,9 +85,7 @@ def choose(entries: Sequence[Entry], choices: Choices) -> tuple[list[Entry], Sha
     if choices.shard is None:
         return chosen, None
     index, total = choices.shard
-    shard = Shard(
-        index=index, total=total, suite_hash=digest(b"".join(sorted(as_line(entry.case) for entry in chosen)))
-    )
+    shard = Shard(index=index, total=total, suite_hash=hash_of_cases(chosen), of_selection=len(chosen) < len(entries))
     return [entry for entry in chosen if shard_of(entry.case.id, total) == index], shard
 
 

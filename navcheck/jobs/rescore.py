@@ -37,9 +37,9 @@ def rescore(
         base_url_explicit=True if base_url else None,
     )
     get_product(settings.product)
-    rules, baseline = choices.gate(strict=source.info.rules.strict, thresholds=source.info.rules.thresholds)
     candidates = source.entries if entries is None else entries
     chosen = select(candidates, choices.selection)
+    rules, baseline = choices.gate(chosen, strict=source.info.rules.strict, thresholds=source.info.rules.thresholds)
 
     # An answer belongs to a request. A case whose prompt or date has changed has none, whatever its id.
     id_by_request = {(entry.case.prompt, entry.case.as_of): entry.case.id for entry in source.entries}

@@ -4,21 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from navcheck.browser.session import Session, starting_driver
-from navcheck.jobs.browsing import Looking, browser_config, browser_for, finish, visit_all
+from navcheck.browser.session import starting_driver
+from navcheck.jobs.browsing import Looking, browser_config, browser_for, visit_all
 from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import choose, ready_target, run_fast
 from navcheck.jobs.project import Project
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.settings import GateRules, Settings
-from navcheck.model.smoke import SmokeInfo, SubsetLine
+from navcheck.model.settings import Settings
+from navcheck.model.smoke import SmokeInfo, SmokeResult, SubsetLine
 from navcheck.products.sitemap import SiteMap
-from navcheck.runs.outcome import Baseline
 from navcheck.runs.smoke_store import StoredSmoke
 from navcheck.runs.stored import StoredRun
-from navcheck.scoring.thresholds import check_thresholds
-from navcheck.smoke.plan import known_values, plan
+from navcheck.smoke.plan import KnownValues, Visit, known_values, plan
 from navcheck.suites.builtin import CORPUS
 from navcheck.suites.subset import load_subset
 
@@ -51,21 +49,6 @@ def within_subset(choices: Choices, subset: Subset | None) -> Choices:
     return replace(choices, selection=replace(selection, among=among))
 
 
-def page_gate(choices: Choices) -> tuple[GateRules, Baseline | None]:
-    """The config's thresholds are on answers, so they do not apply to pages."""
-    rules = GateRules(
-        strict=choices.strict is not False,
-        thresholds=check_thresholds(choices.thresholds),
-        allow_unverified=bool(choices.allow_unverified),
-    )
-    if choices.baseline is None:
-        return rules, None
-    earlier = StoredSmoke.latest(choices.store.open(choices.baseline))
-    if earlier is None:
-        raise NavcheckError(f"The baseline {choices.baseline} has no smoke results.")
-    return replace(rules, baseline=earlier.run.info.run_id), {result.id: result for result in earlier.results}
-
-
 async def run_smoke(
     project: Project,
     entries: Sequence[Entry],
@@ -76,8 +59,9 @@ async def run_smoke(
 ) -> StoredSmoke:
     """Without `run`, the target is asked first, and its answers become a new run."""
     with project.secrets.kept_out_of_errors():
-        gate = page_gate(choices)
-        choose(entries, choices)  # a bad selection is refused before anything slow is started
+        # The config's thresholds are on answers, so they do not apply to pages.
+        gate = choices.gate(entries, strict=True, thresholds={}, pages=True)
+        chosen, shard = choose(entries, choices)
         if run is None:
             ready_target(project, strict=choices.strict)
         config = browser_config(project, choices)
@@ -87,13 +71,14 @@ async def run_smoke(
                 if run is None:
                     asking = replace(choices, baseline=None, thresholds={}, concurrency=None, progress=Choices.progress)
                     run = (await run_fast(project, entries, asking, command="smoke")).run
-                    choices = replace(choices, shard=None)
-                    chosen = run.entries
-                else:
-                    chosen, _ = choose(entries, choices)
-                return await open_links(
-                    project, run, chosen, entries, subset, settings, session, choices, looking, gate
-                )
+                    shard = None  # it is the new run's own
+                site = SiteMap(settings, project.catalog or run.catalog)
+                planned = _plan_all(project, run, chosen, known_values(entry.case for entry in entries), subset, site)
+                smoke, results = await visit_all(project, run, site, session, planned, choices, looking)
+    arguments = tuple(map(project.secrets.hide, choices.arguments))
+    info = SmokeInfo(browser=session.description, contrast=looking.contrast, shard=shard, arguments=arguments)
+    smoke.finish(info, results, *gate)
+    return smoke
 
 
 def _settings_for(project: Project, run: StoredRun) -> Settings:
@@ -110,34 +95,12 @@ def _settings_for(project: Project, run: StoredRun) -> Settings:
     return replace(stored, base_url=base_url, rewrite_origins=rewrites, product=product)
 
 
-async def open_links(
-    project: Project,
-    run: StoredRun,
-    chosen: Sequence[Entry],
-    entries: Sequence[Entry],
-    subset: Subset,
-    settings: Settings,
-    session: Session,
-    choices: Choices,
-    looking: Looking,
-    gate: tuple[GateRules, Baseline | None],
-) -> StoredSmoke:
-    """Opens the `chosen` cases' links. All `entries` lend their values to contrast pages."""
-    site = SiteMap(settings, project.catalog or run.catalog)
+def _plan_all(
+    project: Project, run: StoredRun, chosen: Sequence[Entry], known: KnownValues, subset: Subset, site: SiteMap
+) -> list[Visit | SmokeResult]:
     answers = {result.id: result for result in run.results}
-    known = known_values(entry.case for entry in entries)
     planned = []
     for case, _, _ in chosen:
-        url = answers[case.id].url
-        pins = subset.get(case.id) or SubsetLine(id=case.id)
+        url, pins = answers[case.id].url, subset.get(case.id) or SubsetLine(id=case.id)
         planned.append(plan(case, answers[case.id], url and project.secrets.restore(url), pins, site, known))
-    smoke, results = await visit_all(project, run, site, session, planned, choices, looking)
-    info = SmokeInfo(
-        time="",
-        browser=session.description,
-        contrast=looking.contrast,
-        shard=choices.shard,
-        arguments=tuple(map(project.secrets.hide, choices.arguments)),
-    )
-    finish(smoke, results, info, *gate)
-    return smoke
+    return planned

@@ -1,6 +1,7 @@
 """A labelled request."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -74,6 +75,15 @@ class Case:
     def right_dashboards(self) -> tuple[str, ...]:
         """The expected dashboards, else the relevant ones."""
         return self.expected_dashboard or tuple(slug for slug, grade in (self.relevance_grades or {}).items() if grade)
+
+    @property
+    def labels(self) -> str:
+        """All that a verdict depends on. Where this differs, two verdicts on one id say nothing of the system."""
+        judged = (self.prompt, self.as_of, self.expected_bindings, self.bindings_by_dashboard, self.expected_unresolved)
+        sets = (self.expected_dashboard, self.allowed_partial, self.expected_status, self.expect)
+        return json.dumps(
+            [judged, *map(sorted, sets), self.expected_category, self.relevance_grades], sort_keys=True, default=str
+        )
 
     def bindings_for(self, slug: str | None) -> Mapping[str, Any] | None:
         """What is expected when `slug` opens; None where bindings are not judged."""

@@ -130,6 +130,8 @@ class Shard:
     total: int
     # A hash of the cases that all shards divide among them.
     suite_hash: str
+    # Those cases were themselves chosen by a filter.
+    of_selection: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic.dataclasses import dataclass as checked_dataclass
 
 from navcheck.model.fields import CLOSED, Name, Names
-from navcheck.model.run import FORMAT, CaseResult
+from navcheck.model.run import FORMAT, CaseResult, Shard
 
 
 @checked_dataclass(frozen=True, kw_only=True, config=CLOSED)
@@ -69,9 +69,10 @@ class SmokeInfo:
     """smoke.json, in smoke/SMOKE_ID/ under the run whose links were opened."""
 
     format: Literal[1] = FORMAT
-    time: str
+    time: str = ""
     browser: str
     contrast: bool = True
-    # The shard of the run's links that was opened, as (I, N), when it is not the run's own.
-    shard: tuple[int, int] | None = None
+    # The shard of the run's links that was opened, when it is not the run's own.
+    shard: Shard | None = None
     arguments: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -10,6 +10,11 @@ from navcheck.products.base import Product
 BUILT_IN = {
     "query": "navcheck.products.query",
     "dataface": "navcheck.products.dataface",
+    "dbt-charts": "navcheck.products.dbt_charts",
+    "superset": "navcheck.products.superset",
+    "streamlit": "navcheck.products.streamlit",
+    "grafana": "navcheck.products.grafana",
+    "metabase": "navcheck.products.metabase",
 }
 
 

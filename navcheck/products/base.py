@@ -1,13 +1,13 @@
 """What navcheck needs to know about a dashboard product."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import quote
 
-from navcheck.model.catalog import Dashboard, Variable
+from navcheck.model.catalog import Catalog, Dashboard, Variable
 from navcheck.products.urls import Link, Path
 
 
@@ -90,6 +90,42 @@ class SearchTool:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LinkTool:
+    """The product's own MCP link builder, for `probe`."""
+
+    tool: str
+    # From a dashboard and JSON values by variable name to the tool's arguments.
+    request: Callable[[Dashboard, Mapping[str, Any]], dict[str, Any]]
+    # JMESPath from its reply to the URL.
+    reply: str
+
+
+class SiteApi(Protocol):
+    async def get(self, path: str) -> Any:
+        """The JSON at a path below base_url, asked for as the signed-in user. Raises NavcheckError."""
+
+
+class CatalogSource(Protocol):
+    """What a catalog importer may read. It does no I/O of its own."""
+
+    @property
+    def api(self) -> SiteApi: ...
+
+    def files(self, *suffixes: str, within: str = "") -> Iterator[tuple[str, str]]:
+        """(name, text) of each file with such a suffix, in the files and folders that the user named.
+
+        With none named, that is the config's folder. Of a folder that has a sub-folder `within`, only that is read.
+        A name is relative to the folder that was read.
+        """
+
+    def documents(self) -> Iterator[tuple[str, Any]]:
+        """(name, data) of each .json file among them."""
+
+    def warn(self, message: str) -> None:
+        """For what had to be left out."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class PageReader:
     """What the general page reader cannot know of a product's pages. Scripts are JavaScript function expressions."""
 
@@ -120,3 +156,10 @@ class Product:
     page: PageReader = PageReader()
     # The path that answers once a started site is up.
     health_path: str = "/"
+    link_tool: LinkTool | None = None
+    # Raises NavcheckError, naming the file and the cause, for what it cannot read.
+    import_catalog: Callable[[CatalogSource], Awaitable[Catalog]] | None = None
+    # From a link whose state the server holds to a plain link with the same dashboard and state.
+    resolve: Callable[[Link, SiteApi], Awaitable[str]] | None = None
+    # For `init`: the body of [site] after its "product" line, and any sections after that, as commented TOML.
+    starter: str = ""

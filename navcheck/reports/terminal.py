@@ -111,16 +111,6 @@ def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
         say()
 
 
-def _print_metrics(summary: Summary) -> None:
-    rows = [
-        (name, wording.figure(name, metric.value), wording.counted(metric), wording.interval(metric))
-        for name, metric in summary.details.items()
-        if metric.value is not None
-    ]
-    table(("metric", "value", "count", "95% interval"), rows)
-    say()
-
-
 def _print_breakdowns(summary: Summary) -> None:
     for kind, slices in summary.breakdowns.items():
         columns = [name for name in _SLICE_COLUMNS if any(name in metrics for metrics in slices.values())]
@@ -142,7 +132,8 @@ def _print_breakdowns(summary: Summary) -> None:
 def print_outcome(outcome: Outcome, *, detailed: bool = False, verbose: bool = False) -> None:
     summary = outcome.summary
     _print_cases(outcome, detailed=detailed, verbose=verbose)
-    _print_metrics(summary)
+    table(wording.METRIC_HEADINGS, wording.metric_rows(summary))
+    say()
     if detailed:
         _print_breakdowns(summary)
     for note in summary.notes:

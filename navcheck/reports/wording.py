@@ -5,6 +5,8 @@ from navcheck.model.run import CaseResult, Metric, Summary
 from navcheck.runs.outcome import Outcome
 from navcheck.scoring.measures import MEASURES
 
+METRIC_HEADINGS = ("metric", "value", "count", "95% interval")
+
 
 def verdict_label(result: CaseResult) -> str:
     return f"ERROR:{result.error.type}" if result.verdict == "error" and result.error else result.verdict.upper()
@@ -16,12 +18,23 @@ def figure(name: str, value: float | None) -> str:
     return {"ms": f"{value:,.1f}", "tokens": f"{value:,.0f}"}.get(MEASURES[name].unit, f"{value:.3f}")
 
 
+def signed(name: str, value: float | None) -> str:
+    return "" if value is None else ("+" if value >= 0 else "") + figure(name, value)
+
+
 def interval(metric: Metric) -> str:
     return "{:.3f} to {:.3f}".format(*metric.interval) if metric.interval else ""
 
 
 def counted(metric: Metric) -> str:
     return f"{round(metric.count, 1):,.10g}"
+
+
+def metric_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
+    details = summary.details.items()
+    return [
+        (name, figure(name, one.value), counted(one), interval(one)) for name, one in details if one.value is not None
+    ]
 
 
 def tally(summary: Summary) -> str:

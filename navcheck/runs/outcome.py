@@ -78,7 +78,7 @@ def _score(case: Case, attempt: Attempt, site: SiteMap, run: StoredRun) -> CaseR
     if attempt.pinned is None:
         return score_attempt(case, attempt, site)
     if attempt.pinned.basis == basis(case, run.info):
-        return replace(attempt.pinned.result, known_bug=not case.carried_over)
+        return replace(attempt.pinned.result, id=case.id, known_bug=not case.carried_over)
     return _failed(case, _REDACTED, site)
 
 

@@ -9,7 +9,6 @@ from navcheck.model.json_data import digest
 from navcheck.model.run import Attempt, CaseResult, Failure, Pinned, RunInfo
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
-from navcheck.runs.disk import as_line
 from navcheck.scoring.verdict import score_attempt
 
 _WITHHELD = "found in the reply as it arrived; the details hold a secret"
@@ -20,8 +19,7 @@ def basis(case: Case, info: RunInfo) -> str:
     settings = replace(info.settings, repeat=1, min_pass=None, today=None)
     if not settings.base_url_explicit:
         settings = replace(settings, base_url=None)
-    labels = replace(case, notes=None, tags=(), type=None, lang=None, carried_over=True)
-    return digest([as_line(labels).decode(), info.catalog_hash, settings])
+    return digest([case.labels, info.catalog_hash, settings])
 
 
 def _outcome(result: CaseResult) -> object:

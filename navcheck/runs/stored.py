@@ -23,6 +23,15 @@ def cases_as_stored(entries: Sequence[Entry]) -> bytes:
     return b"".join(as_line(entry.case) for entry in entries)
 
 
+def _hash_of_lines(stored: bytes) -> str:
+    return digest(b"\n".join(sorted(stored.splitlines())))
+
+
+def hash_of_cases(entries: Sequence[Entry]) -> str:
+    """The same in whatever order they come."""
+    return _hash_of_lines(cases_as_stored(entries))
+
+
 def catalog_as_stored(catalog: Catalog | None) -> bytes:
     return catalog.model_dump_json(exclude_defaults=True, indent=1).encode() + b"\n" if catalog else b""
 
@@ -59,7 +68,7 @@ class StoredRun:
             time=datetime.now(UTC).isoformat(timespec="seconds"),
             git_commit=commit,
             git_dirty=dirty,
-            cases_hash=digest(cases),
+            cases_hash=_hash_of_lines(cases),
             catalog_hash=digest(declared) if catalog else None,
             case_files=tuple((file, len(list(group))) for file, group in groupby(entry.file for entry in entries)),
         )

@@ -17,6 +17,7 @@ from navcheck.model.text import printable
 COMMANDS = {
     "fast": "fast",
     "smoke": "smoke",
+    "probe": "probe",
     "score": "fast",
     "compare": "runs",
     "history": "runs",
@@ -24,6 +25,8 @@ COMMANDS = {
     "merge": "runs",
     "validate": "check",
     "selfcheck": "check",
+    "link": "probe",
+    "catalog": "catalog",
     "login": "smoke",
     "init": "setup",
     "schema": "setup",

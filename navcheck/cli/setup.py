@@ -15,14 +15,22 @@ from navcheck.model.case import Case
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.validation import adapter
+from navcheck.products import get_product
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
 
 
-def init(config: ConfigFile = None) -> None:
+def init(
+    config: ConfigFile = None,
+    product: Annotated[str, typer.Option(metavar="NAME", help="The dashboard product.")] = "query",
+) -> None:
     """Write a commented config and a first case, and keep secrets and runs out of git."""
-    for path in scaffold(config or DEFAULT_PATH):
+    chosen = get_product(product)
+    for path in scaffold(config or DEFAULT_PATH, chosen):
         say(f"Wrote {path}")
+    if chosen.import_catalog:
+        say("Next, with no case to write: navcheck catalog && navcheck probe")
+        return
     say("Next: point the config at your search, write your cases, and run: navcheck fast")
 
 

@@ -64,7 +64,7 @@ class Secrets:
         self._matcher = None
         self.add_url(value)
 
-    def add_url(self, url: str) -> None:
+    def add_url(self, url: str, *, query: bool = True) -> None:
         """A URL's password, and query values whose names say that they are secret."""
         if not _HTTP_SCHEME.match(url):
             return
@@ -72,7 +72,7 @@ class Secrets:
             user, password = map(unquote, credentials.groups())
             self.add(password, "password")
             self.add(_base64(f"{user}:{password}"), "credentials")
-        for name, value in parse_qsl(url.partition("?")[2]):
+        for name, value in parse_qsl(url.partition("?")[2]) if query else ():
             if _SECRET_NAME.search(name) and "{" not in value:
                 self.add(value, name)
 

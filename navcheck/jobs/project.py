@@ -120,6 +120,14 @@ class Project:
         return target
 
     @property
+    def has_target(self) -> bool:
+        return bool(self._chosen or self.config.targets)
+
+    def require_something_to_check(self) -> None:
+        if not (self.config_path or self._url or self._demo):
+            raise NavcheckError(HOW_TO_START)
+
+    @property
     def is_demo(self) -> bool:
         return bool(self._chosen and self._chosen[1].demo)
 
@@ -127,6 +135,7 @@ class Project:
     def site(self) -> SiteConfig:
         site = self.environment.expand(self.config.site.model_copy(update=self._site_choices), "[site]")
         self.secrets.add_url(site.base_url or "")
+        self.secrets.add_headers(site.headers)
         get_product(site.product)
         check_addresses(site.base_url, site.rewrite_origins)
         return site
@@ -139,6 +148,10 @@ class Project:
 
     @cached_property
     def catalog(self) -> Catalog | None:
+        if self.catalog_path and not self._catalog_path and not self.catalog_path.exists():
+            raise NavcheckError(
+                f"{self.catalog_path}: the config's catalog is not there. Import it with: navcheck catalog"
+            )
         return read_catalog(self.catalog_path) if self.catalog_path else None
 
     def path(self, configured: str) -> Path:
@@ -150,8 +163,7 @@ class Project:
             return given, None
         if self.is_demo and self.config.cases is None:
             return [CORPUS / "cases"], CORPUS
-        if not (self.config_path or self._url):
-            raise NavcheckError(HOW_TO_START)
+        self.require_something_to_check()
         return [self.path(path) for path in self.config.cases or ["cases"]], None
 
     def cases(self, given: Sequence[Path] = ()) -> list[Entry]:

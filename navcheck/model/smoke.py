@@ -62,6 +62,8 @@ class SmokeResult(CaseResult):
     contrast: str | None = None
     console_errors: tuple[str, ...] = ()
     failed_requests: tuple[str, ...] = ()
+    # For a probe: the id of the smallest state that shows the same kind of failure.
+    grouped_under: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Results for a person at a terminal."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import typer
@@ -93,15 +94,20 @@ def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
     listed = wording.worst_first(outcome)
     if not (detailed or verbose):
         listed = [result for result in listed if not result.succeeded and result.verdict != "skipped"]
+    alike = Counter(result.grouped_under for result in listed if isinstance(result, SmokeResult))
+    if not (detailed or verbose):
+        listed = [result for result in listed if not (isinstance(result, SmokeResult) and result.grouped_under)]
     shown = listed if detailed or verbose else listed[:_CASES_IN_SUMMARY]
     attempts: dict[str, list[Attempt]] = {}
     for attempt in outcome.run.attempts() if verbose else ():
         attempts.setdefault(attempt.id, []).append(attempt)
     site = SiteMap(outcome.run.info.settings, outcome.run.catalog)
     for result in shown:
-        heading, *lines = case_lines(
-            result, outcome, _evidence(result, attempts.get(result.id, ()), site) if verbose else ()
+        extra = list(_evidence(result, attempts.get(result.id, ()), site)) if verbose else []
+        extra += [("alike", f"{count(alike[result.id], 'larger state')} with this kind of fault")] * (
+            result.id in alike
         )
+        heading, *lines = case_lines(result, outcome, extra)
         say(heading, _COLOURS.get(result.verdict, "yellow"))
         for line in [*lines, ""] if lines else ():
             say(line)

@@ -1,0 +1,65 @@
+"""navcheck catalog."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from navcheck.cli.groups import with_groups
+from navcheck.cli.options import ARTIFACTS, Artifacts, Format, Source
+from navcheck.cli.show import warn
+from navcheck.files.documents import read_catalog
+from navcheck.jobs.catalog import catalog_file, import_catalog
+from navcheck.jobs.project import Project
+from navcheck.model.case import Entry
+from navcheck.model.run import FORMAT
+from navcheck.model.text import count
+from navcheck.reports.json_output import print_json
+from navcheck.reports.terminal import say
+from navcheck.runs.disk import write_file
+from navcheck.runs.stored import catalog_as_stored
+from navcheck.suites import staleness
+
+
+def _cases_if_any(project: Project) -> list[Entry]:
+    paths = [project.path(path) for path in project.config.cases or ["cases"]]
+    return project.cases(paths) if all(path.is_file() or any(path.glob("*")) for path in paths) else []
+
+
+@with_groups
+def catalog(
+    *,
+    sources: Annotated[
+        list[Path] | None,
+        Argument(metavar="[SOURCES]...", help="A project folder, or dashboard JSON.  [default: the config's folder]"),
+    ] = None,
+    check: Annotated[bool, Option("--check", help="Write nothing; exit 1 if the stored catalog is stale.")] = False,
+    source: Source,
+    output: Format = "summary",
+    artifacts: Artifacts = ARTIFACTS,
+) -> None:
+    """Import the product's dashboards and variables into the catalog file."""
+    project = source.project()
+    path = catalog_file(project)
+    stored = read_catalog(path) if check or path.exists() else None
+    fresh = asyncio.run(import_catalog(project, sources or (), warn))
+    fresh = staleness.with_selectors(fresh, stored) if stored else fresh
+    changes = list(staleness.changes(stored, fresh)) if stored else []
+    touched = staleness.touched(changes, _cases_if_any(project)) if changes else []
+    if not check:
+        write_file(path, [catalog_as_stored(fresh)])
+    lines = [f"{change.dashboard}: {change.text}" for change in changes]
+    if output == "json":
+        ids = [entry.case.id for entry in touched]
+        print_json(
+            {"format": FORMAT, "path": str(path), "stale": check and bool(changes), "changes": lines, "cases": ids}
+        )
+    else:
+        for line in (*lines, *(f"Touches {entry.case.id} ({entry.place})" for entry in touched)):
+            say(line)
+        state = "is stale; run: navcheck catalog" if changes else "is up to date."
+        say(f"{path} {state}" if check else f"Wrote {count(len(fresh.dashboards), 'dashboard')} to {path}")
+        if not (project.catalog_path or check):
+            say(f'To use it, add to the config: catalog = "{path.name}"')
+    raise Exit(1 if check and changes else 0)

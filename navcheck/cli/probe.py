@@ -1,0 +1,89 @@
+"""navcheck probe and navcheck link."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from navcheck.cli.groups import as_arguments, with_groups
+from navcheck.cli.options import Filters, Gating, Output, Pacing, Scoring, Sharding, Source, choices_from
+from navcheck.cli.show import conclude, conclude_skipped, warn, working
+from navcheck.cli.smoke import Browsing
+from navcheck.jobs.fast import Skipped
+from navcheck.jobs.link import decode, site_for
+from navcheck.jobs.link_page import open_link
+from navcheck.jobs.probe import Probing, run_probe
+from navcheck.model.run import FORMAT
+from navcheck.model.text import quote
+from navcheck.reports.json_output import print_json
+from navcheck.reports.terminal import say
+
+
+@dataclass(frozen=True)
+class States:
+    dashboard: Annotated[list[str] | None, Option(metavar="SLUG", help="Only this dashboard. May be repeated.")] = None
+    seed: Annotated[int, Option(metavar="N", help="Which options and pairs come first.")] = 0
+    no_browser: Annotated[bool, Option("--no-browser", help="Decode the builder's links, and open none.")] = False
+
+
+@with_groups
+def probe(
+    *,
+    states: States,
+    browsing: Browsing,
+    source: Source,
+    filters: Filters,
+    scoring: Scoring,
+    gating: Gating,
+    pacing: Pacing,
+    sharding: Sharding,
+    output: Output,
+) -> None:
+    """Find broken links and dead filters from the catalog alone. It tries 100 states unless --limit says otherwise."""
+    project = source.project()
+    looking = None if states.no_browser else browsing.looking()
+    probing = Probing(dashboards=states.dashboard or (), seed=states.seed, looking=looking)
+    arguments = ["probe", *as_arguments(states, browsing, source, scoring)]
+    try:
+        with working("Probing") as progress:
+            groups = (filters, scoring, gating, pacing, sharding)
+            choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
+            stored = asyncio.run(run_probe(project, choices, probing))
+    except Skipped as skipped:
+        conclude_skipped(str(skipped), output)
+    conclude(stored.outcome, output)
+
+
+@with_groups
+def link(
+    *,
+    address: Annotated[str, Argument(metavar="URL")],
+    open_: Annotated[bool, Option("--open", help="Also open it, and judge its page against that scope.")] = False,
+    browsing: Browsing,
+    source: Source,
+    scoring: Scoring,
+    pacing: Pacing,
+    output: Output,
+) -> None:
+    """Print the dashboard and scope that a link holds. Exits 1 if the product could not read all of it."""
+    project = source.project()
+    project.secrets.add_url(address, query=False)
+    choices = choices_from(output, scoring, pacing, warn=warn)
+    with project.secrets.kept_out_of_errors():
+        found = asyncio.run(decode(project, address, site_for(project, address, choices)))
+        shown = project.secrets.hide_in(vars(found))
+        if output.output != "json":
+            say(f"dashboard  {shown['dashboard'] or '(unknown)'}")
+            for name, value in {**shown["bindings"], **shown["defaults"]}.items():
+                say(
+                    f"  {name} = {'(cleared)' if value is None else quote(value)}"
+                    + " (default)" * (name in shown["defaults"])
+                )
+            for problem in shown["problems"]:
+                say(f"problem    {problem}", "red")
+        if open_:
+            conclude(asyncio.run(open_link(project, found, choices, browsing.looking())).outcome, output)
+    if output.output == "json":
+        print_json({"format": FORMAT, "passed": not found.problems, **shown})
+    raise Exit(1 if found.problems else 0)

@@ -1,0 +1,48 @@
+"""Judge the page of one link against the scope that the link itself holds."""
+
+from typing import Any
+
+from navcheck.browser.session import starting_driver
+from navcheck.jobs.browsing import Looking, browser_config, browser_for
+from navcheck.jobs.choices import Choices
+from navcheck.jobs.link import Decoded, site_for
+from navcheck.jobs.link_builder import as_answer
+from navcheck.jobs.probe import ask_for_links, case_for, create_run, judge_links, smoke_info
+from navcheck.jobs.project import Project
+from navcheck.model.case import Entry
+from navcheck.model.errors import NavcheckError
+from navcheck.runs.smoke_store import StoredSmoke
+from navcheck.smoke.probes import Probe
+
+
+class _OneLink:
+    def __init__(self, url: str) -> None:
+        self._url = url
+
+    async def ask(self, request: Probe) -> Any:
+        return as_answer(request, self._url)
+
+
+async def open_link(project: Project, decoded: Decoded, choices: Choices, looking: Looking) -> StoredSmoke:
+    if decoded.dashboard is None:
+        raise NavcheckError(f"The page cannot be judged: {'; '.join(decoded.problems)}.")
+    probe = Probe(decoded.dashboard, decoded.bindings, tuple(decoded.bindings))
+    if project.secrets.hide_in(probe.bindings) is not probe.bindings:
+        raise NavcheckError(
+            "The link's scope holds a secret, which would be stored. List its key in [site] ignore_keys."
+        )
+    try:
+        entries = [Entry(case_for(probe))]
+    except ValueError:
+        raise NavcheckError("The page cannot be judged: the link holds a value that no variable can have.") from None
+    gate = choices.gate(entries, strict=True, thresholds={}, pages=True)
+    async with starting_driver() as driver, project.running(site=True):
+        site = site_for(project, decoded.url, choices)
+        async with browser_for(
+            project, site.settings, browser_config(project, choices), looking.browser, driver
+        ) as session:
+            run = create_run(project, entries, site, choices)
+            await ask_for_links(project, run, _OneLink(decoded.url), None, {entries[0].case.id: probe}, site, choices)
+            smoke, results = await judge_links(project, run, site, session, choices, looking)
+    smoke.finish(smoke_info(run, session, looking), results, *gate)
+    return smoke

@@ -1,0 +1,118 @@
+"""States to try on each dashboard, made from the catalog alone."""
+
+import random
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import combinations, zip_longest
+from typing import Any, TypeVar
+
+from navcheck.model.catalog import Dashboard, Variable
+from navcheck.model.values import Unreadable, as_text, canonical, members
+
+T = TypeVar("T")
+
+# (dashboard, variable) to the values that its control offers on the page.
+Offered = Mapping[tuple[str, str], Sequence[str]]
+
+_AWKWARD = re.compile(r"""[&+#%,'" ]|[^\x00-\x7f]|^0\d""")
+_AWKWARD_TEXTS = ("R&D + 100% #1", 'O\'Brien, "Zürich" 東京', "007")
+_OPTIONS_TRIED = 6
+
+
+@dataclass(frozen=True)
+class Probe:
+    dashboard: str
+    bindings: dict[str, Any]
+    # The variables under test; any others are there because they are required.
+    varied: tuple[str, ...]
+    # Those whose value navcheck made up, which may rightly match no row, or every row.
+    invented: frozenset[str] = frozenset()
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    if isinstance(value, tuple):
+        return [_as_json(end) for end in value]
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _choices(variable: Variable, offered: Sequence[str], draw: random.Random) -> list[Any]:
+    """Its options, those with the most kinds of awkward character first."""
+    given = [option.value for option in variable.options] or offered
+    values = list(dict.fromkeys(canonical(value, variable.kind.item) for value in given))
+    values = [_as_json(value) for value in values if value is not None and not isinstance(value, Unreadable)]
+    draw.shuffle(values)
+    return sorted(values, key=lambda value: -len(set(_AWKWARD.findall(as_text(value)))))
+
+
+def _scalars(variable: Variable, today: date) -> list[Any]:
+    """Values for a variable that has no options, near its default where it has one."""
+    near = sorted(members(variable.default_value))
+    match variable.kind.scalar_type:
+        case "boolean":
+            return [True, False]
+        case "date":
+            first, last = (near[0], near[-1]) if near else (today - timedelta(days=365), today)
+            inner = (last - first) // 4
+            return [str(first + inner), str(last - inner)] if inner else [str(first - timedelta(days=1)), str(first)]
+        case "number":
+            low, high = (near[0], near[-1]) if near else (Decimal(1), Decimal(20))
+            return [_as_json(low), _as_json(high if high > low else low + 1)]
+    return list(_AWKWARD_TEXTS)
+
+
+def _values(variable: Variable, choices: Sequence[Any], today: date) -> Iterator[Any]:
+    """Each shape of value before any second value of one shape, so that a small --limit still tries them all."""
+    pool = list(choices) or _scalars(variable, today)
+    if variable.kind.is_range and not choices:
+        first, last = pool
+        shapes = [[first, last], [first, None], [None, last]]
+    elif variable.multi:
+        shapes = [pool[:1], pool[:2], *([pool] if len(pool) <= 50 else []), *([one] for one in pool[1:_OPTIONS_TRIED])]
+    else:
+        shapes = pool[:_OPTIONS_TRIED]
+    # A value other than the default first: with the default, a link that says nothing would pass.
+    shapes.sort(key=lambda value: canonical(value, variable.kind) == variable.default_value)
+    yield from shapes[:2]
+    if variable.default_value is not None and not variable.required and variable.type != "boolean":
+        yield None
+    yield from shapes[2:]
+
+
+def _in_turns(groups: Iterable[Iterable[T]]) -> Iterator[T]:
+    return (item for turn in zip_longest(*groups) for item in turn if item is not None)
+
+
+def _probes_of(dashboard: Dashboard, offered: Offered, seed: int, today: date) -> Iterator[Probe]:
+    draw = random.Random(f"{seed} {dashboard.slug}")
+    values, invented = {}, set()
+    for name, variable in dashboard.by_name.items():
+        on_page = offered.get((dashboard.slug, name), ())
+        choices = _choices(variable, on_page, draw)
+        values[name] = list(_values(variable, choices, today))
+        if not variable.options and variable.type != "boolean" and not (choices and variable.type == "string"):
+            invented.add(name)
+    needed = {name: values[name][0] for name, one in dashboard.by_name.items() if one.required and one.default is None}
+
+    def probe(state: dict[str, Any]) -> Probe:
+        return Probe(dashboard.slug, needed | state, tuple(state), frozenset(invented.intersection(needed | state)))
+
+    if not values:
+        yield probe({})
+    yield from _in_turns([probe({name: value}) for value in tried] for name, tried in values.items())
+    # Some pairs are enough, and all pairs of many variables would be too many to list.
+    pairs = list(combinations(list(values)[:30], 2))
+    draw.shuffle(pairs)
+    yield from (probe({name: values[name][0] for name in pair}) for pair in pairs)
+
+
+def make_probes(dashboards: Iterable[Dashboard], offered: Offered, *, seed: int, today: date) -> list[Probe]:
+    """Dashboards and variables take turns, and every single variable comes before any pair."""
+    distinct: dict[str, Probe] = {}
+    for probe in _in_turns(_probes_of(dashboard, offered, seed, today) for dashboard in dashboards):
+        distinct.setdefault(repr((probe.dashboard, sorted(probe.bindings.items()))), probe)
+    return sorted(distinct.values(), key=lambda probe: len(probe.varied) > 1)

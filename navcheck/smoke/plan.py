@@ -98,6 +98,11 @@ def plan(
     claimed = answered.bindings or {}
     declared = site.dashboards[slug].by_name if slug in site.dashboards else {}
     scope, unmet = _scope(case, slug, claimed, declared)
+    if case.bindings_for(slug) is not None:
+        # A filter that only the link holds was not asked for either.
+        in_link = site.read(link, site.context(slug, scope, case.as_of)).values
+        unasked = in_link.keys() - scope.keys() - unmet - set(case.allowed_partial)
+        scope |= {name: declared[name].default if name in declared else None for name in sorted(unasked)}
     return Visit(
         id=case.id,
         prompt=case.prompt,

@@ -10,7 +10,10 @@ from navcheck.model import limits
 from navcheck.model.json_data import check_shape
 from navcheck.model.text import quote
 
-_BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
+# Comment lines, and the fence of a block that was pasted from a chat, are passed over too.
+_BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff]+|(?:#|//|```).*)*+")
+_FIRST_WINDOW = 4096
+_LONGEST_TOKEN = len("-Infinity") + 4
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -32,18 +35,30 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
-def _decode(text: str, start: int) -> tuple[Any, int]:
-    try:
-        data, end = _DECODER.raw_decode(text, start)
-    except RecursionError:
-        raise ValueError(f"it is nested deeper than the limit of {limits.NESTING} levels") from None
+def _decode(text: str, start: int, limit: int) -> tuple[Any, int]:
+    """Through a window that grows, so that a row past the limit is refused before it fills the memory."""
+    size = _FIRST_WINDOW
+    while True:
+        window = text[start : start + min(size, limit)]
+        try:
+            data, length = _DECODER.raw_decode(window)
+            break
+        except RecursionError:
+            raise ValueError(f"it is nested deeper than the limit of {limits.NESTING} levels") from None
+        except json.JSONDecodeError as error:
+            ran_out = error.msg.startswith("Unterminated") or error.pos > len(window) - _LONGEST_TOKEN
+            if not ran_out or start + len(window) == len(text):
+                raise json.JSONDecodeError(error.msg, text, start + error.pos) from None
+            if size >= limit:
+                raise ValueError(f"it is longer than the limit of {limit:,} characters") from None
+            size *= 4
     check_shape(data)
-    if _SURROGATE_ESCAPE.search(text, start, end):
+    if _SURROGATE_ESCAPE.search(window, 0, length):
         try:
             json.dumps(data, ensure_ascii=False).encode()
         except UnicodeEncodeError:
             raise ValueError("a \\u escape is half of a character") from None
-    return data, end
+    return data, start + length
 
 
 def _syntax_problem(error: json.JSONDecodeError) -> str:
@@ -70,9 +85,7 @@ def json_rows(text: str, *, row_limit: int = limits.ROW_CHARACTERS) -> Iterator[
             in_array, position = False, position + 1
             continue
         try:
-            data, end = _decode(text, position)
-            if end - position > row_limit:
-                raise ValueError(f"it is longer than the limit of {row_limit:,} characters")
+            data, end = _decode(text, position, row_limit)
         except ValueError as error:
             yield _bad_row(error, text, position, line)
             position = text.find("\n{", position)
@@ -93,6 +106,6 @@ def _skip(text: str, position: int) -> int:
 def _bad_row(error: ValueError, text: str, start: int, line: int) -> Row:
     if not isinstance(error, json.JSONDecodeError):
         return Row(line, problem=str(error).partition(";")[0])
-    if error.pos >= len(text.rstrip()) or 0 <= text.find("\n{", start) < error.pos:
+    if error.pos >= len(text) or text.find("\n{", start, error.pos + 1) >= 0:
         return Row(line, problem="not valid JSON: the object that starts here is not closed")
     return Row(error.lineno, problem=_syntax_problem(error))

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from navcheck.model import limits
 from navcheck.model.errors import InputError
 from navcheck.model.text import quote, suggest
 
@@ -45,7 +46,7 @@ def validate(model: type[T], data: Any, place: str, *, show_values: bool = True)
 
 
 def explain(error: ValidationError, model: type, data: Any, show_values: bool = True) -> list[str]:
-    details = error.errors(include_url=False)
+    details = error.errors(include_url=False)[: limits.PROBLEMS_LISTED]
     # A list whose items are all refused is also "too short", which adds nothing.
     details = [detail for detail in details if detail["type"] != "too_short" or not detail["input"]] or details
     return list(dict.fromkeys(_sentence(detail, model, data, show_values) for detail in details))

@@ -37,6 +37,13 @@ class KeyedLinks(LinkForm):
     def encode(self, value: Any, kind: Kind, context: LinkContext) -> list[str]:
         return [as_text(item) for item in value] or [""] if isinstance(value, list) else [as_text(value)]
 
+    def decode_variable(self, texts: list[str], variable: Variable, context: LinkContext) -> Any:
+        """For a product whose spelling depends on more than the kind, such as on the options."""
+        return self.decode(texts, variable.kind, context)
+
+    def encode_variable(self, value: Any, variable: Variable, context: LinkContext) -> list[str]:
+        return self.encode(value, variable.kind, context)
+
     def read(self, link: Link, context: LinkContext) -> LinkState:
         return self.read_keys(texts_by_key(link.query), context)
 
@@ -49,7 +56,9 @@ class KeyedLinks(LinkForm):
                 continue
             name = variable.name if variable else key
             try:
-                state.values[name] = self.decode(texts, variable.kind if variable else None, context)
+                state.values[name] = (
+                    self.decode_variable(texts, variable, context) if variable else self.decode(texts, None, context)
+                )
             except ValueError as error:
                 state.values[name] = texts[0] if len(texts) == 1 else texts
                 state.faults[name] = str(error)
@@ -61,8 +70,10 @@ class KeyedLinks(LinkForm):
     def pairs(self, bindings: Mapping[str, Any], context: LinkContext) -> Iterable[tuple[str, str]]:
         known: dict[str, Variable] = {variable.name: variable for variable in context.variables}
         for name, value in bindings.items():
-            key, kind = (known[name].key, known[name].kind) if name in known else (name, infer_kind(value))
-            yield from ((key, text) for text in self.encode(value, kind, context))
+            if variable := known.get(name):
+                yield from ((variable.key, text) for text in self.encode_variable(value, variable, context))
+            else:
+                yield from ((name, text) for text in self.encode(value, infer_kind(value), context))
 
 
 def repeated(texts: list[str], kind: Kind | None) -> Any:

@@ -1,0 +1,121 @@
+"""A catalog from saved replies of `/api/dashboard/ID`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from navcheck.model.catalog import Catalog, Dashboard
+from navcheck.model.text import quote
+from navcheck.model.validation import validate
+from navcheck.model.values import Kind, Unreadable, as_text, canonical, members
+from navcheck.products.base import CatalogSource
+from navcheck.products.metabase.dates import read_days
+
+_SINGLE = ("number/>=", "number/<=", "temporal-unit")
+
+
+class _Values(BaseModel):
+    values: list[Any] | None = None
+
+
+class _Parameter(BaseModel):
+    slug: str
+    type: str
+    name: str | None = None
+    default: Any = None
+    required: bool | None = None
+    isMultiSelect: bool | None = None
+    values_source_type: str | None = None
+    values_source_config: _Values | None = None
+
+
+class _Board(BaseModel):
+    id: int
+    name: str | None = None
+    description: str | None = None
+    archived: bool | None = None
+    parameters: list[_Parameter] | None = None
+
+
+async def import_catalog(source: CatalogSource) -> Catalog:
+    dashboards: dict[int, Dashboard] = {}
+    for file, document in source.documents():
+        for data in _boards_in(document):
+            board = validate(_Board, data, file)
+            if board.archived or board.id in dashboards:
+                source.warn(
+                    f"{file}: left out {'the archived' if board.archived else 'a second'} dashboard {board.id}."
+                )
+                continue
+            dashboard = {
+                "slug": str(board.id),
+                "title": board.name,
+                "description": board.description,
+                "route": f"/dashboard/{board.id}",
+                "variables": [_variable(parameter, file, source) for parameter in board.parameters or ()],
+            }
+            dashboards[board.id] = validate(Dashboard, dashboard, file)
+    return Catalog(dashboards=tuple(dashboards.values()))
+
+
+def _boards_in(data: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(data, list):
+        for item in data:
+            yield from _boards_in(item)
+    # A saved question has parameters too.
+    elif isinstance(data, dict) and "dataset_query" not in data:
+        if "id" in data and data.keys() & {"parameters", "dashcards", "ordered_cards"}:
+            yield data
+        else:
+            yield from _boards_in(data.get("data") or data.get("dashboard"))
+
+
+def _kind(parameter: _Parameter) -> Kind:
+    family = parameter.type.partition("/")[0]
+    if family == "date":
+        return Kind("date" if parameter.type == "date/single" else "daterange")
+    if family == "boolean":
+        return Kind("boolean")
+    if parameter.type == "number/between":
+        return Kind("numberrange")
+    multi = parameter.isMultiSelect is not False and parameter.type not in _SINGLE
+    return Kind("number" if family == "number" else "string", multi)
+
+
+def _default(value: Any, kind: Kind) -> Any:
+    """Raises ValueError for one that a catalog cannot hold, such as a relative date."""
+    if isinstance(value, list) and len(value) == 1 and not kind.is_list:
+        value = value[0]
+    if kind.type == "daterange" and isinstance(value, str) and value:
+        value = read_days(value, None)
+    held = canonical(value, kind)
+    if isinstance(held, Unreadable):
+        raise ValueError
+    return None if held is None else value
+
+
+def _variable(parameter: _Parameter, file: str, source: CatalogSource) -> dict[str, Any]:
+    kind, required = _kind(parameter), bool(parameter.required)
+    try:
+        default = _default(parameter.default, kind)
+    except ValueError:
+        source.warn(f"{file}: left out the default of {quote(parameter.slug)}, which is not a fixed value.")
+        # Metabase still fills it in, so an answer need not.
+        default, required = None, False
+    config = parameter.values_source_config
+    listed = config.values if config and parameter.values_source_type == "static-list" and not kind.is_range else None
+    return {
+        "name": parameter.slug,
+        "type": kind.type,
+        "multi": kind.multi,
+        "label": parameter.name,
+        "default": default,
+        "required": required,
+        # Each is a value, [value] or [value, label].
+        "options": [
+            {"value": entry[0], "label": as_text(entry[1]) if len(entry) > 1 else None}
+            for entry in map(members, listed or ())
+            if entry
+        ],
+    }

@@ -1,4 +1,5 @@
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,14 +11,16 @@ from navcheck.products.base import Inexpressible, LinkContext
 from navcheck.products.keyed import KeyedLinks
 from navcheck.products.urls import Path
 
+_EXTENSION = re.compile(r"\.(ya?ml|md|markdown)$")
+
 
 class DatafaceLinks(KeyedLinks):
     """The route is the board's path. A list is one JSON array, and a repeated key keeps its last value."""
 
-    display_keys = ("format",)
+    display_keys: tuple[str, ...] = ("format",)
 
     def route(self, path: Path) -> Path:
-        return (*path[:-1], path[-1].removesuffix(".yml").removesuffix(".yaml")) if path else path
+        return (*path[:-1], _EXTENSION.sub("", path[-1])) if path else path
 
     def slugs(self, path: Path) -> Sequence[str]:
         return ["/".join(self.route(path))] if path else []

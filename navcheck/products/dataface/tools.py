@@ -1,6 +1,9 @@
-"""How to ask Dataface's MCP server (`dft mcp serve`)."""
+"""How to ask Dataface's MCP server (`dft mcp serve`), and how to start the product."""
 
-from navcheck.products.base import SearchTool
+from navcheck.products.base import LinkTool, SearchTool
+from navcheck.products.dataface.boards import BoardFormat
+
+BOARDS = BoardFormat(project_file="dataface.yml", folder="faces", noun="face", description_key="description")
 
 SEARCH = SearchTool(
     tool="search_dashboards",
@@ -10,3 +13,27 @@ SEARCH = SearchTool(
     reply="success == `true` && {results: results[].{dashboard: strip_extension(face_path), reasons: match_reasons}}",
     max_limit=50,
 )
+
+LINK_TOOL = LinkTool(
+    tool="render_dashboard",
+    request=lambda dashboard, values: {"path": BOARDS.file_of(dashboard), "variables": dict(values), "as_link": True},
+    reply="url",
+)
+
+_STARTER = """\
+base_url = "http://127.0.0.1:{port}"
+# The link builder points at a preview server of its own, on a port that varies. Its links are opened at base_url.
+rewrite_origins = ["http://localhost:*"]
+# navcheck starts and stops the site. Remove "start" to check one that is already running.
+start = ["{command}", "serve", "--host", "127.0.0.1", "--port", "{port}", "--no-cache"]
+env = { DO_NOT_TRACK = "1" }
+
+[targets.search]  # the product's own search and link builder
+mcp = ["{command}", "mcp", "serve"]
+offers = ["ranking"]  # its search gives no bindings and no link
+env = { DO_NOT_TRACK = "1" }
+"""
+
+
+def starter_for(command: str) -> str:
+    return _STARTER.replace("{command}", command)

@@ -11,6 +11,7 @@ from navcheck.config.schema import TargetConfig
 from navcheck.config.secrets import Secrets
 from navcheck.jobs.choices import Choices, overlay
 from navcheck.jobs.project import Project
+from navcheck.jobs.resolving import Resolver, api_for
 from navcheck.model.case import Case, Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
@@ -66,10 +67,11 @@ async def run_fast(
                 shard=shard,
                 arguments=tuple(map(secrets.hide, choices.arguments)),
             )
-            async with connection or connect(target, project.folder) as connected:
+            async with connection or connect(target, project.folder) as connected, api_for(project) as api:
                 run = StoredRun.create(choices.store.folder, info, chosen, site.catalog, project.folder)
                 redactor = Redactor(secrets, run.info, site)
-                await _ask(run, connected, pace_of(target, choices), requests, redactor, choices)
+                resolver = Resolver(project, site, api, choices.warn)
+                await _ask(run, connected, pace_of(target, choices), requests, resolver, redactor, choices)
     return score_run(run, baseline)
 
 
@@ -159,7 +161,13 @@ class _Requests:
 
 
 async def _ask(
-    run: StoredRun, target: Target, pace: Pace, requests: _Requests, redactor: Redactor, choices: Choices
+    run: StoredRun,
+    target: Target,
+    pace: Pace,
+    requests: _Requests,
+    resolver: Resolver,
+    redactor: Redactor,
+    choices: Choices,
 ) -> None:
     settings = run.info.settings
     cases = [entry.case for entry in run.entries if not is_skipped(entry.case, settings)]
@@ -170,7 +178,8 @@ async def _ask(
         async def ask_one(job: tuple[Case, int]) -> None:
             nonlocal done
             case, number = job
-            attempt = redactor.safe(case, await caller.call(requests.make(case), case.id, number))
+            attempt = await caller.call(requests.make(case), case.id, number)
+            attempt = redactor.safe(case, await resolver.resolved(attempt))
             record(attempt)
             done += 1
             choices.progress(done, total)

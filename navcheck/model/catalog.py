@@ -47,6 +47,7 @@ class Variable(_Model):
     required: bool = False
     visible: Annotated[bool, Field(description="False where the page has no control for it.")] = True
     url_key: Annotated[Text | None, Field(description="Its key in a link; by default the name.")] = None
+    column: Annotated[Text | None, Field(description="The column that it filters, where links name one.")] = None
     selector: Annotated[Text | None, Field(description="A CSS selector for its control.")] = None
 
     @model_validator(mode="after")

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from urllib.parse import quote
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
+from navcheck.model.observation import Request
 from navcheck.products.urls import Link, Path
 
 
@@ -144,6 +145,9 @@ class PageReader:
     error: str | None = None
     # `() => void`: runs in each frame before the page's own scripts.
     setup: str | None = None
+    # From the page's requests, the JSON value that each chart last asked for: None where it is unfiltered.
+    # Empty where the requests do not tell.
+    queried: Callable[[Sequence[Request], Variable, LinkContext], list[Any]] | None = None
     # Patterns of URLs that are never waited for.
     ignore_requests: tuple[str, ...] = ()
 

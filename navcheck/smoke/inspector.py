@@ -18,7 +18,7 @@ from navcheck.model.values import canonical
 from navcheck.products.sitemap import SiteMap
 from navcheck.runs.disk import write_file
 from navcheck.smoke.applied import Experiment
-from navcheck.smoke.judge import arrival_fault, check_pins, check_shown
+from navcheck.smoke.judge import arrival_fault, check_pins, check_queried, check_shown
 from navcheck.smoke.plan import Visit
 
 _SHARED_PAGES = 200
@@ -67,10 +67,17 @@ class Inspector:
 
     async def _examine(self, visit: Visit, page: Observation) -> tuple[tuple[VariableCheck, ...], tuple[Finding, ...]]:
         variables, checks, faults = visit.variables, {}, [*visit.findings]
+        # Rows for another value differ from every contrast too, which would read as applied.
+        unqueried = set()
         for name, value in visit.scope.items():
             if name in variables:
                 checks[name], fault = check_shown(page, variables[name], value)
                 faults += [fault] if fault else []
+                if queried := self._site.product.page.queried:
+                    asked = queried(page.requests, variables[name], visit.context)
+                    if fault := check_queried(asked, variables[name], value):
+                        faults.append(fault)
+                        unqueried.add(name)
         faults += check_pins(page, visit.pins)
 
         async def open_page(url: str, fresh: bool) -> Observation:
@@ -79,7 +86,7 @@ class Inspector:
         experiments = [
             Experiment(visit, self._site, open_page, page, variables[name])
             for name, check in checks.items()
-            if self._contrast and check.shown_right and self._should_change_data(visit, name)
+            if self._contrast and check.shown_right and name not in unqueried and self._should_change_data(visit, name)
         ]
         if experiments:
             await asyncio.gather(*(experiment.open_the_first_contrasts() for experiment in experiments))

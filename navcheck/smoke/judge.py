@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote_plus
 
@@ -61,6 +61,22 @@ def check_shown(page: Observation, variable: Variable, value: Any) -> tuple[Vari
         message = f'no visible control {where}; give it a label or a selector in the catalog, or "visible": false'
         fault = finding("scope_not_visible", message, name, value)
     return VariableCheck(variable=name, expected=value, shown=text, shown_right=fault is None), fault
+
+
+def check_queried(asked: Sequence[Any], variable: Variable, value: Any) -> Finding | None:
+    """`asked` has a value for each chart. One outside the filter's reach is rightly unfiltered."""
+    name, wanted = variable.name, canonical(value, variable.kind)
+    filtered = [one for one in asked if canonical(one, variable.kind) is not None]
+    for one in filtered:
+        if canonical(one, variable.kind) != wanted:
+            return finding(
+                "data_mismatch", f"expected {show(value)}, but a chart asked for {show(one)}", name, value, one
+            )
+    if filtered or wanted is None:
+        return None
+    if not asked:
+        return finding("no_effect", "the page's requests do not tell which value its charts asked for", name, value)
+    return finding("data_mismatch", f"expected {show(value)}, but no chart's query is filtered by it", name, value)
 
 
 def _holds(whole: str, part: str) -> bool:

@@ -1,0 +1,117 @@
+"""A catalog from Superset's API: the dashboards that the user can see, and their native filters."""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from typing import Any
+from urllib.parse import quote as url_quote
+
+from navcheck.model.catalog import Catalog, Dashboard, Variable
+from navcheck.model.errors import NavcheckError
+from navcheck.model.text import quote
+from navcheck.model.values import Kind, Unreadable, ValueType, canonical
+from navcheck.products.base import CatalogSource
+from navcheck.products.superset.held import API
+from navcheck.products.superset.masks import part, shown
+
+_PAGE_SIZE = 100
+_MOST_PAGES = 100
+# A column with more values is likely to gain some every day.
+_MOST_OPTIONS = 100
+_RANGES: dict[str, ValueType] = {"filter_time": "daterange", "filter_range": "numberrange"}
+# By Superset's `type_generic`. A select on a time column (2) holds epoch milliseconds.
+_COLUMN_TYPES: dict[int, ValueType] = {0: "number", 2: "number", 3: "boolean"}
+
+
+async def import_catalog(source: CatalogSource) -> Catalog:
+    try:
+        return Catalog(dashboards=tuple([await _dashboard(number, source) async for number in _numbers(source)]))
+    except (LookupError, TypeError, AttributeError, json.JSONDecodeError) as error:
+        raise NavcheckError(f"{API}/ did not answer as Superset does ({error!r}). Check [site] base_url.") from None
+
+
+async def _numbers(source: CatalogSource) -> AsyncIterator[int]:
+    seen: set[int] = set()
+    for page in range(_MOST_PAGES):
+        order = "order_column:dashboard_title,order_direction:asc"
+        reply = await source.api.get(f"{API}/?q=(columns:!(id),{order},page:{page},page_size:{_PAGE_SIZE})")
+        seen.update(one["id"] for one in reply["result"])
+        if not reply["result"] or len(seen) >= reply["count"]:
+            break
+    else:
+        raise NavcheckError(f"Superset lists more than {_PAGE_SIZE * _MOST_PAGES:,} dashboards, which is the limit.")
+    for number in sorted(seen):
+        yield number
+
+
+async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
+    board = (await source.api.get(f"{API}/{number}"))["result"]
+    slug, *others = (str(name) for name in (board.get("slug"), number, board.get("uuid")) if name)
+    declared = json.loads(board.get("json_metadata") or "{}").get("native_filter_configuration") or []
+    filters = [one for one in declared if one.get("filterType")]
+    datasets = (await source.api.get(f"{API}/{number}/datasets"))["result"] if filters else []
+    types = {
+        (dataset["id"], column["column_name"]): column.get("type_generic")
+        for dataset in datasets
+        for column in dataset.get("columns") or ()
+    }
+    variables: dict[str, Variable] = {}
+    for one in filters:
+        where = f"{slug}: the filter {quote(one.get('name'))}"
+        if one["filterType"] not in (*_RANGES, "filter_select"):
+            source.warn(f"{where} is left out: navcheck does not read a {one['filterType']}.")
+            continue
+        name = re.sub(r"\W+", "_", str(one.get("name") or "").lower()).strip("_")
+        name = name if name and name not in variables else one["id"]
+        variables[name] = await _variable(name, one, types, source, where)
+    return Dashboard(
+        slug=slug,
+        title=board.get("dashboard_title"),
+        route=f"/superset/dashboard/{url_quote(slug)}/",
+        aliases=tuple(f"/superset/dashboard/{name}/" for name in others),
+        variables=tuple(variables.values()),
+    )
+
+
+async def _variable(name: str, one: Any, types: dict[Any, Any], source: CatalogSource, where: str) -> Variable:
+    target, controls = (one.get("targets") or [{}])[0], part(one, "controlValues")
+    dataset, column = target.get("datasetId"), part(target, "column").get("name")
+    options: list[Any] = []
+    if one["filterType"] in _RANGES:
+        kind = Kind(_RANGES[one["filterType"]])
+    else:
+        kind = Kind(_COLUMN_TYPES.get(types.get((dataset, column), 1), "string"), controls.get("multiSelect", True))
+        try:
+            path = f"/api/v1/datasource/table/{dataset}/column/{url_quote(str(column), safe='')}/values/"
+            values = (await source.api.get(path))["result"]
+        except NavcheckError as error:
+            source.warn(f"{where} has no options: {error}")
+        else:
+            options = sorted((value for value in values if _fits(value, kind.item)), key=str)
+    try:
+        default = shown(one.get("defaultDataMask"), kind, None)
+        if controls.get("defaultToFirstItem") or not (default is None or _fits(default, kind)):
+            raise ValueError
+    except ValueError:
+        default = None
+        source.warn(
+            f"{where} has a default that is not a fixed value, so a link that leaves it out is read as unfiltered."
+        )
+    return Variable.model_validate(
+        {
+            "name": name,
+            "type": kind.type,
+            "multi": bool(kind.multi),
+            "label": one.get("name"),
+            "options": tuple(options) if len(options) <= _MOST_OPTIONS else (),
+            "default": default,
+            "required": bool(controls.get("enableEmptyFilter")),
+            "url_key": one["id"],
+            "column": None if kind.type == "daterange" else column,
+        }
+    )
+
+
+def _fits(value: Any, kind: Kind) -> bool:
+    read = canonical(value, kind)
+    return read is not None and not isinstance(read, Unreadable)

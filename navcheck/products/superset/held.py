@@ -1,0 +1,54 @@
+"""Permalinks and filter-state keys, whose state the server holds."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+from navcheck.model.errors import NavcheckError
+from navcheck.products.base import SiteApi
+from navcheck.products.superset.links import masks_query, parameter, permalink_key
+from navcheck.products.superset.masks import part
+from navcheck.products.urls import Link
+
+API = "/api/v1/dashboard"
+
+
+def _segment(text: object) -> str:
+    return quote(str(text), safe="", errors="replace")
+
+
+def _essentials(mask: Any) -> dict[str, Any]:
+    """A stored mask also holds labels and the widget's search text."""
+    halves = {
+        "filterState": {"value": part(mask, "filterState").get("value")},
+        "extraFormData": part(mask, "extraFormData"),
+    }
+    return {key: half for key, half in halves.items() if key in mask}
+
+
+async def resolve(link: Link, api: SiteApi) -> str:
+    path, written = link.raw_path, ""
+    try:
+        if key := permalink_key(link) or parameter(link.query, "permalink_key"):
+            reply = await api.get(f"{API}/permalink/{_segment(key)}")
+            masks = part(reply["state"], "dataMask")
+            if permalink_key(link):
+                path = (
+                    f"{path.rpartition('/superset/dashboard/')[0]}/superset/dashboard/{_segment(reply['dashboardId'])}/"
+                )
+                # The server redirects with the permalink's own parameters first, and `native_filters` beats its state.
+                stored = "&".join(
+                    f"{name}={text}" for name, text in reply["state"].get("urlParams") or () if name == "native_filters"
+                )
+                written = parameter(stored, "native_filters") or parameter(link.query, "native_filters")
+        else:
+            number = (await api.get(f"{API}/{_segment(link.path[-1])}"))["result"]["id"]
+            key = parameter(link.query, "native_filters_key")
+            masks = json.loads((await api.get(f"{API}/{_segment(number)}/filter_state/{_segment(key)}"))["value"])
+        if written:
+            query = f"native_filters={quote(written, safe='(),:!')}"
+        else:
+            query = masks_query({name: _essentials(mask) for name, mask in masks.items()})
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        raise NavcheckError(f"Superset's state for {link.raw_path} makes no plain link: {error}") from None
+    return link._replace(raw_path=path, query=query, fragment="").url

@@ -35,8 +35,6 @@ jobs:
   browser:
     runs-on: ubuntu-latest
     timeout-minutes: 30
-    env:
-      NAVCHECK_REQUIRE_PRODUCTS: dataface
     steps:
       - uses: actions/checkout@v6
         with:
@@ -48,8 +46,7 @@ jobs:
           cache-dependency-path: constraints.txt
       - run: scripts/browser
       - run: xvfb-run -a scripts/navcheck smoke --headed
-      - run: scripts/product-env dataface
-      - run: scripts/test -m browser --screenshot only-on-failure
+      - run: scripts/test -m "browser and not product" --screenshot only-on-failure
       - if: failure()
         uses: actions/upload-artifact@v7
         with:
@@ -58,3 +55,44 @@ jobs:
             artifacts/
             test-results/
           retention-days: 14
+
+  product:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        product: [dataface, dbt-charts, streamlit, superset]
+    env:
+      NAVCHECK_REQUIRE_PRODUCTS: ${{ matrix.product }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: scripts/setup
+      - run: scripts/product-env "$NAVCHECK_REQUIRE_PRODUCTS"
+      # The tests of the products that are not installed skip.
+      - run: scripts/test -m product
+
+  grafana-times:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    env:
+      NAVCHECK_REQUIRE_PRODUCTS: grafana
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: scripts/setup
+      - run: scripts/grafana-oracle
+      - run: .venv/bin/pytest tests/products/test_grafana_oracle.py

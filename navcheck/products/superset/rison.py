@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-import prison
-from prison.decoder import Parser, ParserException
+import prison  # type: ignore[import-untyped]
+from prison.decoder import Parser, ParserException  # type: ignore[import-untyped]
 
 from navcheck.model import limits
 

@@ -2,9 +2,10 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from navcheck import demo as demo_site
 from navcheck.config.environment import REFERENCE, Environment
@@ -208,7 +209,7 @@ class Project:
             rewrite_origins=site.rewrite_origins,
             ignore_keys=site.ignore_keys,
             timezone=site.timezone,
-            today=datetime.now(UTC).date().isoformat(),
+            today=datetime.now(ZoneInfo(site.timezone)).date().isoformat(),
             offers=target.offers if target else Settings.offers,
             reply=target.reply if target else None,
         )

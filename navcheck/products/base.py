@@ -36,6 +36,8 @@ class LinkState:
     undeclared: dict[str, Any] = field(default_factory=dict)
     # What the product cannot read or would misread: a reason by variable, or under None for the whole link.
     faults: dict[str | None, str] = field(default_factory=dict)
+    # Other claims that a variable's value bears out, as Grafana's `$__all` does "All".
+    synonyms: dict[str, Sequence[Any]] = field(default_factory=dict)
     # The state is on the server, behind a key.
     held: bool = False
 

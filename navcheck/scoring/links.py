@@ -91,6 +91,8 @@ def check_link(opened: Opened, site: SiteMap, miswritten: Collection[str | None]
     for name in dict.fromkeys([*claimed, *state.values, *state.faults]):
         if name is None or (context.declared and name not in variables):
             continue
+        if claimed.get(name) in state.synonyms.get(name, ()):
+            continue
         loss = state.faults.get(name) or _loss(name, claimed, state.values, variables.get(name), site, miswritten)
         if loss:
             yield finding("lossy_link", loss, name, claimed.get(name), state.values.get(name))

@@ -37,6 +37,9 @@ class GrafanaLinks(KeyedLinks):
         clock = _time_variable(context)
         keys = {_key(variable): variable.key for variable in context.variables if variable is not clock}
         state = self.read_keys({keys[key]: texts for key, texts in found.items() if key in keys}, context)
+        for variable in context.variables:
+            if found.get(_key(variable), [""])[0] in ALL_SPELLINGS:
+                state.synonyms[variable.name] = [*ALL_SPELLINGS, *([spelling] for spelling in ALL_SPELLINGS)]
         for key, texts in found.items():
             if key.startswith(PREFIX) and key not in keys:
                 name, value = key.removeprefix(PREFIX), self.decode(texts, None, context)

@@ -1,5 +1,6 @@
 """From many probes' results to a few faults."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,23 +13,35 @@ from navcheck.smoke.probes import Probe
 
 
 def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Probe]) -> list[SmokeResult]:
-    """A probe's value may rightly change nothing: all of a set, or a made-up date. What counts is whether any does."""
-    working = {
-        (result.dashboard, check.variable)
-        for result in results
-        for check in result.checks
-        if check.applied == "yes"
-        # Two made-up values may both match no row, and still differ from having none.
-        or (check.variable in probes[result.id].invented and any(note.differs for note in check.contrasts))
-    }
+    """A probe's value may rightly change nothing: all of a set, a made-up date, or a filter for another tab's charts.
+
+    What counts is whether any does.
+    """
+    # By dashboard and variable, the views in which it changed the data, and those in which it was seen not to.
+    working: defaultdict[object, set[object]] = defaultdict(set)
+    ignored: defaultdict[object, set[object]] = defaultdict(set)
+    for result in results:
+        probe = probes[result.id]
+        for check in result.checks:
+            # Two made-up values may both match no row, and still differ from having none.
+            made_up = check.variable in probe.invented
+            if check.applied == "yes" or (made_up and any(note.differs for note in check.contrasts)):
+                working[result.dashboard, check.variable].add(probe.view)
+        for fault in result.findings:
+            if fault.code == "filter_ignored":
+                ignored[result.dashboard, fault.variable].add(probe.view)
     excused = []
     for result in results:
-        faults = []
+        probe, faults = probes[result.id], []
         for fault in result.findings:
-            if fault.code == "filter_ignored" and fault.variable in probes[result.id].invented:
+            key = result.dashboard, fault.variable
+            if fault.code == "filter_ignored" and fault.variable in probe.invented:
                 message = "no made-up value changed the data; give it options or a default in the catalog"
                 fault = finding("no_effect", message, fault.variable, fault.expected)
-            if fault.code != "no_effect" or (result.dashboard, fault.variable) not in working:
+            elif fault.code == "filter_ignored" and probe.view not in working[key] and len(ignored[key]) < probe.views:
+                message = "it changed no data here, and was not tried with every tab and section open"
+                fault = finding("no_effect", message, fault.variable, fault.expected)
+            if fault.code != "no_effect" or not working[key]:
                 faults.append(fault)
         verdict = heaviest(fault.weight for fault in faults) if result.findings else result.verdict
         excused.append(replace(result, findings=tuple(faults), verdict=verdict))

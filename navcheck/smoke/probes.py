@@ -1,12 +1,13 @@
 """States to try on each dashboard, made from the catalog alone."""
 
+import math
 import random
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import combinations, zip_longest
+from itertools import combinations, islice, product, zip_longest
 from typing import Any, TypeVar
 
 from navcheck.model.catalog import Dashboard, Variable
@@ -20,6 +21,7 @@ Offered = Mapping[tuple[str, str], Sequence[str]]
 _AWKWARD = re.compile(r"""[&+#%,'" ]|[^\x00-\x7f]|^0\d""")
 _AWKWARD_TEXTS = ("R&D + 100% #1", 'O\'Brien, "Zürich" 東京', "007")
 _OPTIONS_TRIED = 6
+_VIEWS_TRIED = 12
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class Probe:
     varied: tuple[str, ...]
     # Those whose value navcheck made up, which may rightly match no row, or every row.
     invented: frozenset[str] = frozenset()
+    # The tabs and sections that it opens, where they are not the default; and how many such views the dashboard has.
+    view: tuple[tuple[str, Any], ...] = ()
+    views: int = 1
 
 
 def _as_json(value: Any) -> Any:
@@ -65,6 +70,12 @@ def _scalars(variable: Variable, today: date) -> list[Any]:
     return list(_AWKWARD_TEXTS)
 
 
+def _is_switch(variable: Variable) -> bool:
+    """A variable with no control that always holds one of a few values: a set of tabs, or a section that folds."""
+    few = bool(variable.options) or variable.type == "boolean"
+    return few and not variable.visible and not variable.kind.is_list and variable.default is not None
+
+
 def _values(variable: Variable, choices: Sequence[Any], today: date) -> Iterator[Any]:
     """Each shape of value before any second value of one shape, so that a small --limit still tries them all."""
     pool = list(choices) or _scalars(variable, today)
@@ -78,7 +89,8 @@ def _values(variable: Variable, choices: Sequence[Any], today: date) -> Iterator
     # A value other than the default first: with the default, a link that says nothing would pass.
     shapes.sort(key=lambda value: canonical(value, variable.kind) == variable.default_value)
     yield from shapes[:2]
-    if variable.default_value is not None and not variable.required and variable.type != "boolean":
+    always_set = variable.required or variable.type == "boolean" or _is_switch(variable)
+    if variable.default_value is not None and not always_set:
         yield None
     yield from shapes[2:]
 
@@ -98,12 +110,24 @@ def _probes_of(dashboard: Dashboard, offered: Offered, seed: int, today: date) -
             invented.add(name)
     needed = {name: values[name][0] for name, one in dashboard.by_name.items() if one.required and one.default is None}
 
+    switches = {name: one for name, one in dashboard.by_name.items() if _is_switch(one)}
+    views = math.prod(len(one.option_values) or 2 for one in switches.values())
+
+    def view_of(state: Mapping[str, Any]) -> dict[str, Any]:
+        given = ((name, one) for name, one in switches.items() if name in state)
+        return {name: state[name] for name, one in given if canonical(state[name], one.kind) != one.default_value}
+
     def probe(state: dict[str, Any]) -> Probe:
-        return Probe(dashboard.slug, needed | state, tuple(state), frozenset(invented.intersection(needed | state)))
+        made_up = frozenset(invented.intersection(needed | state))
+        return Probe(dashboard.slug, needed | state, tuple(state), made_up, tuple(view_of(state).items()), views)
 
     if not values:
         yield probe({})
     yield from _in_turns([probe({name: value}) for value in tried] for name, tried in values.items())
+    # A variable's charts may all be on another tab.
+    for setting in islice(product(*(values[name] for name in switches)), _VIEWS_TRIED):
+        if view := view_of(dict(zip(switches, setting, strict=True))):
+            yield from (probe({name: tried[0]} | view) for name, tried in values.items() if name not in switches)
     # Some pairs are enough, and all pairs of many variables would be too many to list.
     pairs = list(combinations(list(values)[:30], 2))
     draw.shuffle(pairs)

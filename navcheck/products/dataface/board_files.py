@@ -23,7 +23,7 @@ class _Loader(yaml.SafeLoader):
     """Leaves a date as the text that a link would hold."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def _check_size(text: str) -> None:

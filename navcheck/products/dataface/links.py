@@ -11,6 +11,7 @@ from navcheck.products.base import Inexpressible, LinkContext
 from navcheck.products.keyed import KeyedLinks
 from navcheck.products.urls import Path
 
+FALSE = ("false", "0", "no", "off")
 _EXTENSION = re.compile(r"\.(ya?ml|md|markdown)$")
 
 
@@ -29,12 +30,23 @@ class DatafaceLinks(KeyedLinks):
         return f"/{slug}"
 
     def decode(self, texts: list[str], kind: Kind | None, context: LinkContext) -> Any:
-        return parse_structured(texts[-1]) if texts[-1] else None
+        text = texts[-1]
+        if kind == Kind("daterange") and not text and context.declared:
+            raise ValueError("the product fails on an empty date range")
+        if kind == Kind("boolean") and text:
+            # `True` and `yes` filter the data too, but leave the box unticked.
+            return True if text in ("true", "1") else False if text.strip().lower() in FALSE else text
+        value = parse_structured(text)
+        return None if value == "" or (kind == Kind("daterange") and value == ["", ""]) else value
 
     def encode(self, value: Any, kind: Kind, context: LinkContext) -> list[str]:
         if kind.multi and isinstance(value, str) and value:
             value = [value]
+        if kind.type == "daterange" and not value:
+            value = ["", ""]
         if isinstance(value, list):
+            # The control compares texts: given JSON numbers, it shows "All" over filtered data.
+            value = [as_text(item) for item in value] if kind.multi else value
             return [json.dumps(value, ensure_ascii=False, separators=(",", ":")) if value else ""]
         if isinstance(value, str) and parse_structured(value) != value:
             raise Inexpressible("the product would read this text as JSON")

@@ -7,6 +7,15 @@ CONTROL = r"""(variable, tools) => {
     (control) => control.dataset.variableId === variable.key && tools.visible(control));
   if (!element) return null;
 
+  // Two options such as yes and no are drawn as a box, and the tick alone tells which is chosen.
+  const box = element.querySelector("input[type=checkbox]");
+  if (box && variable.type !== "boolean") {
+    const held = new URLSearchParams(location.search).getAll(variable.key).at(-1);
+    const agrees = (box.checked ? /^(true|yes|1)$/i : /^(false|no|0|)$/i).test(held ?? "");
+    if (agrees) return { element, items: held ? [{ text: held }] : [], complete: true };
+    return { element, items: held ? [{ text: String(box.checked) }] : [], complete: Boolean(held) };
+  }
+
   // A radio group is drawn as plain text. A slider's own value is stepped and clamped; the printed one is what filters.
   const printed = element.querySelector(
     ".dft-select-value, .dft-chip-label, .dft-variable-readonly-value, .dft-variable-slider-value");
@@ -16,6 +25,8 @@ CONTROL = r"""(variable, tools) => {
   const options = [...element.querySelectorAll("[role=option]")]
     .map((option) => ({ text: option.textContent, value: option.dataset.value }))
     .filter((option) => option.value);
+  const slider = element.querySelector("input[type=range]");
+  if (slider) options.push({ text: slider.min }, { text: slider.max });
   // A long selection ends in an ellipsis.
   const reading = (items) => ({ element, items, options, complete: printed.scrollWidth <= printed.clientWidth });
 

@@ -31,10 +31,10 @@ def _widget(written: Board) -> str:
 
 def _type_of_choices(written: Board, options: list[Any]) -> ValueType:
     numeric = options and all(type(option) in (int, float) for option in options)
-    hint = written.get("data_type") or ("number" if numeric else None)
-    if hint not in ("number", "date", "boolean"):
-        return "string"
+    hint: Any = written.get("data_type") or ("number" if numeric else None)
     kind = Kind(hint)
+    if kind.type not in ("number", "date", "boolean"):
+        return "string"
     fits = not any(isinstance(canonical(one, kind), Unreadable) for one in options + as_list(written.get("default")))
     return kind.type if fits else "string"
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from navcheck.model.values import Kind
 from navcheck.products.base import LinkContext
-from navcheck.products.dataface.links import DatafaceLinks, parse_structured
+from navcheck.products.dataface.links import FALSE, DatafaceLinks, parse_structured
 
 # "on" is left out: it filters the data and leaves the box unticked.
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "1": True} | dict.fromkeys(FALSE, False)
 
 
 class DbtChartsLinks(DatafaceLinks):
@@ -23,6 +23,9 @@ class DbtChartsLinks(DatafaceLinks):
                 raise ValueError("it takes one value, and the product fails on a list or a repeated key")
             return [_lenient(item, kind) for item in value]
         return _lenient(value, kind) if value != "" else None
+
+    def encode(self, value: Any, kind: Kind, context: LinkContext) -> list[str]:
+        return [""] if value is None else super().encode(value, kind, context)
 
 
 def _lenient(value: Any, kind: Kind | None) -> Any:

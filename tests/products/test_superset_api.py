@@ -15,7 +15,8 @@ MASKS = {
 }
 LINKS = {"short": "/superset/dashboard/p/k/", "state": "/superset/dashboard/sales/?native_filters_key=k"}
 API = {
-    "/api/v1/dashboard/permalink/k": {"dashboardId": "sales", "state": {"dataMask": MASKS}},
+    "/api/v1/dashboard/permalink/k": {"dashboardId": "7", "state": {"dataMask": MASKS}},
+    "/api/v1/dashboard/7": {"result": {"id": 7, "slug": "sales"}},
     "/api/v1/dashboard/sales": {"result": {"id": 7}},
     "/api/v1/dashboard/7/filter_state/k": {"value": json.dumps(MASKS)},
 }

@@ -33,9 +33,10 @@ async def resolve(link: Link, api: SiteApi) -> str:
             reply = await api.get(f"{API}/permalink/{_segment(key)}")
             masks = part(reply["state"], "dataMask")
             if permalink_key(link):
-                path = (
-                    f"{path.rpartition('/superset/dashboard/')[0]}/superset/dashboard/{_segment(reply['dashboardId'])}/"
-                )
+                # A permalink holds the uuid, and without a catalog only the slug or id would be recognised.
+                board = (await api.get(f"{API}/{_segment(reply['dashboardId'])}"))["result"]
+                name = _segment(board.get("slug") or board["id"])
+                path = f"{path.rpartition('/superset/dashboard/')[0]}/superset/dashboard/{name}/"
                 # The server redirects with the permalink's own parameters first, and `native_filters` beats its state.
                 stored = "&".join(
                     f"{name}={text}" for name, text in reply["state"].get("urlParams") or () if name == "native_filters"

@@ -86,6 +86,8 @@ FURNITURE = (
     ".dft-tooltip",
     "[data-role=render-timestamp]",
     "text:has(.dft-footer-link)",
+    # A long value makes the controls wrap, which resizes the backgrounds and rules around the charts.
+    "[data-dft-page-title] :is(rect, line, path):not(.dft-chart *)",
 )
 
 PAGE = PageReader(

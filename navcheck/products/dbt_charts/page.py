@@ -57,7 +57,7 @@ ERROR = """() => {
     return `the chart "${chart.dataset.chartId}" failed: ${lines.slice(0, 3).join(" ")}`;
   }
   if (document.querySelector("body > .panel > .code-badge")) return document.title;
-  const heading = document.querySelector("[data-dbt-page-title] .md-heading")?.textContent;
+  const heading = document.querySelector("[data-dbt-page-title='dbt Charts'] text[class$=-heading]")?.textContent;
   return heading?.startsWith("Directory /") ? `this is a folder's listing, not a board: ${heading}` : null;
 }"""
 
@@ -67,6 +67,8 @@ FURNITURE = (
     ".dbt-tooltip",
     "[data-role=render-timestamp]",
     ".dbt-footer-link",
+    # A long value makes the controls wrap, which resizes the backgrounds and rules around the charts.
+    "[data-dbt-page-title] :is(rect, line, path):not(.dbt-chart *)",
 )
 
 PAGE = PageReader(

@@ -107,6 +107,15 @@ class BrowserConfig(Section):
     timeout: Seconds = 30
 
 
+class ReviewConfig(Section):
+    """The agent reviewer: any OpenAI-compatible endpoint."""
+
+    url: Text
+    model: Text
+    api_key: str | None = None
+    prompt: Text | None = None
+
+
 class Config(Section):
     """Paths are relative to the file."""
 
@@ -119,5 +128,6 @@ class Config(Section):
     strict: bool | None = None
     site: SiteConfig = Field(default_factory=SiteConfig)
     browser: BrowserConfig = Field(default_factory=BrowserConfig)
+    review: ReviewConfig | None = None
     targets: dict[str, TargetConfig] = {}
     thresholds: dict[str, float] = {}

@@ -1,0 +1,94 @@
+"""Rows out of CSV or TSV, as spreadsheets save them. Every cell is text."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from navcheck.files.json_rows import Row
+from navcheck.model import limits
+from navcheck.model.text import quote
+
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_ROWS = 30
+# How a spreadsheet is told that 007 is text.
+_AS_TEXT = re.compile(r'="([^"]*)"')
+
+
+class Cells(dict[str, str]):
+    """A table's row by column, empty cells included."""
+
+
+def column_name(heading: str) -> str:
+    """ "Expected Dashboard" is expected_dashboard. After a dot comes the user's own name, whose case counts."""
+    field, dot, name = heading.strip().lstrip("\ufeff").partition(".")
+    plain = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_-]+", "_", unicodedata.normalize("NFKC", field).strip(" :*")).lower()
+    # A heading whose field was recased had its name recased too.
+    return plain + dot + (name.strip() if field == field.lower() else name.strip().lower())
+
+
+def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each record that holds anything, with the line that it starts on."""
+    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict), 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        too_long = f"a cell is longer than the limit of {limits.ROW_CHARACTERS:,} characters"
+        cause = too_long if "limit" in str(error) else "a quoted cell is not closed, or has text after its quote"
+        raise csv.Error(line, cause) from None
+
+
+def _find_header(text: str, key: str) -> tuple[int, str] | None:
+    """The line and delimiter of the first row that has the key column. What is above it is a title."""
+    start, found = text[: limits.ROW_CHARACTERS], []
+    for delimiter in _DELIMITERS:
+        for line, cells in islice(_records(start, delimiter, strict=False), _MOST_TITLE_ROWS):
+            if key in map(column_name, cells):
+                found.append((sum(map(bool, cells)) == 1, line, delimiter))
+    return min(found, key=lambda candidate: candidate[:2])[1:] if found else None
+
+
+def table_rows(text: str, key: str) -> Iterator[Row]:
+    """`key` is a column that every such table has, by which its header is known."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
+    try:
+        if header := _find_header(text, key):
+            yield from _rows_below(text, *header)
+        elif text.strip():
+            yield Row(1, problem=f"no header row has a {quote(key)} column")
+    except csv.Error as error:
+        yield Row(error.args[0], problem=error.args[1])
+
+
+def _rows_below(text: str, header_line: int, delimiter: str) -> Iterator[Row]:
+    # The title is cut off first: a stray quote in it is no fault of the table.
+    below = "\n" * (header_line - 1) + text.split("\n", header_line - 1)[-1]
+    records = _records(below, delimiter, strict=True)
+    _, headings = next(records)
+    names = list(map(column_name, headings))
+    if doubled := [name for name, times in Counter(filter(None, names)).items() if times > 1]:
+        yield Row(header_line, problem=f"the column {quote(doubled[0])} is given twice")
+        return
+    for line, cells in records:
+        if cells == headings:
+            continue
+        if stray := [
+            cell for place, cell in enumerate(cells) if cell.strip() and not (names[place : place + 1] or [""])[0]
+        ]:
+            yield Row(
+                line, problem=f"the cell {quote(stray[0])} has no heading; quote any text that holds {quote(delimiter)}"
+            )
+        else:
+            padded = [*cells, *[""] * (len(names) - len(cells))]
+            yield Row(line, Cells((name, _text_of(cell)) for name, cell in zip(names, padded, strict=False) if name))
+
+
+def _text_of(cell: str) -> str:
+    as_text = _AS_TEXT.fullmatch(cell.strip())
+    return as_text[1] if as_text else cell.strip()

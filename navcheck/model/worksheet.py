@@ -1,0 +1,60 @@
+"""One reviewer's judgement of one case. A stored format, like those in `run`."""
+
+from typing import Literal
+
+from pydantic import StrictBool
+from pydantic.dataclasses import dataclass
+
+from navcheck.model.fields import CLOSED, Name, Text
+
+ReviewerVerdict = Literal["pass", "partial", "fail"]
+FixCategory = Literal[
+    "ranking", "binding_inference", "serialization", "receiving_route", "ux_visibility", "explanation", "other"
+]
+# None is "does not apply".
+YesOrNo = StrictBool | None
+
+QUESTIONS = {
+    "intent_understood": "Was the request understood?",
+    "correct_dashboard_selected": "Is it the right dashboard?",
+    "better_dashboard_existed": "Was there a better dashboard?",
+    "entity_scope_applied": "Is the entity, such as the customer, applied?",
+    "time_scope_applied": "Is the time scope applied?",
+    "multi_variable_scope_preserved": "With several constraints, are all of them kept?",
+    "unsupported_constraints_reported": "Is what could not be applied reported?",
+    "silent_fallback_present": "Did anything fall back to a default without saying so?",
+    "deep_link_useful": "Is the link useful as it is?",
+    "applied_scope_visible": "Can the user see which scope is applied?",
+    "trustworthy_explanation": "Is the explanation believable?",
+}
+
+
+@dataclass(frozen=True, kw_only=True, config=CLOSED)
+class Worksheet:
+    case_id: Name
+    run_id: Text
+    reviewer: Name
+    reviewer_verdict: ReviewerVerdict
+    intent_understood: YesOrNo
+    correct_dashboard_selected: YesOrNo
+    better_dashboard_existed: YesOrNo
+    entity_scope_applied: YesOrNo
+    time_scope_applied: YesOrNo
+    multi_variable_scope_preserved: YesOrNo
+    unsupported_constraints_reported: YesOrNo
+    silent_fallback_present: YesOrNo
+    deep_link_useful: YesOrNo
+    applied_scope_visible: YesOrNo
+    trustworthy_explanation: YesOrNo
+    primary_failure_reason: str = ""
+    suggested_fix_category: FixCategory | Literal[""] = ""
+    review_notes: str = ""
+    # Set when a model wrote the sheet.
+    model: str | None = None
+    prompt_version: str | None = None
+    format: Literal[1] = 1
+
+    def __post_init__(self) -> None:
+        for name in ("primary_failure_reason", "suggested_fix_category"):
+            if self.reviewer_verdict != "pass" and not getattr(self, name).strip():
+                raise ValueError(f'{name}: may be empty only when reviewer_verdict is "pass"')

@@ -23,6 +23,8 @@ COMMANDS = {
     "history": "runs",
     "report": "report",
     "merge": "runs",
+    "review": "review",
+    "ablate": "ablate",
     "validate": "check",
     "selfcheck": "check",
     "link": "probe",

@@ -1,6 +1,9 @@
 """navcheck fast and navcheck score."""
 
 import asyncio
+from typing import Annotated
+
+from typer import Option
 
 from navcheck.cli.groups import as_arguments, with_groups
 from navcheck.cli.options import (
@@ -16,14 +19,28 @@ from navcheck.cli.options import (
     Scoring,
     Sharding,
     Source,
+    Switches,
     choices_from,
 )
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.files.documents import read_catalog
-from navcheck.jobs.fast import Skipped, run_fast
+from navcheck.jobs.fast import Skipped, ready_target, run_fast
+from navcheck.jobs.project import Project
 from navcheck.jobs.rescore import rescore
+from navcheck.model.errors import NavcheckError
 from navcheck.runs.store import Store
 from navcheck.suites.load import load_cases
+
+
+def _check_extras(project: Project, *, review: bool, langfuse: bool) -> None:
+    if review:
+        from navcheck.jobs.agent_review import check_reviewer
+
+        check_reviewer(project)
+    if langfuse:
+        from navcheck.reports.langfuse import credentials
+
+        credentials(project.environment)
 
 
 @with_groups
@@ -37,20 +54,39 @@ def fast(
     pacing: Pacing,
     repeating: Repeating,
     sharding: Sharding,
+    switches: Switches,
+    review: Annotated[bool, Option("--review", help="Then have the [review] model fill worksheets.")] = False,
+    langfuse: Annotated[bool, Option("--langfuse", help="Also send a trace of each case to Langfuse.")] = False,
     output: Output,
 ) -> None:
     """Ask the target every case, score the answers, store a run, and gate."""
     project = source.project()
     project.declared_target()
     entries = project.cases(cases or ())
-    arguments = ["fast", *map(str, cases or ()), *as_arguments(source, scoring, repeating)]
+    arguments = ["fast", *map(str, cases or ()), *as_arguments(source, scoring, repeating, switches)]
     try:
+        if review or langfuse:
+            # A run that is to be skipped needs neither; any other is not made only to find them unusable.
+            ready_target(project, strict=gating.strict)
+            _check_extras(project, review=review, langfuse=langfuse)
         with working("Asking") as progress:
-            groups = (filters, scoring, gating, pacing, repeating, sharding)
+            groups = (filters, scoring, gating, pacing, repeating, sharding, switches)
             choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
             outcome = asyncio.run(run_fast(project, entries, choices))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
+    if langfuse:
+        from navcheck.reports.langfuse import credentials, send
+
+        if warning := send(outcome, credentials(project.environment)):
+            warn(project.secrets.hide(warning))
+    if review and not outcome.why_nothing_was_judged:
+        from navcheck.cli.review import run_agent
+
+        try:
+            run_agent(project, outcome.run, output, Pacing(retries=pacing.retries), everything=False, aside=True)
+        except NavcheckError as error:
+            warn(f"{error} A review never changes the gate; go on with: navcheck review agent {outcome.summary.run_id}")
     conclude(outcome, output)
 
 

@@ -95,6 +95,13 @@ def _failed_in(store: Store, reference: str) -> set[str]:
 
 
 @dataclass(frozen=True)
+class Switches:
+    strategy: Annotated[str | None, Option(metavar="NAME", help="One of the target's strategies.")] = None
+    with_: Annotated[list[str] | None, _names("--with", "Switch this signal on.")] = None
+    without: Annotated[list[str] | None, _names("--without", "Switch this signal off.")] = None
+
+
+@dataclass(frozen=True)
 class Sharding:
     shard: Annotated[str | None, Option(metavar="I/N", help="Only the Ith of N parts of the cases, from 1.")] = None
 

@@ -22,6 +22,7 @@ from navcheck.cli.options import (
     Scoring,
     Sharding,
     Source,
+    Switches,
     Timeout,
     choices_from,
 )
@@ -72,6 +73,7 @@ def smoke(
     gating: Gating,
     pacing: Pacing,
     sharding: Sharding,
+    switches: Switches,
     output: Output,
 ) -> None:
     """Open the returned links in a browser, and check that each page shows and applies its scope."""
@@ -87,11 +89,11 @@ def smoke(
     some_cases_only = run.info.selection if run else bool(cases) and not links.subset
     subset = find_subset(project, links.subset, entries, some_cases_only=some_cases_only)
     named = replace(links, run=run.info.run_id) if run and links.run == "latest" else links
-    arguments = ["smoke", *map(str, cases or ()), *as_arguments(named, browsing, source, scoring)]
+    arguments = ["smoke", *map(str, cases or ()), *as_arguments(named, browsing, source, scoring, switches)]
     arguments += ["--artifacts", str(output.artifacts)] if run and output.artifacts != ARTIFACTS else []
     try:
         with working("Opening") as progress:
-            groups = (filters, scoring, gating, pacing, sharding)
+            groups = (filters, scoring, gating, pacing, sharding, switches)
             choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
             choices = choices if links.all_ else within_subset(choices, subset)
             stored = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))

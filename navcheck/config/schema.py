@@ -58,6 +58,9 @@ class TargetConfig(Section):
     reply: Expression | None = None
     offers: Annotated[tuple[Offer, ...], BeforeValidator(as_list)] = EVERYTHING
     live: bool = False
+    # The first strategy is the default; each signal is on or off by default.
+    strategies: Names = ()
+    signals: dict[str, bool] = {}
 
     link_request: dict[str, Any] | None = None
     link_reply: Expression | None = None

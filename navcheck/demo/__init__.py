@@ -6,6 +6,10 @@ from typing import Literal
 
 CATALOG = Path(__file__).with_name("catalog.json")
 
+# The first is the default. "focused" offers only dashboards whose title the request names.
+STRATEGIES = ("broad", "focused")
+SIGNALS = ("title", "synonyms", "tags", "scope", "featured")
+
 
 @dataclass(frozen=True)
 class Fault:

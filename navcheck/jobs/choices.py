@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from navcheck.config.schema import TargetConfig
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.model.settings import GateRules, Settings
+from navcheck.model.text import quote, suggest
 from navcheck.runs.outcome import Baseline
 from navcheck.runs.smoke_store import outcome_of
 from navcheck.runs.store import Store
@@ -35,6 +37,10 @@ class Choices:
     repeat: int | None = None
     min_pass: int | None = None
 
+    strategy: str | None = None
+    with_: Sequence[str] | None = None
+    without: Sequence[str] | None = None
+
     thresholds: Mapping[str, float] = field(default_factory=dict)
     strict: bool | None = None
     baseline: str | None = None
@@ -61,6 +67,26 @@ class Choices:
         if settings.min_pass and settings.min_pass > settings.repeat:
             raise NavcheckError(f"--min-pass {settings.min_pass} needs --repeat {settings.min_pass} or more.")
         return settings
+
+    def options(self, target: TargetConfig) -> dict[str, Any]:
+        """What a target that declares strategies or signals is sent as "options"."""
+        on, off = (
+            [name.strip() for text in texts or () for name in text.split(",")] for texts in (self.with_, self.without)
+        )
+        for what, names, known in (
+            ("strategy", [self.strategy], target.strategies),
+            ("signal", on + off, target.signals),
+        ):
+            for name in names:
+                if name is not None and name not in known:
+                    raise NavcheckError(f"The target has no {what} {quote(name)}. {suggest(name, known)}")
+        if both := sorted(set(on) & set(off)):
+            raise NavcheckError(f"The signal {quote(both[0])} is in both --with and --without.")
+        if not (target.strategies or target.signals):
+            return {}
+        signals = [name for name, default in target.signals.items() if (default or name in on) and name not in off]
+        strategy = self.strategy or next(iter(target.strategies), None)
+        return ({"strategy": strategy} if strategy else {}) | {"signals": signals}
 
     def gate(
         self, entries: Sequence[Entry], *, strict: bool, thresholds: Mapping[str, float], pages: bool = False

@@ -1,6 +1,6 @@
 """Ask the target every case, store the answers, score them and gate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from itertools import islice
@@ -51,16 +51,17 @@ async def run_fast(
         strict = not project.declared_target()[1].live if project.config.strict is None else project.config.strict
         rules, baseline = choices.gate(entries, strict=strict, thresholds=project.config.thresholds)
         chosen, shard = choose(entries, choices)
+        options = choices.options(project.declared_target()[1])
         needs_site = project.serves_target(ready_target(project, strict=choices.strict))
         async with project.running(site=needs_site):
             target = project.target()
             site = SiteMap(choices.settings(project.settings(target)), project.catalog)
             _check_cases(chosen, site, choices)
-            requests = _Requests(project, target, site.settings)
+            requests = _Requests(project, target, site.settings, options)
             secrets = secrets_for(project, chosen, site.settings)
             info = RunInfo(
                 command=command,
-                target=describe_target(project, requests.fingerprint),
+                target=describe_target(project, requests.fingerprint, options),
                 settings=settings_to_store(site.settings, secrets),
                 rules=rules,
                 selection=len(chosen) < len(entries),
@@ -108,14 +109,14 @@ def pace_of(target: TargetConfig, choices: Choices) -> Pace:
     return pace
 
 
-def describe_target(project: Project, request_hash: str = "") -> TargetInfo:
+def describe_target(project: Project, request_hash: str = "", options: Mapping[str, Any] | None = None) -> TargetInfo:
     name, declared = project.declared_target()
     return TargetInfo(
         name=name,
         kind=declared.kind,
         address=project.secrets.hide(declared.address),
         live=declared.live,
-        options={"faults": list(project.faults)} if project.faults else {},
+        options={**(options or {}), **({"faults": list(project.faults)} if project.faults else {})},
         request_hash=request_hash,
     )
 
@@ -143,16 +144,19 @@ def settings_to_store(settings: Settings, secrets: Secrets) -> Settings:
 class _Requests:
     """Makes each case's request. Only the prompt and its date go in: a target never sees the labels."""
 
-    def __init__(self, project: Project, target: TargetConfig, settings: Settings) -> None:
-        self._template = target.request or SEARCH_REQUEST
+    def __init__(self, project: Project, target: TargetConfig, settings: Settings, options: Mapping[str, Any]) -> None:
+        self._template: dict[str, Any] = target.request or SEARCH_REQUEST
         where = f"targets.{project.declared_target()[0]}.request"
-        if "prompt" not in check_template(self._template, ["prompt", "limit", "as_of", "options"], where):
+        used = check_template(self._template, ["prompt", "limit", "as_of", "options"], where)
+        if "options" not in used:
+            self._template = {"options": "{options}", **self._template}
+        if "prompt" not in used:
             raise NavcheckError(f"{where}: has no {{prompt}}, so the target would never hear the request.")
         limit = max(settings.k, _FEWEST_RESULTS_ASKED)
         search = get_product(settings.product).search
         if search and search.max_limit and target.tool == search.tool:
             limit = min(limit, search.max_limit)
-        self._constants = {"limit": limit, "options": None}
+        self._constants = {"limit": limit, "options": options or None}
         self.fingerprint = digest([project.declared_target()[1].request, target.tool, target.method, self._constants])
 
     def make(self, case: Case) -> Any:

@@ -1,6 +1,6 @@
 """What a command works on: the config file, overlaid with the user's choices."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime
 from functools import cached_property
@@ -38,11 +38,12 @@ class Project:
         demo: bool = False,
         target: str | None = None,
         fault: Sequence[str] | None = None,
-        catalog: Path | None = None,
+        catalog: Path | Catalog | None = None,
+        function: Callable[..., object] | None = None,
         product: str | None = None,
         base_url: str | None = None,
     ) -> None:
-        if demo and (url or target):
+        if demo and (url or target or function):
             raise NavcheckError("--demo is a target of its own: leave out --url and --target.")
         self.config_path = config or (DEFAULT_PATH if not demo and DEFAULT_PATH.exists() else None)
         self.config = read_config(self.config_path) if self.config_path else Config()
@@ -53,7 +54,15 @@ class Project:
         self.secrets = Secrets()
         self.environment = Environment(self.folder, self.secrets)
         self.faults = tuple(sorted({name for text in fault or () for name in text.split(",")}))
-        self._url, self._demo, self._target_name, self._catalog_path = url, demo, target, catalog
+        self._url, self._demo, self._target_name, self._catalog_path = (
+            url,
+            demo,
+            target,
+            catalog if isinstance(catalog, Path) else None,
+        )
+        self._function = function
+        if isinstance(catalog, Catalog):
+            self.catalog = catalog
         self._site_choices = {name: value for name, value in (("product", product), ("base_url", base_url)) if value}
         self._demo_url: str | None = None
         # Set while [site] start is running, here or in another process.
@@ -79,8 +88,11 @@ class Project:
     @cached_property
     def _chosen(self) -> tuple[str, TargetConfig] | None:
         if self._demo:
-            return "demo", TargetConfig(demo=True)
-        targets = self.config.targets
+            return "demo", _as_demo(TargetConfig(demo=True))
+        if self._function:
+            called = getattr(self._function, "__qualname__", type(self._function).__name__)
+            return called, TargetConfig(python=f"{getattr(self._function, '__module__', '')}:{called}")
+        targets = {name: _as_demo(one) if one.demo else one for name, one in self.config.targets.items()}
         name = self._target_name or self.config.default_target or (next(iter(targets)) if len(targets) == 1 else None)
         if not self._url:
             return (name, targets[name]) if name else None
@@ -213,6 +225,11 @@ class Project:
             offers=target.offers if target else Settings.offers,
             reply=target.reply if target else None,
         )
+
+
+def _as_demo(target: TargetConfig) -> TargetConfig:
+    signals = dict.fromkeys(demo_site.SIGNALS, True) | target.signals
+    return target.model_copy(update={"strategies": target.strategies or demo_site.STRATEGIES, "signals": signals})
 
 
 def check_addresses(base_url: str | None, rewrite_origins: Sequence[str] = ()) -> None:

@@ -47,7 +47,7 @@ class Worksheet:
     applied_scope_visible: YesOrNo
     trustworthy_explanation: YesOrNo
     primary_failure_reason: str = ""
-    suggested_fix_category: FixCategory | Literal[""] = ""
+    suggested_fix_category: Literal[FixCategory, ""] = ""
     review_notes: str = ""
     # Set when a model wrote the sheet.
     model: str | None = None

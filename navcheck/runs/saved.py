@@ -31,6 +31,8 @@ def _pieces(run: StoredRun) -> Iterator[bytes]:
     yield from _array(run.folder / "results.jsonl")
     yield b',\n"files":{'
     names = sorted(file.relative_to(run.folder).as_posix() for file in run.folder.rglob("*.json*"))
+    # Blank worksheets are their reviewers' to edit, and no part of the run.
+    names = [name for name in names if not name.startswith("worksheets/")]
     for place, name in enumerate(name for name in names if _SAFE_NAME.fullmatch(name) and name != "results.jsonl"):
         yield (b",\n" if place else b"\n") + encode(name) + b":"
         if name.endswith(".jsonl"):

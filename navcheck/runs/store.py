@@ -37,6 +37,12 @@ class Store:
             raise NavcheckError(f"No run {quote(name)} in {display_name(self.folder)}, and no such file. {hint}")
         return matching[0]
 
+    def open_with_additions(self, reference: str | Path) -> StoredRun:
+        """For a saved file, the copy among the others if there is one: that is where later reviews went."""
+        run = self.open(reference)
+        copies = (one for one in self.runs() if one.folder.name == run.info.run_id)
+        return self.open_to_add_to(reference) if run.keep_alive and any(copies) else run
+
     def open_to_add_to(self, reference: str | Path) -> StoredRun:
         """A saved file is never changed, so its run is first copied among the others."""
         run = self.open(reference)

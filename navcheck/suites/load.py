@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from navcheck.files.json_rows import json_rows
-from navcheck.files.text import display_name, read_text
+from navcheck.files.rows import build_each, read_rows
+from navcheck.files.text import display_name
 from navcheck.model import limits
 from navcheck.model.case import Case, Entry
 from navcheck.model.errors import InputError
 from navcheck.model.text import quote
 from navcheck.model.validation import validate
+from navcheck.suites.ranking_suite import WRAPPER, unwrap
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
@@ -41,7 +43,8 @@ def read_cases(paths: Sequence[Path], root: Path | None = None) -> tuple[list[En
     for path in files_in(paths):
         name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else display_name(path)
         try:
-            _read_file(path, name, entries, problems)
+            rows = unwrap(read_rows(path, name, "prompt", WRAPPER))
+            entries += (Entry(case, name, line) for line, case in build_each(rows, name, _build_case, problems))
         except InputError as error:
             problems += error.problems
         if len(problems) >= limits.PROBLEMS_LISTED:
@@ -49,16 +52,11 @@ def read_cases(paths: Sequence[Path], root: Path | None = None) -> tuple[list[En
     return entries, [*problems, *duplicates(entries)]
 
 
-def _read_file(path: Path, name: str, entries: list[Entry], problems: list[str]) -> None:
-    for row in json_rows(read_text(path, name)):
-        try:
-            if row.problem:
-                raise InputError([f"{name}:{row.line}: {row.problem}"])
-            entries.append(Entry(validate(Case, row.data, f"{name}:{row.line}"), name, row.line))
-        except InputError as error:
-            problems += error.problems
-            if len(problems) >= limits.PROBLEMS_LISTED:
-                return
+def _build_case(data: Any, place: str) -> Case:
+    if isinstance(data, dict):
+        # An export writes null for a field that has no value.
+        data = {name: value for name, value in data.items() if value is not None or name == "prompt"}
+    return validate(Case, data, place)
 
 
 def duplicates(entries: Iterable[Entry]) -> Iterator[str]:

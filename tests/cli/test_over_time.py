@@ -39,10 +39,8 @@ def test_a_fault_compares_to_exactly_the_cases_that_it_touches(navcheck):
     assert found["p_value"] == pytest.approx(stats.binomtest(0, len(touched)).pvalue)
     assert found["metrics"]["pass_rate"]["delta"] == pytest.approx(-len(touched) / len(good.cases))
     assert "better, by more than noise" in navcheck("compare", "latest", good.json["run_id"], expect=0).out
-    assert [run["options"] for run in navcheck.json("history", "--leaderboard").json["runs"]] == [
-        {},
-        {"faults": ["unescaped-link"]},
-    ]
+    ranked = navcheck.json("history", "--leaderboard").json["runs"]
+    assert [run["options"].get("faults") for run in ranked] == [None, ["unescaped-link"]]
 
 
 @pytest.mark.parametrize(("lost", "gained"), [(0, 1), (3, 3), (2, 9), (40, 25), (900, 1000)])

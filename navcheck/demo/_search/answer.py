@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, replace
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -18,10 +18,16 @@ from navcheck.demo._search.vocabulary import REFUSALS
 TODAY = date(2026, 2, 16)
 
 
+class SearchOptions(BaseModel, strict=True):
+    strategy: Literal["broad", "focused"] = "broad"
+    signals: frozenset[str] = frozenset(SIGNALS)
+
+
 class SearchRequest(BaseModel, strict=True):
     query: str = Field(max_length=1000)
     limit: int = Field(default=10, ge=1)
     as_of: date | None = None
+    options: SearchOptions = SearchOptions()
 
 
 def search(asked: SearchRequest, faults: Collection[str] = ()) -> dict[str, Any]:
@@ -29,13 +35,14 @@ def search(asked: SearchRequest, faults: Collection[str] = ()) -> dict[str, Any]
     for category, (pattern, message) in REFUSALS.items():
         if words(pattern).search(request.topic):
             return _no_results("unsupported", message, category)
-    dashboards = candidates(request)
+    signals = asked.options.signals
+    dashboards = candidates(request, asked.options.strategy, signals)
     if not dashboards and request.has_unknown_words:
         return _no_results("unsupported", "No dashboard covers that topic.", "no_dashboard")
-    if question := _question(request, rank(request, dashboards, SIGNALS)):
+    if question := _question(request, rank(request, dashboards, signals)):
         return _no_results("needs_clarification", question)
     # Faults come in only once the status is settled, so that each breaks one stage and no other.
-    ranking = rank(request, dashboards, SIGNALS.keys() - {"scope"} if "ignore-scope" in faults else SIGNALS)
+    ranking = rank(request, dashboards, signals - {"scope"} if "ignore-scope" in faults else signals)
     if "featured-first" in faults:
         ranking.sort(key=lambda ranked: "featured" not in ranked.reasons)
     results = [_result(request, ranked, faults) for ranked in ranking[: asked.limit]]

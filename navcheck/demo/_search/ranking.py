@@ -56,12 +56,13 @@ SIGNALS: dict[str, Callable[[Request, Dashboard], float]] = {
     "scope": _scope,
     "featured": _featured,
 }
-_TOPICAL = (_title, _synonyms, _tags)
+_TOPICAL = {"broad": ("title", "synonyms", "tags"), "focused": ("title", "synonyms")}
 
 
-def candidates(request: Request) -> list[Dashboard]:
+def candidates(request: Request, strategy: str, signals: Collection[str]) -> list[Dashboard]:
     """The dashboards that have something to do with the request's topic."""
-    return [dashboard for dashboard in DASHBOARDS if any(signal(request, dashboard) for signal in _TOPICAL)]
+    topical = [SIGNALS[name] for name in _TOPICAL[strategy] if name in signals]
+    return [dashboard for dashboard in DASHBOARDS if any(signal(request, dashboard) for signal in topical)]
 
 
 def rank(request: Request, dashboards: list[Dashboard], signals: Collection[str]) -> list[Ranked]:

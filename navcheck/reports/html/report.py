@@ -10,6 +10,7 @@ from navcheck.reports.html.cases import Listed, list_cases, pack_cases
 from navcheck.reports.html.page import write_page
 from navcheck.reports.html.screenshots import Screenshots
 from navcheck.reports.html.trends import trends
+from navcheck.review.summary import summarise_reviews
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.smoke_store import StoredSmoke
 from navcheck.runs.store import Store
@@ -22,7 +23,7 @@ def write_report(run: StoredRun, store: Store) -> Path:
     outcomes = [Outcome.of(run), *([smoke.outcome] if smoke else [])]
     cases = list_cases(outcomes)
     stages = sections.stages(cases, run.info.settings.offers, charted=True)
-    parts = [stages, *_slices(outcomes[0], cases), trends(run, store)]
+    parts = [stages, *_slices(outcomes[0], cases), trends(run, store), sections.reviews(summarise_reviews(run))]
     return _write(run.folder / "report.html", "report", outcomes, smoke, cases, parts)
 
 

@@ -10,9 +10,11 @@ from markupsafe import Markup
 from navcheck.model.finding import SUCCESSES, Stage
 from navcheck.model.run import Metric, Summary
 from navcheck.model.text import count
+from navcheck.reports import reviews as review_words
 from navcheck.reports import wording
 from navcheck.reports.html import charts
 from navcheck.reports.html.cases import Listed
+from navcheck.review.summary import ReviewSummary
 from navcheck.runs.outcome import Outcome
 from navcheck.scoring.measures import MEASURES
 
@@ -181,3 +183,11 @@ def confusions(cases: Sequence[Listed]) -> Section | None:
     ]
     lead = "The dashboard that came first, where another was expected."
     return Section("confusions", "Confused dashboards", lead, [_table(("Expected", "Came first", "Cases"), rows)])
+
+
+def reviews(summary: ReviewSummary) -> Section | None:
+    tables = [
+        _table([heading.capitalize() for heading in headings], [list(map(Cell, row)) for row in rows])
+        for headings, rows in review_words.tables(summary)
+    ]
+    return Section("reviews", "Reviews", review_words.lead(summary), tables) if summary.reviewed else None

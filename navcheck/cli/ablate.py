@@ -1,0 +1,79 @@
+"""navcheck ablate."""
+
+import asyncio
+from typing import Annotated
+
+from typer import Option
+
+from navcheck.cli.groups import as_arguments, with_groups
+from navcheck.cli.options import (
+    ARTIFACTS,
+    Artifacts,
+    Cases,
+    Filters,
+    Format,
+    Output,
+    Pacing,
+    Repeating,
+    Scoring,
+    Source,
+    Switches,
+    choices_from,
+)
+from navcheck.cli.show import conclude_skipped, warn, working
+from navcheck.jobs.ablate import ablate as run_ablation
+from navcheck.jobs.fast import Skipped
+from navcheck.reports.comparison import delta_interval
+from navcheck.reports.json_output import print_json
+from navcheck.reports.terminal import say, table
+from navcheck.reports.wording import figure, signed
+from navcheck.scoring.thresholds import metric_name
+
+
+@with_groups
+def ablate(
+    *,
+    cases: Cases = None,
+    metric: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Show this metric.  [default: pass_rate, mrr]")
+    ] = None,
+    source: Source,
+    switches: Switches,
+    filters: Filters,
+    scoring: Scoring,
+    pacing: Pacing,
+    repeating: Repeating,
+    strict: Annotated[bool | None, Option(help="Do not skip a live target that has no key.")] = None,
+    artifacts: Artifacts = ARTIFACTS,
+    output: Format = "summary",
+) -> None:
+    """Run once for each of the target's signals, switched, and show what each is worth."""
+    project, shown = source.project(), Output(artifacts=artifacts, output=output)
+    project.declared_target()
+    names = [metric_name(name) for name in metric or ("pass_rate", "mrr")]
+    entries = project.cases(cases or ())
+    arguments = ["fast", *map(str, cases or ()), *as_arguments(source, scoring, repeating, switches)]
+    try:
+        with working("Asking") as progress:
+            groups = (switches, filters, scoring, pacing, repeating)
+            choices = choices_from(shown, *groups, strict=strict, arguments=arguments, progress=progress, warn=warn)
+            found = asyncio.run(run_ablation(project, entries, choices))
+    except Skipped as skipped:
+        conclude_skipped(str(skipped), shown)
+    if output == "json":
+        print_json(found)
+        return
+    for name in names:
+        rows = [
+            (
+                *(one.signal, "on" if one.on else "off"),
+                *(figure(name, delta.after), figure(name, delta.before), signed(name, delta.delta)),
+                *(delta_interval(name, delta), str(len(one.helps)), str(len(one.hurts))),
+            )
+            for one in sorted(found.signals, key=lambda one: -(one.metrics[name].delta or 0))
+            if (delta := one.metrics[name])
+        ]
+        table((name, "is", "with", "without", "worth", "95% interval", "helps", "hurts"), rows, text_columns=2)
+        say()
+    matter = [one.signal for one in found.signals if one.p_value < 0.05]
+    say(f"Changes the pass rate by more than noise: {', '.join(matter) or 'no signal'}.")

@@ -1,0 +1,78 @@
+"""What each of a target's signals is worth: one run as it is, and one with each signal switched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from navcheck.jobs.choices import Choices
+from navcheck.jobs.fast import run_fast
+from navcheck.jobs.project import Project
+from navcheck.model.case import Entry
+from navcheck.model.errors import NavcheckError
+from navcheck.model.run import FORMAT
+from navcheck.runs.compare import Delta, compare
+from navcheck.runs.outcome import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Worth:
+    signal: str
+    # Whether it is on in the first run.
+    on: bool
+    # The run in which it was switched.
+    run_id: str
+    # `before` is without the signal and `after` with it, so `delta` is its worth.
+    metrics: dict[str, Delta]
+    helps: list[str]
+    hurts: list[str]
+    p_value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ablation:
+    format: int = FORMAT
+    run_id: str
+    signals: list[Worth]
+
+
+async def ablate(project: Project, entries: Sequence[Entry], choices: Choices) -> Ablation:
+    name, declared = project.declared_target()
+    if not declared.signals:
+        raise NavcheckError(f"The target {name} declares no signals. List them as: signals = {{ synonyms = true }}")
+
+    async def run(chosen: Choices) -> Outcome:
+        outcome = await run_fast(project, entries, chosen)
+        if outcome.why_nothing_was_judged:
+            raise NavcheckError(outcome.why_nothing_was_judged)
+        return outcome
+
+    worths = []
+    async with project.running():
+        first = await run(choices)
+        for signal in declared.signals:
+            on = signal in first.run.info.target.options["signals"]
+            kept = [other for other in first.run.info.target.options["signals"] if other != signal] + [signal] * (
+                not on
+            )
+            dropped = [other for other in declared.signals if other not in kept]
+            flags = [word for other in declared.signals for word in ("--with" if other in kept else "--without", other)]
+            switched = await run(
+                replace(choices, with_=kept, without=dropped, arguments=[*_unswitched(choices.arguments), *flags])
+            )
+            found = compare(switched, first) if on else compare(first, switched)
+            worths.append(
+                Worth(
+                    signal=signal,
+                    on=on,
+                    run_id=switched.summary.run_id,
+                    metrics=found.metrics,
+                    helps=found.fixed,
+                    hurts=found.regressed,
+                    p_value=found.p_value,
+                )
+            )
+    return Ablation(run_id=first.summary.run_id, signals=worths)
+
+
+def _unswitched(arguments: Sequence[str]) -> list[str]:
+    flags = ("--with", "--without")
+    return [word for before, word in zip(["", *arguments], arguments, strict=False) if not {before, word} & {*flags}]

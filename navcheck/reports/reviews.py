@@ -1,0 +1,35 @@
+"""A summary of reviews as tables, for the terminal and the report alike."""
+
+from navcheck.model.text import count
+from navcheck.review.summary import ReviewSummary
+
+Table = tuple[tuple[str, ...], list[tuple[str, ...]]]
+
+
+def _share(value: float | None) -> str:
+    return "null" if value is None else f"{value:.3f}"
+
+
+def lead(summary: ReviewSummary) -> str:
+    names = [f"{name} (a model)" if name in summary.models else name for name in summary.reviewers]
+    return f"{count(summary.reviewed, 'case')} reviewed" + (f", by {', '.join(names)}." if names else ".")
+
+
+def tables(summary: ReviewSummary) -> list[Table]:
+    answers = summary.answers.items()
+    every: list[Table] = [
+        (
+            ("question", "true", "count"),
+            [(name, _share(one.rate), str(one.count)) for name, one in answers if one.count],
+        ),
+        (("fix category", "sheets"), [(name, str(times)) for name, times in summary.fix_categories.items()]),
+        (
+            ("agreement of", "cases", "observed", "kappa"),
+            [
+                (" and ".join(one.between), str(one.cases), _share(one.observed), _share(one.kappa))
+                for one in summary.agreement
+            ],
+        ),
+        (("a reviewer and the scorer disagree: look at the label again",), [(case,) for case in summary.disagreements]),
+    ]
+    return [table for table in every if table[1]]

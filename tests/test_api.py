@@ -1,0 +1,33 @@
+import re
+
+import pytest
+
+import navcheck
+from tests.support import ROOT, answer, case
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_docs_examples_run():
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    assert len(examples) == 3
+    exec("\n".join(examples), {})
+
+
+def test_a_configured_target_and_a_loaded_catalog(tmp_path):
+    demo = navcheck.run(config=ROOT / "navcheck.toml", signals={"title": False}, strict=False)
+    assert 0 < demo.metrics["pass_rate"] < 0.9
+    (tmp_path / "catalog.json").write_text('{"dashboards": [{"slug": "sales"}]}')
+    run = navcheck.run(
+        [navcheck.Case(**case("a"))], lambda request: answer(), catalog=navcheck.load_catalog("catalog.json")
+    )
+    assert [fault.code for fault in run.results["a"].findings] == ["undeclared_variable"]
+
+
+@pytest.mark.parametrize("options", [{"k": 0}, {"treshold": 1}, {"thresholds": {"nope": 1}}, {"strategy": "wide"}])
+def test_a_bad_option_raises_navchecks_own_error(options):
+    with pytest.raises(navcheck.NavcheckError):
+        navcheck.run([navcheck.Case(**case("a"))], lambda request: answer(), **options)

@@ -114,7 +114,8 @@ def _loss(
             found = "clears it" if in_link is None else f"holds {show(held[name])}"
         else:
             found = "leaves it out" + (f", so the default, {show(default)}, applies" if in_link is not None else "")
-        return f"the answer claims {show(claimed.get(name))}, but the link {found}"
+        claim = "clears it" if name in claimed and in_answer is None else f"claims {show(claimed.get(name))}"
+        return f"the answer {claim}, but the link {found}"
     if isinstance(in_link, Unreadable) and name not in miswritten:
         return f"the link holds {quote(held[name])}, which is not {kind}"
     return None

@@ -231,6 +231,15 @@ LYING = [
         code="filter_ignored",
     ),
     Page(
+        "backdrop-grows-with-the-echo",
+        """
+        filters(customerSelect());
+        const size = `width=600 height=${100 + customer.length * 9}`;
+        content(`<svg ${size}><rect ${size} fill=#eee /><text y=15>${esc(customer)}</text></svg>` + table(ROWS));
+        """,
+        code="filter_ignored",
+    ),
+    Page(
         "echo-on-canvas",
         "filters(customerSelect()); canvasChart(ROWS, `Revenue for ${customer || 'everyone'}`)",
         code="filter_ignored",

@@ -34,6 +34,13 @@ function isTextBackground(shape) {
   return text?.localName === "text" && hugs(shape.getBoundingClientRect(), text.getBoundingClientRect());
 }
 
+// A rectangle that fills its drawing grows with the layout, as when a long value makes a heading wrap.
+function isBackdrop(shape) {
+  if (shape.localName !== "rect" || !shape.ownerSVGElement?.querySelector("text")) return false;
+  const [own, whole] = [shape, shape.ownerSVGElement].map((element) => element.getBoundingClientRect());
+  return own.width >= whole.width * 0.95 && own.height >= whole.height * 0.95;
+}
+
 function readData(controls, product) {
   const data = [];
   const lines = [];
@@ -70,7 +77,7 @@ function readData(controls, product) {
       if (!place.region.startsWith("table")) place = enter(element, "chart", place);
       if (name === "canvas") return void (style.visibility === "visible" && canvasData(element).forEach(([kind, content]) => add(kind, content, place)));
     } else if (SHAPES.has(name)) {
-      if (style.visibility !== "visible" || isTextBackground(element)) return;
+      if (style.visibility !== "visible" || isTextBackground(element) || isBackdrop(element)) return;
       add("shape", geometryOf(element), place);
       return void add("hint", `fill ${style.fill}`, place);
     } else if (element.matches(TABLES)) {

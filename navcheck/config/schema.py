@@ -117,6 +117,12 @@ class ReviewConfig(Section):
     model: Text
     api_key: str | None = None
     prompt: Text | None = None
+    headers: dict[str, str] = {}
+    # Added to each request's body, such as temperature or a limit on tokens.
+    parameters: dict[str, Any] = {}
+    # None sends screenshots until the endpoint says that it takes none.
+    images: bool | None = None
+    timeout: Seconds = 120
 
 
 class Config(Section):

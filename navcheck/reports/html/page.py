@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,11 @@ def _allowed(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def write_page(path: Path, template: str, **values: Any) -> None:
-    style, script = ((_ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "cases.js"))
+def write_page(
+    path: Path, template: str, *, styles: Sequence[str] = ("page.css",), script_file: str = "cases.js", **values: Any
+) -> None:
+    style = "".join((_ASSETS / name).read_text(encoding="utf-8") for name in styles)
+    script = (_ASSETS / script_file).read_text(encoding="utf-8")
     policy = (
         f"default-src 'none'; img-src data:; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"

@@ -39,6 +39,7 @@ def test_a_form_is_filled_by_keyboard_survives_a_reload_and_is_imported(navcheck
 
     press(page, "Tab", "r", "1", "Tab", "Tab", "Tab", *"ynxxxxxxxxn", "ArrowRight")
     expect(page.locator("#lacks")).to_have_text("This sheet lacks a reason for the failure and a fix category.")
+    expect(page.get_by_role("radio", name="n/a", checked=True)).to_have_count(8)
     press(page, "Tab")
     page.keyboard.type("Wrong café, not any")
     press(page, "Tab", "r", "Tab", "Tab", "Enter", "Tab", "y")

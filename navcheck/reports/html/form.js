@@ -4,7 +4,7 @@ const { run, reviewer, questions, cases } = JSON.parse(byId("data").textContent)
 const form = byId("sheet");
 const texts = ["primary_failure_reason", "suggested_fix_category", "review_notes"];
 const fields = [...questions, "reviewer_verdict", ...texts];
-const answerKeys = new Map([["y", "true"], ["n", "false"], ["x", ""]]);
+const answerKeys = new Map([["y", "true"], ["n", "false"], ["x", "null"]]);
 
 // A key for each sheet, so that two tabs do not overwrite each other's cases.
 // Forms that were made for different reviewers keep their work apart.
@@ -104,7 +104,7 @@ function asWorksheet(subject, name) {
     run_id: run,
     reviewer: name,
     reviewer_verdict: draft.reviewer_verdict,
-    ...Object.fromEntries(questions.map((question) => [question, draft[question] ? draft[question] === "true" : null])),
+    ...Object.fromEntries(questions.map((question) => [question, JSON.parse(draft[question] ?? "null")])),
     ...Object.fromEntries(texts.map((text) => [text, draft[text]?.trim() ?? ""])),
   };
 }

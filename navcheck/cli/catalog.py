@@ -20,11 +20,12 @@ from navcheck.reports.terminal import say
 from navcheck.runs.disk import write_file
 from navcheck.runs.stored import catalog_as_stored
 from navcheck.suites import staleness
+from navcheck.suites.load import load_cases
 
 
 def _cases_if_any(project: Project) -> list[Entry]:
     paths = [project.path(path) for path in project.config.cases or ["cases"]]
-    return project.cases(paths) if all(path.is_file() or any(path.glob("*")) for path in paths) else []
+    return load_cases(paths) if all(path.is_file() or any(path.glob("*")) for path in paths) else []
 
 
 @with_groups

@@ -27,11 +27,12 @@ def validate(
     """Check the cases, alone and against the catalog, and report every problem at once."""
     project = source.project()
     check_thresholds(project.config.thresholds)
-    entries, problems = read_cases(*project.case_paths(cases or ()))
     try:
-        problems += catalog_problems(entries, project.catalog) if project.catalog else ()
+        catalog, problems = project.catalog, []
     except InputError as error:
-        problems += error.problems
+        catalog, problems = None, list(error.problems)
+    entries, in_cases = read_cases(*project.case_paths(cases or ()), catalog)
+    problems += [*in_cases, *(catalog_problems(entries, catalog) if catalog else ())]
     if not entries and not problems:
         problems.append("The files hold no case.")
     if output == "json":

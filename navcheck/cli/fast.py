@@ -55,6 +55,7 @@ def fast(
     repeating: Repeating,
     sharding: Sharding,
     switches: Switches,
+    resume: Annotated[str | None, Option(metavar="RUN", help="Ask only what that run is missing.")] = None,
     review: Annotated[bool, Option("--review", help="Then have the [review] model fill worksheets.")] = False,
     langfuse: Annotated[bool, Option("--langfuse", help="Also send a trace of each case to Langfuse.")] = False,
     output: Output,
@@ -71,7 +72,7 @@ def fast(
             _check_extras(project, review=review, langfuse=langfuse)
         with working("Asking") as progress:
             groups = (filters, scoring, gating, pacing, repeating, sharding, switches)
-            choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
+            choices = choices_from(output, *groups, resume=resume, arguments=arguments, progress=progress, warn=warn)
             outcome = asyncio.run(run_fast(project, entries, choices))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
@@ -110,11 +111,12 @@ def score(
     named = str(stored.info.run_id if run == "latest" else run)
     arguments = ["score", named, *map(str, cases or ()), *as_arguments(source, scoring)]
     arguments += ["--artifacts", str(output.artifacts)] if output.artifacts != ARTIFACTS else []
+    catalog = read_catalog(source.catalog) if source.catalog else stored.catalog
     outcome = rescore(
         stored,
         choices_from(output, filters, scoring, gating, arguments=arguments, min_pass=min_pass),
-        entries=load_cases(cases) if cases else None,
-        catalog=read_catalog(source.catalog) if source.catalog else None,
+        entries=load_cases(cases, catalog=catalog) if cases else None,
+        catalog=catalog,
         product=source.product,
         base_url=source.base_url,
     )

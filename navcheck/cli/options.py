@@ -36,9 +36,7 @@ ConfigFile = Annotated[Path | None, Option(metavar="FILE", help="The config.  [d
 Faults = Annotated[list[str] | None, _names("--fault", "Switch on a bug in the demo.")]
 Format = Annotated[Literal["summary", "detailed", "compact", "json"], Option(help="What to print.")]
 MarkdownFile = Annotated[Path | None, Option(metavar="FILE", help="Also write Markdown, for a pull request comment.")]
-Timeout = Annotated[
-    float | None, Option(metavar="SECONDS", callback=_positive, help="For a whole request or page.  [default: 30]")
-]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", callback=_positive, help="For a whole request or page.")]
 MinPass = Annotated[int | None, Option(metavar="N", min=1, help="Succeed when N attempts do and none is unsafe.")]
 ARTIFACTS = Path("artifacts")
 

@@ -61,6 +61,19 @@ def _decode(text: str, start: int, limit: int) -> tuple[Any, int]:
     return data, start + length
 
 
+def parse_value(text: str) -> Any:
+    """One JSON value that fills the text. The ValueError's message completes "it is ..."."""
+    try:
+        data, end = _decode(text, 0, limits.ROW_CHARACTERS)
+    except json.JSONDecodeError as error:
+        raise ValueError(_syntax_problem(error)) from None
+    except ValueError as error:
+        raise ValueError(f"not usable: {error}") from None
+    if text[end:].strip():
+        raise ValueError("not valid JSON: there is text after its end.")
+    return data
+
+
 def _syntax_problem(error: json.JSONDecodeError) -> str:
     before, found = error.doc[max(0, error.pos - 80) : error.pos].rstrip(), error.doc[error.pos : error.pos + 5]
     hint = ""

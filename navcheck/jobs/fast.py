@@ -1,7 +1,8 @@
 """Ask the target every case, store the answers, score them and gate."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any, Literal
@@ -11,17 +12,17 @@ from navcheck.config.schema import TargetConfig
 from navcheck.config.secrets import Secrets
 from navcheck.jobs.choices import Choices, overlay
 from navcheck.jobs.project import Project
+from navcheck.jobs.requests import Requests
 from navcheck.jobs.resolving import Resolver, api_for
 from navcheck.model.case import Case, Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.json_data import digest
 from navcheck.model.run import RunInfo, Shard, TargetInfo
 from navcheck.model.settings import Settings
-from navcheck.products import get_product
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import origin_of
 from navcheck.runs.outcome import Outcome, score_run
 from navcheck.runs.redaction import Redactor
+from navcheck.runs.resume import check_same_job, reopen
 from navcheck.runs.runner import Caller, Outage, Pace, for_each
 from navcheck.runs.stored import StoredRun, cases_as_stored, catalog_as_stored, hash_of_cases
 from navcheck.scoring.verdict import is_skipped
@@ -29,9 +30,7 @@ from navcheck.suites.select import select, shard_of
 from navcheck.suites.validate import catalog_problems
 from navcheck.targets.base import Target
 from navcheck.targets.connect import connect
-from navcheck.targets.requests import SEARCH_REQUEST, check_template, fill
 
-_FEWEST_RESULTS_ASKED = 10
 _WARNINGS_SHOWN = 5
 
 
@@ -49,15 +48,22 @@ async def run_fast(
     """`connection` stands in for the configured one: a callable with no importable name, or one that is kept open."""
     with project.secrets.kept_out_of_errors():
         strict = not project.declared_target()[1].live if project.config.strict is None else project.config.strict
-        rules, baseline = choices.gate(entries, strict=strict, thresholds=project.config.thresholds)
-        chosen, shard = choose(entries, choices)
+        thresholds = project.config.thresholds
+        if earlier := choices.store.open_to_add_to(choices.resume) if choices.resume else None:
+            choices, strict, thresholds = (
+                _as_before(choices, earlier),
+                earlier.info.rules.strict,
+                earlier.info.rules.thresholds,
+            )
+        rules, baseline = choices.gate(entries, strict=strict, thresholds=thresholds)
+        chosen, shard = (earlier.entries, earlier.info.shard) if earlier else choose(entries, choices)
         options = choices.options(project.declared_target()[1])
         needs_site = project.serves_target(ready_target(project, strict=choices.strict))
         async with project.running(site=needs_site):
             target = project.target()
             site = SiteMap(choices.settings(project.settings(target)), project.catalog)
             _check_cases(chosen, site, choices)
-            requests = _Requests(project, target, site.settings, options)
+            requests = Requests(project, target, site.settings, options)
             secrets = secrets_for(project, chosen, site.settings)
             info = RunInfo(
                 command=command,
@@ -68,12 +74,38 @@ async def run_fast(
                 shard=shard,
                 arguments=tuple(map(secrets.hide, choices.arguments)),
             )
+            if earlier:
+                check_same_job(earlier, info, entries, site.catalog)
             async with connection or connect(target, project.folder) as connected, api_for(project) as api:
-                run = StoredRun.create(choices.store.folder, info, chosen, site.catalog, project.folder)
+                if earlier:
+                    run = reopen(earlier, choices.store.folder)
+                else:
+                    run = StoredRun.create(choices.store.folder, info, chosen, site.catalog, project.folder)
                 redactor = Redactor(secrets, run.info, site)
                 resolver = Resolver(project, site, api, choices.warn)
-                await _ask(run, connected, pace_of(target, choices), requests, resolver, redactor, choices)
-    return score_run(run, baseline)
+                with _saying_how_to_resume(run, choices):
+                    await _ask(run, connected, pace_of(target, choices), requests, resolver, redactor, choices)
+        with _saying_how_to_resume(run, choices):
+            return score_run(run, baseline, rules=rules)
+
+
+def _as_before(choices: Choices, earlier: StoredRun) -> Choices:
+    """What is not chosen again is as it was."""
+    before = {name: getattr(earlier.info.settings, name) for name in ("k", "repeat", "min_pass", "allow_unverified")}
+    before["baseline"] = earlier.info.rules.baseline
+    return replace(choices, **{name: value for name, value in before.items() if getattr(choices, name) is None})
+
+
+@contextmanager
+def _saying_how_to_resume(run: StoredRun, choices: Choices) -> Iterator[None]:
+    advice = f"What was answered is stored; go on with --resume {run.info.run_id}"
+    try:
+        yield
+    except NavcheckError as error:
+        raise NavcheckError(f"{str(error).rstrip('.')}. {advice}") from None
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        choices.warn(f"Interrupted. {advice}")
+        raise
 
 
 def _check_cases(entries: Sequence[Entry], site: SiteMap, choices: Choices) -> None:
@@ -141,34 +173,11 @@ def settings_to_store(settings: Settings, secrets: Secrets) -> Settings:
     )
 
 
-class _Requests:
-    """Makes each case's request. Only the prompt and its date go in: a target never sees the labels."""
-
-    def __init__(self, project: Project, target: TargetConfig, settings: Settings, options: Mapping[str, Any]) -> None:
-        self._template: dict[str, Any] = target.request or SEARCH_REQUEST
-        where = f"targets.{project.declared_target()[0]}.request"
-        used = check_template(self._template, ["prompt", "limit", "as_of", "options"], where)
-        if "options" not in used:
-            self._template = {"options": "{options}", **self._template}
-        if "prompt" not in used:
-            raise NavcheckError(f"{where}: has no {{prompt}}, so the target would never hear the request.")
-        limit = max(settings.k, _FEWEST_RESULTS_ASKED)
-        search = get_product(settings.product).search
-        if search and search.max_limit and target.tool == search.tool:
-            limit = min(limit, search.max_limit)
-        self._constants = {"limit": limit, "options": options or None}
-        self.fingerprint = digest([project.declared_target()[1].request, target.tool, target.method, self._constants])
-
-    def make(self, case: Case) -> Any:
-        as_of = case.as_of.isoformat() if case.as_of else None
-        return fill(self._template, {"prompt": case.prompt, "as_of": as_of, **self._constants})
-
-
 async def _ask(
     run: StoredRun,
     target: Target,
     pace: Pace,
-    requests: _Requests,
+    requests: Requests,
     resolver: Resolver,
     redactor: Redactor,
     choices: Choices,
@@ -176,8 +185,10 @@ async def _ask(
     settings = run.info.settings
     cases = [entry.case for entry in run.entries if not is_skipped(entry.case, settings)]
     caller, outage = Caller(target, pace), Outage()
-    done, total = 0, len(cases) * settings.repeat
     with run.recording() as record:
+        # A call that failed is still missing its answer.
+        answered = {(one.id, one.attempt) for one in run.attempts() if one.error is None}
+        done, total = len(answered), len(cases) * settings.repeat
 
         async def ask_one(job: tuple[Case, int]) -> None:
             nonlocal done
@@ -192,4 +203,4 @@ async def _ask(
                 raise NavcheckError(f"The target ({where}) is down, so the run stopped early: {attempt.error.message}")
 
         jobs = ((case, number) for number in range(1, settings.repeat + 1) for case in cases)
-        await for_each(jobs, ask_one, pace.concurrency)
+        await for_each((job for job in jobs if (job[0].id, job[1]) not in answered), ask_one, pace.concurrency)

@@ -180,7 +180,7 @@ class Project:
         return [self.path(path) for path in self.config.cases or ["cases"]], None
 
     def cases(self, given: Sequence[Path] = ()) -> list[Entry]:
-        return load_cases(*self.case_paths(given))
+        return load_cases(*self.case_paths(given), self.catalog)
 
     @asynccontextmanager
     async def running(self, *, site: bool = False) -> AsyncIterator[None]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from navcheck.model.case import Case
 from navcheck.model.run import Attempt, CaseResult, Failure, Summary
+from navcheck.model.settings import GateRules
 from navcheck.products.sitemap import SiteMap
 from navcheck.runs.redaction import basis
 from navcheck.runs.stored import StoredRun
@@ -53,7 +54,9 @@ class Outcome:
         return None
 
 
-def score_run(run: StoredRun, baseline: Baseline | None = None, notes: Sequence[str] = ()) -> Outcome:
+def score_run(
+    run: StoredRun, baseline: Baseline | None = None, notes: Sequence[str] = (), rules: GateRules | None = None
+) -> Outcome:
     """Score what is in answers.jsonl, a line at a time, and finish the run."""
     settings = run.info.settings
     site = SiteMap(settings, run.catalog)
@@ -70,7 +73,9 @@ def score_run(run: StoredRun, baseline: Baseline | None = None, notes: Sequence[
         combine([scored.get(case.id) or _failed(case, _NOT_ASKED, site) for scored in rounds], settings.min_pass)
         for case in cases.values()
     ]
-    run.finish(results, summarise(run.info, run.entries, results, baseline, notes))
+    run.finish(
+        results, summarise(replace(run.info, rules=rules or run.info.rules), run.entries, results, baseline, notes)
+    )
     return Outcome.of(run)
 
 

@@ -1,6 +1,7 @@
 """One run's folder."""
 
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,6 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from typing import IO
 
 from navcheck._version import VERSION
 from navcheck.model.case import Case, Entry
@@ -124,6 +126,8 @@ class StoredRun:
         path = self.folder / "answers.jsonl"
         with writing(path):
             file = path.open("r+b", buffering=0)
+            _claim(file, self.folder.name)
+            # A line that a crash cut short is dropped.
             with path.open("rb") as stored:
                 file.seek(sum(len(line) for line in stored if line.endswith(b"\n")))
             file.truncate()
@@ -141,6 +145,18 @@ class StoredRun:
         write_file(self.folder / "results.jsonl", (result_as_json(result) + b"\n" for result in results))
         write_record(self.folder / "summary.json", summary)
         self.results, self.summary = results, summary
+
+
+def _claim(file: IO[bytes], run_id: str) -> None:
+    """Until the file is closed or the process dies, however it dies."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise NavcheckError(f"Run {run_id} is still going, in another process.") from None
 
 
 def _git_state(folder: Path) -> tuple[str | None, bool | None]:

@@ -1,19 +1,21 @@
 """Cases out of files and folders."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from navcheck.files.rows import build_each, read_rows
+from navcheck.files.rows import SUFFIXES, build_each, read_rows
+from navcheck.files.tables import Cells
 from navcheck.files.text import display_name
 from navcheck.model import limits
 from navcheck.model.case import Case, Entry
+from navcheck.model.catalog import Catalog
 from navcheck.model.errors import InputError
 from navcheck.model.text import quote
 from navcheck.model.validation import validate
 from navcheck.suites.ranking_suite import WRAPPER, unwrap
-
-SUFFIXES = (".jsonl", ".ndjson", ".json")
+from navcheck.suites.table_cases import case_fields
 
 
 def files_in(paths: Iterable[Path]) -> Iterator[Path]:
@@ -36,15 +38,21 @@ def _is_case_file(file: Path, folder: Path) -> bool:
     return file.suffix.lower() in SUFFIXES and not hidden and not file.is_dir()
 
 
-def read_cases(paths: Sequence[Path], root: Path | None = None) -> tuple[list[Entry], list[str]]:
-    """The cases that can be read, and every problem. Files under `root` are named from there."""
+def read_cases(
+    paths: Sequence[Path], root: Path | None = None, catalog: Catalog | None = None
+) -> tuple[list[Entry], list[str]]:
+    """The cases that can be read, and every problem. Files under `root` are named from there.
+
+    The catalog gives a table's cells their types.
+    """
     entries: list[Entry] = []
     problems: list[str] = []
+    build = partial(_build_case, catalog=catalog)
     for path in files_in(paths):
         name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else display_name(path)
         try:
             rows = unwrap(read_rows(path, name, "prompt", WRAPPER))
-            entries += (Entry(case, name, line) for line, case in build_each(rows, name, _build_case, problems))
+            entries += (Entry(case, name, line) for line, case in build_each(rows, name, build, problems))
         except InputError as error:
             problems += error.problems
         if len(problems) >= limits.PROBLEMS_LISTED:
@@ -52,8 +60,10 @@ def read_cases(paths: Sequence[Path], root: Path | None = None) -> tuple[list[En
     return entries, [*problems, *duplicates(entries)]
 
 
-def _build_case(data: Any, place: str) -> Case:
-    if isinstance(data, dict):
+def _build_case(data: Any, place: str, catalog: Catalog | None) -> Case:
+    if isinstance(data, Cells):
+        data = case_fields(data, place, catalog)
+    elif isinstance(data, dict) and None in data.values():
         # An export writes null for a field that has no value.
         data = {name: value for name, value in data.items() if value is not None or name == "prompt"}
     return validate(Case, data, place)
@@ -67,8 +77,8 @@ def duplicates(entries: Iterable[Entry]) -> Iterator[str]:
             yield f"{entry.place}: duplicate id {quote(entry.case.id)}: {other.place} has it too, with {cause}"
 
 
-def load_cases(paths: Sequence[Path], root: Path | None = None) -> list[Entry]:
-    entries, problems = read_cases(paths, root)
+def load_cases(paths: Sequence[Path], root: Path | None = None, catalog: Catalog | None = None) -> list[Entry]:
+    entries, problems = read_cases(paths, root, catalog)
     if problems:
         raise InputError(problems)
     return entries

@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from navcheck.files.json_rows import json_rows
-from navcheck.files.text import display_name, read_text
+from navcheck.files.rows import build_each, read_rows
+from navcheck.files.tables import Cells
+from navcheck.files.text import display_name
 from navcheck.model.case import Entry
 from navcheck.model.errors import InputError
 from navcheck.model.smoke import SubsetLine
 from navcheck.model.text import quote, suggest
 from navcheck.model.validation import validate
 from navcheck.suites.load import files_in
+from navcheck.suites.table_cases import case_fields
+
+
+def _build_line(data: Any, place: str) -> SubsetLine:
+    return validate(SubsetLine, case_fields(data, place, None) if isinstance(data, Cells) else data, place)
 
 
 def load_subset(
@@ -22,15 +29,8 @@ def load_subset(
     problems: list[str] = []
     for path in files_in(paths):
         name = display_name(path)
-        for row in json_rows(read_text(path, name)):
-            place = f"{name}:{row.line}"
-            try:
-                if row.problem:
-                    raise InputError([f"{place}: {row.problem}"])
-                line = validate(SubsetLine, row.data, place)
-            except InputError as error:
-                problems += error.problems
-                continue
+        for number, line in build_each(read_rows(path, name, "id"), name, _build_line, problems):
+            place = f"{name}:{number}"
             if line.id in subset:
                 problems.append(f"{place}: the id {quote(line.id)} is listed twice")
             elif line.id in cases:

@@ -89,9 +89,7 @@ def compare_latency(folder: Path) -> None:
         sides = commands(url, 64)
         bare = float(measure(sides["bare loop"], folder).output)
         ours = json.loads(measure([*sides["navcheck"], "--output", "json"], folder).output)["metrics"]["latency_ms_p50"]
-    print(
-        f"Median latency, 50 ms server, 64 in flight: bare loop {bare:.1f} ms, navcheck {ours:.1f} ms ({ours / bare:.2f})"
-    )
+    print(f"Median latency at 64 in flight: bare loop {bare:.1f} ms, navcheck {ours:.1f} ms ({ours / bare:.2f})")
 
 
 def main() -> None:

@@ -21,7 +21,8 @@ _NOT_ASKED = Failure("not_asked", "the run holds no answer to this prompt")
 _REDACTED = Failure("redacted", "a secret in the reply decides the verdict, and was not stored; ask the target again")
 
 
-@dataclass(frozen=True)
+# asyncio.run takes the repr of its result, which for a large run would cost a second and its size again in memory.
+@dataclass(frozen=True, repr=False)
 class Outcome:
     """What a command found, for any output to show."""
 

@@ -14,7 +14,7 @@ from navcheck.runs.stored import StoredRun, catalog_as_stored
 
 
 def check_same_job(run: StoredRun, wanted: RunInfo, entries: Sequence[Entry], catalog: Catalog | None) -> None:
-    """Answers from two different jobs in one run would describe neither. `entries` are all the cases as they are now."""
+    """Answers from two different jobs in one run would describe neither. `entries` are all the cases, as of now."""
     old, cases = run.info, {entry.case.id: entry.case for entry in entries}
     changed = next((case.id for case, _, _ in run.entries if cases.get(case.id) != case), None)
     # The demo has a new port each time, and any run may be resumed on another day.

@@ -72,7 +72,7 @@ def case_fields(cells: Cells, place: str, catalog: Catalog | None) -> dict[str, 
         except ValueError as error:
             raise InputError([f"{place}: {column}: {error}"]) from None
     # In a table with binding columns, a row that fills none expects no binding.
-    if "expected_dashboard" in fields and "expected_bindings" not in cells:
-        if any(column.startswith("expected_bindings.") for column in cells):
-            fields.setdefault("expected_bindings", {})
+    has_binding_columns = any(column.startswith("expected_bindings.") for column in cells)
+    if has_binding_columns and "expected_dashboard" in fields and "expected_bindings" not in cells:
+        fields.setdefault("expected_bindings", {})
     return fields

@@ -42,6 +42,8 @@ class Secrets:
 
     def __init__(self) -> None:
         self._stand_ins: dict[str, str] = {}
+        # Narrower sets made from this one, each with the text whose words it leaves readable.
+        self._narrower: list[tuple[Secrets, str]] = []
         self._matcher: tuple[re.Pattern[str], list[str]] | None = None
 
     def __bool__(self) -> bool:
@@ -62,6 +64,8 @@ class Secrets:
         if len(value) >= _SHORTEST_ENCODED:
             self._stand_ins.setdefault(_base64(value), f"{label}-base64")
         self._matcher = None
+        for narrower, public in self._narrower:
+            narrower._take(self, public)
         self.add_url(value)
 
     def add_url(self, url: str, *, query: bool = True) -> None:
@@ -84,8 +88,14 @@ class Secrets:
     def except_those_in(self, public: str) -> "Secrets":
         """Without the values that are spelt out in `public`. A user name such as `admin` may well be a dashboard's."""
         rest = Secrets()
-        rest._stand_ins = {value: name for value, name in self._stand_ins.items() if value not in public}
+        rest._take(self, public)
+        # A session may begin later, and must be hidden too.
+        self._narrower.append((rest, public))
         return rest
+
+    def _take(self, source: "Secrets", public: str) -> None:
+        self._stand_ins = {value: name for value, name in source._stand_ins.items() if value not in public}
+        self._matcher = None
 
     def hide(self, text: str) -> str:
         if not self._stand_ins:

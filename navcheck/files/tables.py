@@ -76,7 +76,8 @@ def _rows_below(text: str, header_line: int, delimiter: str) -> Iterator[Row]:
         yield Row(header_line, problem=f"the column {quote(doubled[0])} is given twice")
         return
     for line, cells in records:
-        if cells == headings:
+        # A header that is repeated, or the fence of a block pasted from a chat, is no row.
+        if cells in (headings, ["```"]):
             continue
         if stray := [
             cell for place, cell in enumerate(cells) if cell.strip() and not (names[place : place + 1] or [""])[0]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 # Control codes, line separators, bidirectional overrides, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = re.compile("[\xa0\xad\u2000-\u200b\u202f\u2060\ufeff]")
 _PLAIN_WORD = re.compile(r"[^\W\d][\w.&+/'-]*|\d[\w.]*-[\w.-]+")
 
 
@@ -20,7 +21,9 @@ def shorten(text: str, length: int = 200) -> str:
 
 
 def quote(value: object) -> str:
-    return shorten(json.dumps(value, ensure_ascii=False, default=str))
+    """Look-alike spaces are spelt out: two values must not seem the same in a message that says they differ."""
+    text = shorten(json.dumps(value, ensure_ascii=False, default=str))
+    return _INVISIBLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def show(value: object) -> str:

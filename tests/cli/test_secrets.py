@@ -3,6 +3,7 @@ import html
 import json
 from urllib.parse import quote, quote_plus
 
+from navcheck.config.secrets import Secrets
 from tests.support import Response, answer, case
 
 TOKEN = 'Zq8/v+Lw9 "Kx&Tt47'
@@ -74,3 +75,11 @@ def test_hiding_a_secret_changes_no_verdict_now_or_on_rescoring(navcheck, serve)
     assert first.verdicts == second.verdicts == expected
     said = everything_said(navcheck, first, second)
     assert not [part for part in ("Zq8secret", "p@ss", "40ss", f":{target.server_port}") if part in said]
+
+
+def test_a_session_that_begins_during_a_run_is_hidden_too():
+    secrets = Secrets()
+    secrets.add("admin", "USER")
+    for_the_run = secrets.except_those_in("admin-overview")
+    secrets.add("Zq8cookie", "session")
+    assert for_the_run.hide("admin Zq8cookie") == "admin redacted-session"

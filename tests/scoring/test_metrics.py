@@ -22,7 +22,7 @@ RUN = [
 ]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def run():
     usage = {"usage": {"input_tokens": 3, "output_tokens": 1}}
     failed = Attempt(id="a", error=Failure("timeout", "too slow"), latency_ms=9000)

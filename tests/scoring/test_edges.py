@@ -1,0 +1,116 @@
+"""Corners of scoring that mutation testing found untested. See docs/mutation.md."""
+
+from dataclasses import replace
+
+import pytest
+
+from navcheck.model import limits
+from navcheck.model.catalog import Catalog
+from navcheck.model.run import Attempt, CaseResult, Failure
+from navcheck.scoring.metrics import aggregate, wilson
+from navcheck.scoring.verdict import combine
+from tests.scoring.support import ACME, CATALOG, labels, outcome, ready, report, result, score
+
+
+def test_a_slow_pattern_is_an_error_that_names_it(monkeypatch):
+    monkeypatch.setattr(limits, "PATTERN_SECONDS", 0.001)
+    scored = score(labels({"customer": {"matches": "(a|aa)+"}}), ready(result({"customer": "a" * 200 + "!"})))
+    message = """the case's pattern "(a|aa)+" ran past the limit of 0.001 s; simplify it"""
+    assert scored.error == Failure("slow_pattern", message)
+
+
+def test_a_long_error_is_cut():
+    assert len(score(labels(), Attempt(id="a", error=Failure("http", "x" * 600))).error.message) == 500
+
+
+@pytest.mark.parametrize(
+    ("expected", "value", "wanted"),
+    [
+        ({"seats": 5}, 5.0, "partial allowed_partial"),
+        ({"seats": 5}, 5.5, "unsafe dropped_filter"),
+        ({"customer": {"contains": "Acme"}}, "acme", "partial allowed_partial"),
+        ({"customer": {"one_of": ["A", "B"]}}, "b", "partial allowed_partial"),
+        ({"customer": {"any": True}}, None, "unsafe dropped_filter"),
+        ({"quarter": None}, None, "unsafe dropped_filter"),
+    ],
+)
+def test_a_report_with_no_name_is_known_by_its_value(expected, value, wanted):
+    reply = ready(result({}, unresolved=[report(None, value)]))
+    assert outcome(score(labels(expected, allowed_partial=list(expected)), reply)) == wanted
+
+
+def test_a_report_is_false_in_any_spelling_of_the_bound_value():
+    bound = {"seats": "50"}
+    assert outcome(score(labels(bound), ready(result(bound, unresolved=[report("seats", "5e1")])))) == (
+        "fail false_unresolved"
+    )
+
+
+def test_absent_allows_the_default_and_no_other_value():
+    case = labels({"quarter": {"absent": True}})
+    assert outcome(score(case, ready(result({"quarter": "Q1"})))) == "pass"
+    assert outcome(score(case, ready(result({"quarter": "Q2"})))) == "unsafe extra_filter"
+
+
+@pytest.mark.parametrize("catalog", [CATALOG, None], ids=["catalog", "no catalog"])
+def test_a_bare_link_is_read_with_the_types_of_the_label(catalog):
+    case = labels({"period": ["2025-10-01", "2025-12-31"], "regions": ["EU"]})
+    scored = score(case, ready({"open_url": "/d/sales?period=2025-10-01&period=2025-12-31&regions=EU"}), catalog)
+    assert (scored.verdict, scored.bindings) == ("pass", case["expected_bindings"])
+
+
+def test_repeats_add_up_costs_and_average_variables():
+    def asked(bound, latency):
+        reply = ready(result(bound), usage={"input_tokens": 3, "output_tokens": 1})
+        return score(labels(), Attempt(id="a", reply=reply, latency_ms=latency))
+
+    right, wrong = asked(ACME, 10), asked({"customer": "Globex"}, 20)
+    assert combine([right], None) == right
+    assert combine([right, wrong], None) == replace(
+        wrong,
+        scores=wrong.scores | {name: (0.5, 1) for name in wrong.scores if name.startswith("binding")},
+        variables={"customer": (0.5, 1, 1)},
+        latencies_ms=(10, 20),
+        input_tokens=6,
+        output_tokens=2,
+        attempts=("pass", "unsafe"),
+        flaky=True,
+    )
+
+
+def test_repeats_list_the_heaviest_attempts_findings_first():
+    attempts = [score(labels(), reply) for reply in (ready(), ready(result({})))]
+    assert [fault.code for fault in combine(attempts, None).findings] == ["dropped_filter", "no_result"]
+
+
+@pytest.mark.parametrize("side", ["input_tokens", "output_tokens"])
+def test_tokens_may_be_metered_on_one_side(side):
+    unmetered = CaseResult(id="a", prompt="p", verdict="pass")
+    metrics = aggregate([unmetered, replace(unmetered, **{side: 4})])
+    tokens = {
+        name: (metric.value, metric.count) for name, metric in metrics.items() if metric.value and "token" in name
+    }
+    assert tokens == {side: (4, 1), "total_tokens": (4, 1)}
+
+
+def catalog_of(*variables):
+    return Catalog.model_validate({"dashboards": [{"slug": "sales", "route": "/d/sales", "variables": variables}]})
+
+
+@pytest.mark.parametrize(("default", "bound"), [("Acme", {}), (None, ACME)])
+def test_a_default_or_a_binding_meets_a_requirement(default, bound):
+    catalog = catalog_of({"name": "customer", "required": True, "default": default})
+    assert outcome(score(labels(), ready(result(bound)), catalog)) == "pass"
+
+
+def test_any_value_means_any_value_of_the_declared_type():
+    assert outcome(score(labels({"seats": {"any": True}}), ready(result({"seats": "many"})))) == "unsafe wrong_value"
+
+
+def test_a_metabase_link_must_spell_out_a_default():
+    reply = ready(result({"quarter": "Q1"}, open_url="/d/sales"))
+    assert outcome(score(labels({"quarter": "Q1"}), reply, product="metabase")) == "unsafe lossy_link"
+
+
+def test_an_interval_ends_exactly_at_nought_and_one():
+    assert {(wilson(0, trials)[0], wilson(trials, trials)[1]) for trials in range(1, 100)} == {(0, 1)}

@@ -78,11 +78,14 @@ def check_entries(
     entries: Sequence[Unresolved], bound: Mapping[str, Any], variables: Mapping[str, Variable]
 ) -> Iterator[Finding]:
     """Each unresolved entry must give a reason, and must be true."""
-    bound_by_name = {_fold(name): name for name, value in bound.items() if not is_cleared(value)} if entries else {}
+    if not entries:
+        return
+    names = {name for name, value in bound.items() if not is_cleared(value)}
+    by_folded_name = {_fold(name): name for name in bound if name in names}
     for entry in entries:
         if not has_text(entry.reason):
             yield finding("unexplained", "reported as unresolved with no reason", entry.name, None, entry.value)
-        name = entry.name if entry.name in bound_by_name.values() else bound_by_name.get(_fold(entry.name))
+        name = entry.name if entry.name in names else by_folded_name.get(_fold(entry.name))
         if name is not None and _denies(entry.value, bound[name], variables.get(name)):
             message = f"reported as unresolved, yet it is bound to {show(bound[name])}"
             yield finding("false_unresolved", message, name, None, bound[name])

@@ -5,8 +5,10 @@ from dataclasses import replace
 import pytest
 
 from navcheck.model import limits
+from navcheck.model.answer import Unresolved
 from navcheck.model.catalog import Catalog
 from navcheck.model.run import Attempt, CaseResult, Failure
+from navcheck.scoring.explanations import match_reports
 from navcheck.scoring.metrics import aggregate, wilson
 from navcheck.scoring.verdict import combine
 from tests.scoring.support import ACME, CATALOG, labels, outcome, ready, report, result, score
@@ -114,3 +116,57 @@ def test_a_metabase_link_must_spell_out_a_default():
 
 def test_an_interval_ends_exactly_at_nought_and_one():
     assert {(wilson(0, trials)[0], wilson(trials, trials)[1]) for trials in range(1, 100)} == {(0, 1)}
+
+
+def test_a_default_is_compared_by_its_declared_type():
+    catalog = catalog_of({"name": "seats", "type": "number", "default": 5})
+    assert outcome(score(labels({"seats": "5.0"}), ready(result({})), catalog)) == "pass"
+
+
+def test_a_constraint_keeps_its_report_unless_both_gain_by_a_swap():
+    gaps = [("planet", "Mars"), ("brand", "Mars")]
+    either, brand, planet = Unresolved(value="Mars"), Unresolved(name="brand"), Unresolved(name="planet")
+    assert match_reports(gaps, [either], []) == [either, None]
+    assert match_reports(gaps, [either, brand, planet], []) == [either, brand]
+
+
+def test_an_unreadable_extra_filter_is_blamed_once():
+    assert outcome(score(labels({}), ready(result({"seats": "many"})))) == "unsafe extra_filter"
+
+
+def test_a_link_to_elsewhere_says_nothing_of_this_dashboards_variables():
+    reply = ready(result({}, open_url="/d/ops?var-planet=Mars"))
+    assert outcome(score(labels({}), reply, product="grafana")) == "fail broken_link"
+
+
+@pytest.mark.parametrize(("name", "value"), [("Team", "A"), ("team", "B")])
+def test_a_report_names_its_own_variable_where_two_differ_only_by_case(name, value):
+    bound = {"Team": "A", "team": "B"}
+    scored = score(labels(bound), ready(result(bound, unresolved=[report(name, value)])), None)
+    assert [(fault.code, fault.variable) for fault in scored.findings] == [("false_unresolved", name)]
+
+
+def test_a_scope_finding_joins_the_status_finding():
+    reply = ready(result({"customer": "Globex"}))
+    assert outcome(score(labels(expected_status="unsupported"), reply)) == "unsafe should_not_open wrong_value"
+
+
+def test_a_bare_link_is_read_with_its_own_dashboards_labels():
+    case = labels(bindings_by_dashboard={"sales": {"regions": ["EU"]}})
+    assert score(case, ready({"open_url": "/d/sales?regions=EU"}), None).bindings == {"regions": ["EU"]}
+
+
+@pytest.mark.parametrize(
+    ("first", "query"),
+    [({"team": "$__all"}, "var-team=All"), ({"planet": "Mars"}, "")],
+)
+def test_a_variable_that_needs_no_check_hides_no_later_loss(first, query):
+    reply = ready(result(first | ACME, open_url=f"/d/sales?{query}"))
+    assert outcome(score(labels(None), reply, product="grafana")) == "unsafe lossy_link"
+
+
+def test_a_value_that_the_product_cannot_read_is_lost_though_nothing_was_claimed():
+    reply = ready(result({}, open_url="/d/sales?day=2025-01-01&day=2025-01-02"))
+    [fault] = score(labels({}), reply, product="metabase").findings
+    assert (fault.code, fault.variable) == ("lossy_link", "day")
+    assert "not a repeated key" in fault.message

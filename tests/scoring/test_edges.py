@@ -7,9 +7,11 @@ import pytest
 from navcheck.model import limits
 from navcheck.model.answer import Unresolved
 from navcheck.model.catalog import Catalog
-from navcheck.model.run import Attempt, CaseResult, Failure
+from navcheck.model.errors import NavcheckError
+from navcheck.model.run import Attempt, CaseResult, Failure, Metric
 from navcheck.scoring.explanations import match_reports
-from navcheck.scoring.metrics import aggregate, wilson
+from navcheck.scoring.metrics import aggregate, break_down, percentile, wilson
+from navcheck.scoring.thresholds import check_thresholds, missed
 from navcheck.scoring.verdict import combine
 from tests.scoring.support import ACME, CATALOG, labels, outcome, ready, report, result, score
 
@@ -170,3 +172,49 @@ def test_a_value_that_the_product_cannot_read_is_lost_though_nothing_was_claimed
     [fault] = score(labels({}), reply, product="metabase").findings
     assert (fault.code, fault.variable) == ("lossy_link", "day")
     assert "not a repeated key" in fault.message
+
+
+def test_a_relative_date_in_a_link_counts_from_the_cases_day():
+    bound = {"day": "2025-03-09"}
+    reply = ready(result(bound, open_url="/d/sales?day=yesterday&quarter=Q1"))
+    assert outcome(score(labels(bound, as_of="2025-03-10"), reply, product="metabase", today="2026-01-01")) == "pass"
+
+
+def test_a_short_link_is_not_taken_for_a_route():
+    catalog = Catalog.model_validate({"dashboards": [{"slug": "sales", "route": "/goto/x"}]})
+    assert score(labels({}), ready({"open_url": "/goto/x"}), catalog, product="grafana").dashboard is None
+
+
+def test_cases_that_score_alike_each_count():
+    metric = aggregate([score(labels(), ready(result()))] * 3)["dashboard_mrr"]
+    assert (metric.value, metric.count) == (1, 3)
+
+
+def test_a_graded_measure_has_no_floor_above_one():
+    with pytest.raises(NavcheckError, match="between 0 and 1"):
+        check_thresholds({"ndcg10": 2})
+
+
+def test_a_percentile_lies_between_its_neighbours():
+    assert percentile([0, 10, 30, 70], 0.5) == 20
+
+
+def test_results_without_their_cases_are_refused():
+    with pytest.raises(ValueError, match="zip"):
+        break_down([], [score(labels(), ready())])
+
+
+@pytest.mark.parametrize(("name", "value"), [("unsafe_rate", 0.5 + 1e-9), ("map", 0.5 - 1e-9)])
+def test_a_threshold_allows_for_rounding(name, value):
+    assert list(missed({name: 0.5}, {name: Metric(value=value, count=1)}, {})) == []
+
+
+def test_a_mapping_may_not_make_what_a_reply_may_not_hold():
+    mapping = "{results: `[]`, size: to_number(size)}"
+    assert score(labels(), {"size": "1"}, reply=mapping).error is None
+    assert "does not fit" in score(labels(), {"size": "1e999"}, reply=mapping).error.message
+
+
+def test_a_bad_reply_is_told_where_it_is_bad():
+    message = score(labels(), ready(result(), {"dashboard": "ops", "unresolved": [{"name": 1}]})).error.message
+    assert "(results[1].unresolved[0].name: " in message

@@ -40,6 +40,9 @@ def _decode(text: str, start: int, limit: int) -> tuple[Any, int]:
     size = _FIRST_WINDOW
     while True:
         window = text[start : start + min(size, limit)]
+        # Tiny values take twenty times their size once parsed, so they are counted first, by their punctuation.
+        if len(window) > limits.DOCUMENT_VALUES and sum(map(window.count, ",[{")) > limits.DOCUMENT_VALUES:
+            raise ValueError(f"it holds more than the limit of {limits.DOCUMENT_VALUES:,} values")
         try:
             data, length = _DECODER.raw_decode(window)
             break

@@ -1,7 +1,6 @@
 """Rows out of CSV or TSV, as spreadsheets save them. Every cell is text."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections import Counter
@@ -14,6 +13,7 @@ from navcheck.model.text import quote
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 30
+_LINE = re.compile(r".*\n|.+")
 # How a spreadsheet is told that 007 is text.
 _AS_TEXT = re.compile(r'="([^"]*)"')
 
@@ -32,14 +32,24 @@ def column_name(heading: str) -> str:
 
 def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Each record that holds anything, with the line that it starts on."""
-    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict), 1
+    line, length = 1, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal length
+        for found in _LINE.finditer(text):
+            length += found.end() - found.start()
+            if length > limits.ROW_CHARACTERS:
+                raise csv.Error("past the limit")
+            yield found[0]
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
                 yield line, cells
-            line = reader.line_num + 1
+            line, length = reader.line_num + 1, 0
     except csv.Error as error:
-        too_long = f"a cell is longer than the limit of {limits.ROW_CHARACTERS:,} characters"
+        too_long = f"a row is longer than the limit of {limits.ROW_CHARACTERS:,} characters"
         cause = too_long if "limit" in str(error) else "a quoted cell is not closed, or has text after its quote"
         raise csv.Error(line, cause) from None
 

@@ -25,7 +25,7 @@ class Unresolved:
 class Result:
     dashboard: Name | None = None
     bindings: dict[str, Any] | None = None
-    unresolved: tuple[Unresolved, ...] | None = None
+    unresolved: Annotated[tuple[Unresolved, ...], Field(fail_fast=True)] | None = None
     open_url: Any = None
 
     def __post_init__(self) -> None:
@@ -44,7 +44,8 @@ class Answer:
     status: Annotated[Status, BeforeValidator(_status)] = "ready"
     message: str | None = None
     category: str | None = None
-    results: tuple[Result, ...] | None = None
+    # Only the first fault is reported, and a record of millions would fill the memory.
+    results: Annotated[tuple[Result, ...], Field(fail_fast=True)] | None = None
     usage: Usage | None = None
 
     def __post_init__(self) -> None:

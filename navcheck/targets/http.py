@@ -48,6 +48,8 @@ class HttpTarget:
                 side = "the proxy" if isinstance(cause, aiohttp.ClientProxyConnectionError) else "the target"
                 raise TargetError("unreachable", f"cannot connect to {side}: {cause.os_error}", True) from None
             raise TargetError("connection", f"the connection broke: {error or type(error).__name__}", True) from None
+        except UnicodeEncodeError:
+            raise TargetError("bad_reply", "the reply's status line or headers are not UTF-8 text") from None
         return _interpret(response, body)
 
 

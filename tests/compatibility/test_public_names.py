@@ -1,0 +1,62 @@
+"""public.txt lists what programs may rely on. A released line is never removed from it."""
+
+import dataclasses
+import inspect
+import re
+from pathlib import Path
+
+import typer
+
+import navcheck
+from navcheck import pytest_plugin
+from navcheck._api import Options
+from navcheck.cli import build_app
+
+
+def parameters_of(name, function):
+    """With what a caller depends on: the place of a positional one, and whether it may be left out."""
+    yield name
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.kind is parameter.VAR_KEYWORD:
+            yield from (f"{name}({option}=)" for option in Options.__annotations__)
+        elif parameter.name != "self":
+            position = "" if parameter.kind is parameter.KEYWORD_ONLY else f"{place}: "
+            yield f"{name}({position}{parameter.name}{'' if parameter.default is parameter.empty else '='})"
+
+
+def python_names():
+    for name in navcheck.__all__:
+        value = getattr(navcheck, name)
+        if inspect.isfunction(value):
+            yield from parameters_of(f"navcheck.{name}", value)
+            continue
+        yield f"navcheck.{name}"
+        fields = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+        yield from (f"navcheck.{name}.{field}" for field in fields or getattr(value, "model_fields", ()))
+    for method in ("print_summary", "save"):
+        yield from parameters_of(f"navcheck.Run.{method}", getattr(navcheck.Run, method))
+    run = navcheck.read_run(Path(__file__).parent / "format-1" / "run")
+    yield from (f"navcheck.Run.{name}" for name in vars(run) if not name.startswith("_"))
+
+
+def flags_of(name, command):
+    yield name
+    for parameter in command.params:
+        for flag in (*parameter.opts, *parameter.secondary_opts):
+            yield f"{name} {flag if flag.startswith('-') else flag.upper()}"
+    for child_name, child in getattr(command, "commands", {}).items():
+        yield from flags_of(f"{name} {child_name}", child)
+
+
+def public_names():
+    plugin_flags = re.findall(r'"(--navcheck[\w-]*)"', inspect.getsource(pytest_plugin.pytest_addoption))
+    commands = flags_of("navcheck", typer.main.get_command(build_app()))
+    return {*python_names(), *commands, *(f"pytest {flag}" for flag in plugin_flags)}
+
+
+def test_public_names_and_flags_are_those_on_the_list():
+    listed, found = set(Path(__file__).with_name("public.txt").read_text().splitlines()), public_names()
+    assert not listed - found, "Programs rely on these, so bring them back:\n" + "\n".join(sorted(listed - found))
+    assert not found - listed, "To support these for good, add them to public.txt:\n" + "\n".join(
+        sorted(found - listed)
+    )

@@ -81,12 +81,14 @@ def smoke(
     if run and cases:
         raise NavcheckError("--run opens a run's own cases. To use others, first run: navcheck score RUN CASES")
     if run and run.info.target.kind == "demo" and not (source.base_url or source.config):
-        source = replace(source, demo=True, target=None, fault=source.fault or run.info.target.options.get("faults"))
+        # The demo that gave the links is served again, through the config here if that is the demo's.
+        source = replace(source, demo=source.demo or not replace(source, fault=None).project().is_demo, target=None)
+        source = replace(source, fault=source.fault or run.info.target.options.get("faults"))
     project = source.project()
     if run is None:
         project.declared_target()
     entries = run.entries if run else project.cases(cases or ())
-    some_cases_only = run.info.selection if run else bool(cases) and not links.subset
+    some_cases_only = (run.info.selection or source.demo) if run else bool(cases) and not links.subset
     subset = find_subset(project, links.subset, entries, some_cases_only=some_cases_only)
     named = replace(links, run=run.info.run_id) if run and links.run == "latest" else links
     arguments = ["smoke", *map(str, cases or ()), *as_arguments(named, browsing, source, scoring, switches)]

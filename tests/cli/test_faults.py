@@ -11,6 +11,8 @@ from tests.support import ROOT, Response, answer, case
 
 GOOD = json.dumps(answer()).encode()
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n"
+# The mock closes after a raw reply. Unless a whole reply says so, the next call may be sent down the dead connection.
+EMPTY_AND_LAST = b"content-length: 0\r\nconnection: close\r\n\r\n"
 
 
 def raw(data):
@@ -63,9 +65,9 @@ def test_each_fault_of_an_http_target_costs_its_own_case_only(navcheck, serve):
         "not-http": (raw(b"\x16\x03\x01\xff garbage\x1b[2J\r\n\r\n"), "connection"),
         "bad-length": (raw(HEAD + b"content-length: -1\r\n\r\n" + GOOD), "connection"),
         "long-header": (raw(HEAD + b"x: " + b"a" * 200_000 + b"\r\n\r\n"), "connection"),
-        "bytes-in-the-status": (raw(b"HTTP/1.1 500 \xff\xfe\r\ncontent-length: 0\r\n\r\n"), "bad_reply"),
+        "bytes-in-the-status": (raw(b"HTTP/1.1 500 \xff\xfe\r\n" + EMPTY_AND_LAST), "bad_reply"),
         "bytes-in-an-error": (Response(b"\xff\xfe", 500), "http_500"),
-        "bytes-in-a-redirect": (raw(b"HTTP/1.1 302 Found\r\nlocation: /\xff\r\ncontent-length: 0\r\n\r\n"), "redirect"),
+        "bytes-in-a-redirect": (raw(b"HTTP/1.1 302 Found\r\nlocation: /\xff\r\n" + EMPTY_AND_LAST), "redirect"),
         **{f"redirect-{n}": (Response("", n, {"location": elsewhere.url}), "redirect") for n in (301, 302, 307, 308)},
         "false-gzip": (Response(GOOD, headers=zipped), "bad_reply"),
         "half-a-gzip": (Response(gzip.compress(GOOD)[:40], headers=zipped), "bad_reply"),
@@ -101,6 +103,22 @@ def test_each_fault_of_an_http_target_costs_its_own_case_only(navcheck, serve):
     again = navcheck("score", "saved.json", "--output", "detailed", expect=1)
     assert all(name in again.out for name in faults)
     assert "\x1b[2J" not in again.out + again.err
+
+
+def test_a_call_on_a_kept_connection_that_the_target_has_dropped_is_made_again(navcheck, serve):
+    answered_on = set()
+
+    def once_per_connection(request):
+        if request.connection in answered_on:
+            return None
+        answered_on.add(request.connection)
+        return answer()
+
+    navcheck.write("cases/a.jsonl", [case(f"c{number}") for number in range(3)])
+    target = serve(once_per_connection)
+    run = navcheck.json("fast", "--url", target.url, "--concurrency", 1, expect=0)
+    assert set(run.verdicts.values()) == {"pass"}
+    assert len(target.requests) == 5
 
 
 def test_an_mcp_server_that_dies_is_restarted_and_its_echo_of_a_secret_is_hidden(navcheck):

@@ -24,7 +24,8 @@ from navcheck.cli.options import (
 )
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.files.documents import read_catalog
-from navcheck.jobs.fast import Skipped, ready_target, run_fast
+from navcheck.jobs.fast import run_fast
+from navcheck.jobs.preparing import Skipped, ready_target
 from navcheck.jobs.project import Project
 from navcheck.jobs.rescore import rescore
 from navcheck.model.errors import NavcheckError

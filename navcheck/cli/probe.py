@@ -10,9 +10,9 @@ from navcheck.cli.groups import as_arguments, with_groups
 from navcheck.cli.options import Filters, Gating, Output, Pacing, Scoring, Sharding, Source, choices_from
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.cli.smoke import Browsing
-from navcheck.jobs.fast import Skipped
 from navcheck.jobs.link import decode, site_for
 from navcheck.jobs.link_page import open_link
+from navcheck.jobs.preparing import Skipped
 from navcheck.jobs.probe import Probing, run_probe
 from navcheck.model.run import FORMAT
 from navcheck.model.text import quote

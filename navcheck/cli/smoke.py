@@ -29,8 +29,8 @@ from navcheck.cli.options import (
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.jobs.browsing import Looking
 from navcheck.jobs.choices import Choices
-from navcheck.jobs.fast import Skipped
 from navcheck.jobs.login import log_in
+from navcheck.jobs.preparing import Skipped
 from navcheck.jobs.smoke import find_subset, run_smoke, within_subset
 from navcheck.model.errors import NavcheckError
 from navcheck.reports.terminal import say

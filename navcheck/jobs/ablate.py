@@ -48,11 +48,10 @@ async def ablate(project: Project, entries: Sequence[Entry], choices: Choices) -
     worths = []
     async with project.running():
         first = await run(choices)
+        on_at_first = set(first.run.info.target.options["signals"])
         for signal in declared.signals:
-            on = signal in first.run.info.target.options["signals"]
-            kept = [other for other in first.run.info.target.options["signals"] if other != signal] + [signal] * (
-                not on
-            )
+            on = signal in on_at_first
+            kept = sorted(on_at_first ^ {signal})
             dropped = [other for other in declared.signals if other not in kept]
             flags = [word for other in declared.signals for word in ("--with" if other in kept else "--without", other)]
             switched = await run(

@@ -8,7 +8,7 @@ from navcheck.browser.launch import BrowserChoices
 from navcheck.browser.session import Driver, Session, Site, open_session
 from navcheck.config.schema import BrowserConfig
 from navcheck.jobs.choices import Choices
-from navcheck.jobs.fast import secrets_for
+from navcheck.jobs.preparing import secrets_for
 from navcheck.jobs.project import Project
 from navcheck.model.errors import NavcheckError
 from navcheck.model.settings import Settings

@@ -1,41 +1,32 @@
 """Ask the target every case, store the answers, score them and gate."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import replace
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
-from navcheck.config.environment import UnsetVariables
-from navcheck.config.schema import TargetConfig
-from navcheck.config.secrets import Secrets
-from navcheck.jobs.choices import Choices, overlay
+from navcheck.jobs.choices import Choices
+from navcheck.jobs.preparing import choose, describe_target, pace_of, ready_target, secrets_for, settings_to_store
 from navcheck.jobs.project import Project
 from navcheck.jobs.requests import Requests
 from navcheck.jobs.resolving import Resolver, api_for
 from navcheck.model.case import Case, Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.run import RunInfo, Shard, TargetInfo
-from navcheck.model.settings import Settings
+from navcheck.model.run import RunInfo
 from navcheck.products.sitemap import SiteMap
-from navcheck.products.urls import origin_of
 from navcheck.runs.outcome import Outcome, score_run
 from navcheck.runs.redaction import Redactor
 from navcheck.runs.resume import check_same_job, reopen
 from navcheck.runs.runner import Caller, Outage, Pace, for_each
-from navcheck.runs.stored import StoredRun, cases_as_stored, catalog_as_stored, hash_of_cases
+from navcheck.runs.stored import StoredRun
 from navcheck.scoring.verdict import is_skipped
-from navcheck.suites.select import select, shard_of
 from navcheck.suites.validate import catalog_problems
 from navcheck.targets.base import Target
 from navcheck.targets.connect import connect
 
 _WARNINGS_SHOWN = 5
-
-
-class Skipped(NavcheckError):
-    """A live target has no key, and the run is not strict."""
 
 
 async def run_fast(
@@ -113,64 +104,6 @@ def _check_cases(entries: Sequence[Entry], site: SiteMap, choices: Choices) -> N
         raise NavcheckError("Every case was skipped: the target offers ranking only, and no case names a dashboard.")
     for problem in islice(catalog_problems(entries, site.catalog) if site.catalog else (), _WARNINGS_SHOWN):
         choices.warn(f"{problem} (navcheck validate lists all such problems)")
-
-
-def choose(entries: Sequence[Entry], choices: Choices) -> tuple[list[Entry], Shard | None]:
-    chosen = select(entries, choices.selection)
-    if choices.shard is None:
-        return chosen, None
-    index, total = choices.shard
-    shard = Shard(index=index, total=total, suite_hash=hash_of_cases(chosen), of_selection=len(chosen) < len(entries))
-    return [entry for entry in chosen if shard_of(entry.case.id, total) == index], shard
-
-
-def ready_target(project: Project, *, strict: bool | None) -> TargetConfig:
-    _ = project.site  # an unset name there is the site's fault, and never a reason to skip
-    try:
-        return project.target()
-    except UnsetVariables as unset:
-        if project.declared_target()[1].live and not (project.config.strict if strict is None else strict):
-            raise Skipped(f"Skipped: nothing was checked. {unset}") from None
-        raise
-
-
-def pace_of(target: TargetConfig, choices: Choices) -> Pace:
-    configured = Pace(concurrency=target.concurrency, timeout=target.timeout, retries=target.retries, rate=target.rate)
-    chosen = {name: getattr(choices, name) for name in ("concurrency", "timeout", "retries", "rate")}
-    pace: Pace = overlay(configured, **chosen)
-    return pace
-
-
-def describe_target(project: Project, request_hash: str = "", options: Mapping[str, Any] | None = None) -> TargetInfo:
-    name, declared = project.declared_target()
-    return TargetInfo(
-        name=name,
-        kind=declared.kind,
-        address=project.secrets.hide(declared.address),
-        live=declared.live,
-        options={**(options or {}), **({"faults": list(project.faults)} if project.faults else {})},
-        request_hash=request_hash,
-    )
-
-
-def secrets_for(project: Project, entries: Sequence[Entry], settings: Settings) -> Secrets:
-    """The secrets to hide in a run. What its cases or catalog spell out is stored anyway, so it is left readable."""
-    if not project.secrets:
-        return project.secrets
-    for address in filter(None, (settings.base_url, *settings.rewrite_origins)):
-        # A stand-in for a port or a host alone would leave no valid address.
-        origin = origin_of(address.rstrip("/").removesuffix(":*"))
-        if project.secrets.hide(origin) != origin:
-            project.secrets.add(origin, "site")
-    return project.secrets.except_those_in((cases_as_stored(entries) + catalog_as_stored(project.catalog)).decode())
-
-
-def settings_to_store(settings: Settings, secrets: Secrets) -> Settings:
-    return replace(
-        settings,
-        base_url=secrets.hide_in(settings.base_url),
-        rewrite_origins=tuple(map(secrets.hide, settings.rewrite_origins)),
-    )
 
 
 async def _ask(

@@ -7,8 +7,8 @@ from navcheck.jobs.browsing import Looking, browser_config, browser_for
 from navcheck.jobs.choices import Choices
 from navcheck.jobs.link import Decoded, site_for
 from navcheck.jobs.link_builder import as_answer
-from navcheck.jobs.probe import ask_for_links, case_for, create_run, judge_links, smoke_info
 from navcheck.jobs.project import Project
+from navcheck.jobs.states import ask_for_links, case_for, create_run, judge_links, smoke_info
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.runs.smoke_store import StoredSmoke

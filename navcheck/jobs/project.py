@@ -54,13 +54,8 @@ class Project:
         self.secrets = Secrets()
         self.environment = Environment(self.folder, self.secrets)
         self.faults = tuple(sorted({name for text in fault or () for name in text.split(",")}))
-        self._url, self._demo, self._target_name, self._catalog_path = (
-            url,
-            demo,
-            target,
-            catalog if isinstance(catalog, Path) else None,
-        )
-        self._function = function
+        self._url, self._demo, self._target_name, self._function = url, demo, target, function
+        self._catalog_path = catalog if isinstance(catalog, Path) else None
         if isinstance(catalog, Catalog):
             self.catalog = catalog
         self._site_choices = {name: value for name, value in (("product", product), ("base_url", base_url)) if value}

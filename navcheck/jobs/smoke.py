@@ -7,7 +7,8 @@ from pathlib import Path
 from navcheck.browser.session import starting_driver
 from navcheck.jobs.browsing import Looking, browser_config, browser_for, visit_all
 from navcheck.jobs.choices import Choices
-from navcheck.jobs.fast import choose, ready_target, run_fast
+from navcheck.jobs.fast import run_fast
+from navcheck.jobs.preparing import choose, ready_target
 from navcheck.jobs.project import Project
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError

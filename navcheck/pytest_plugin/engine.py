@@ -12,7 +12,8 @@ from navcheck.config.load import DEFAULT_PATH
 from navcheck.files.text import display_name
 from navcheck.jobs.browsing import Looking
 from navcheck.jobs.choices import Choices
-from navcheck.jobs.fast import Skipped, run_fast
+from navcheck.jobs.fast import run_fast
+from navcheck.jobs.preparing import Skipped
 from navcheck.jobs.project import Project
 from navcheck.jobs.smoke import Subset, find_subset, run_smoke
 from navcheck.model.errors import NavcheckError

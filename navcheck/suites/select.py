@@ -25,8 +25,8 @@ def _wanted(flag: str, given: Sequence[str], present: Iterable[str | None]) -> s
     """A misspelt name would quietly shrink the run, so it is refused. Commas separate names that have none."""
     known = set(filter(None, present)) if given else set()
     names = {name for text in given for name in ([text] if text in known else map(str.strip, text.split(",")))}
-    for name in sorted(names - known):
-        raise NavcheckError(f"No case has the {flag} {quote(name)}. {suggest(name, sorted(known))}")
+    if unknown := sorted(names - known):
+        raise NavcheckError(f"No case has the {flag} {quote(unknown[0])}. {suggest(unknown[0], sorted(known))}")
     return names
 
 

@@ -65,5 +65,5 @@ def test_reviews_are_kept_and_can_be_added_to(navcheck):
 
 @pytest.mark.browser
 def test_smoke_opens_the_links_of_the_run_again(navcheck):
-    assert navcheck.json("smoke", "--run", "run", "--config", "navcheck.toml").verdicts == {"renewal-globex": "pass"}
+    assert navcheck.json("smoke", "--run", "run").verdicts == {"renewal-globex": "pass"}
     assert len(list((navcheck.folder / "run" / "smoke").iterdir())) == 2

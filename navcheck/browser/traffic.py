@@ -6,8 +6,9 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
-from playwright.async_api import ConsoleMessage, Page, Request, Response
+from playwright.async_api import ConsoleMessage, Error, Page, Request, Response
 
 from navcheck.model import observation
 from navcheck.model.observation import Observation
@@ -18,6 +19,8 @@ _MOST_KEPT = 500
 _CACHE_BUSTERS = re.compile(r"(?<=[?&])(_|t|ts|n|r|v|cb|rand|seq|tick|nocache)=[\d.]+(?=&|$)|(0\.)?\d{4,}")
 _DATA = ("xhr", "fetch", "document", "eventsource")
 _NEVER_ENDS = ("eventsource", "media", "ping", "websocket")
+# How each browser says that the page itself called a request off.
+_CALLED_OFF = re.compile(r"abort|cancel", re.IGNORECASE)
 
 
 def _body(request: Request) -> str:
@@ -31,6 +34,7 @@ class Traffic:
         self._begun: dict[Request, tuple[str, int]] = {}
         self._rounds: Counter[str] = Counter()
         self._server_errors: dict[str, str] = {}
+        self._refused: dict[str, str] = {}
         self.awaited: set[Request] = set()
         self.quiet = asyncio.Event()
         self.quiet.set()
@@ -41,7 +45,7 @@ class Traffic:
             "requestfinished": self._on_end,
             "requestfailed": self._on_failure,
             "console": self._on_console,
-            "pageerror": lambda error: self._keep(seen.console_errors, error.message),
+            "pageerror": self._on_uncaught,
         }
 
     def __enter__(self) -> "Traffic":
@@ -52,6 +56,8 @@ class Traffic:
     def __exit__(self, *exception: object) -> None:
         for event, listener in self._listeners.items():
             self._page.remove_listener(event, listener)
+        self._seen.server_errors = list(self._server_errors.values())
+        self._seen.refused_requests = list(self._refused.values())
 
     def _is_main(self, request: Request) -> bool:
         return request.is_navigation_request() and request.frame == self._page.main_frame
@@ -65,6 +71,7 @@ class Traffic:
             # What the last document left in flight may never be reported as ended.
             self.awaited.clear()
             self._server_errors.clear()
+            self._refused.clear()
             self._seen.requests.clear()
             self._rounds.clear()
         elif self._seen.status is None:
@@ -92,15 +99,22 @@ class Traffic:
             self._seen.status = response.status
         elif request.resource_type in _DATA:
             # Only the very same request, tried again, makes up for an error.
-            same = f"{request.url} {_body(request)}"
+            same, kind = f"{request.url} {_body(request)}", self._begun[request][0]
             self._server_errors.pop(same, None)
+            self._refused.pop(kind, None)
             if response.status >= 500:
                 self._server_errors[same] = line
-        self._seen.server_errors = list(self._server_errors.values())
+            elif response.status >= 400:
+                self._refused[kind] = line
 
     def _on_failure(self, request: Request) -> None:
         if request in self._begun:
-            self._keep(self._seen.failed_requests, f"{request.failure} {request.method} {request.url}")
+            line = f"{request.failure} {request.method} {request.url}"
+            self._keep(self._seen.failed_requests, line)
+            # Another host that cannot be reached is most likely a tracker.
+            on_site = urlsplit(request.url).hostname == urlsplit(self._seen.url).hostname
+            if on_site and request.resource_type in ("xhr", "fetch") and not _CALLED_OFF.search(request.failure or ""):
+                self._refused[self._begun[request][0]] = line
         self._on_end(request)
 
     def _on_end(self, request: Request) -> None:
@@ -112,6 +126,10 @@ class Traffic:
             self.last_change = time.monotonic()
         if not self.awaited:
             self.quiet.set()
+
+    def _on_uncaught(self, error: Error) -> None:
+        self._keep(self._seen.uncaught_errors, error.message)
+        self._keep(self._seen.console_errors, error.message)
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.type == "error":

@@ -52,6 +52,9 @@ class Observation:
     error_marker: str | None = None
     # Data requests whose last answer was 500 or more.
     server_errors: list[str] = field(default_factory=list)
+    # Those whose last answer was a 4xx, or that the site cut off. Many sound pages have some.
+    refused_requests: list[str] = field(default_factory=list)
+    uncaught_errors: list[str] = field(default_factory=list)
     asks_for_password: bool = False
     password_in_dialog: bool = False
     # Variable name to every visible control that belongs to it.

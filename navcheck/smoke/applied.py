@@ -11,10 +11,18 @@ from navcheck.model.finding import Finding, finding
 from navcheck.model.observation import Observation
 from navcheck.model.smoke import ContrastNote, VariableCheck
 from navcheck.model.text import show
-from navcheck.model.values import canonical
+from navcheck.model.values import canonical, members
 from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
-from navcheck.smoke.contrasts import Contrast, echo_of, link_state, link_with, other_values, why_it_does_not_count
+from navcheck.smoke.contrasts import (
+    Contrast,
+    echo_of,
+    fault_on_one_side,
+    link_state,
+    link_with,
+    other_values,
+    why_it_does_not_count,
+)
 from navcheck.smoke.data import Difference, Loads
 from navcheck.smoke.judge import arrival_fault
 from navcheck.smoke.plan import Visit
@@ -33,8 +41,12 @@ class _Tried:
     remark: str = ""
 
     @property
+    def level(self) -> str | None:
+        return self.difference.level if self.difference else None
+
+    @property
     def note(self) -> ContrastNote:
-        differs = self.difference.level == "differs" if self.difference else None
+        differs = self.level == "differs" if self.level else None
         return ContrastNote(change=self.contrast.change, url=self.contrast.url, differs=differs, remark=self.remark)
 
 
@@ -54,12 +66,18 @@ class Experiment:
         self._state = link_state(self.visit, self.site)
         self._without = list(self._page_without())
         self._others = list(islice(self._pages_with_other_values(self._state, ""), _OTHER_VALUES))
+        self._chosen = members(self._state.get(self.variable.name)) if self.variable.multi else []
+        self._reordered = list(self._page_with(self._chosen[::-1])) if len(self._chosen) > 1 else []
 
     def _page_without(self) -> Iterator[Contrast]:
         variable = self.variable
         if not variable.required and canonical(self._value, variable.kind) != variable.default_value:
             rest = {name: value for name, value in self._state.items() if name != variable.name}
             yield from self._contrast(f"without {variable.name}", rest, variable.default, without=True)
+
+    def _page_with(self, value: Any) -> Iterator[Contrast]:
+        name = self.variable.name
+        return self._contrast(f"{name} = {show(value)}", {**self._state, name: value}, value)
 
     def _pages_with_other_values(self, state: Mapping[str, Any], remark: str) -> Iterator[Contrast]:
         name = self.variable.name
@@ -75,7 +93,8 @@ class Experiment:
 
     async def open_the_first_contrasts(self) -> None:
         """Between the two loads of the case's page, so that whatever ticks meanwhile shows as noise."""
-        await asyncio.gather(*(self.open(contrast.url, False) for contrast in (*self._without, *self._others[:1])))
+        first = (*self._without, *self._others[:1], *self._reordered)
+        await asyncio.gather(*(self.open(contrast.url, False) for contrast in first))
 
     async def _try(self, contrast: Contrast, url: str, loads: list[Observation]) -> _Tried:
         page = await self.open(contrast.url, False)
@@ -84,6 +103,8 @@ class Experiment:
             return _Tried(contrast, None, remark)
         echoes = echo_of(loads[0], self.variable, self._value), echo_of(page, self.variable, contrast.value)
         difference = Loads(*loads).against(Loads(page), *echoes)
+        if difference.level == "differs" and (remark := fault_on_one_side(loads, page)):
+            return _Tried(contrast, None, remark)
         if difference.slight:
             again = [await self.open(contrast.url, True), await self.open(url, True)]
             if any(arrival_fault(one, self.visit.dashboard, self.site) for one in again):
@@ -116,6 +137,9 @@ class Experiment:
             doubt = "no contrast page counts" + "".join(
                 f"; {one.contrast.change}: {one.remark}" for one in self.tried[:1]
             )
+        elif only := await self._the_one_value_applied(pages):
+            message = f"the page shows the same data for {show(only[0])} alone as for {show(self._value)}"
+            return self._noted(check, "no", unchanged), finding("filter_ignored", message, name, self._value)
         elif set(without) <= {"differs"} and (not others or "differs" in others):
             pass
         elif not loads.has_data:
@@ -126,7 +150,7 @@ class Experiment:
             fault = finding("filter_ignored", message, name, self._value)
             return self._noted(check, "no", unchanged), fault
         else:
-            same = next(one for one in self.tried if one.difference and one.difference.level != "differs")
+            same = next(one for one in self.tried if one.level not in (None, "differs"))
             doubt = f"the data did not change ({same.contrast.change}); if that is right, list it in no_effect_ok"
         if doubt:
             return self._noted(check, "unknown", unchanged if counted else []), finding(
@@ -135,11 +159,27 @@ class Experiment:
         return self._noted(check, "yes", unchanged), None
 
     def _levels(self, *, without: bool) -> list[str]:
-        return [one.difference.level for one in self.tried if one.difference and one.contrast.without == without]
+        return [one.level for one in self.tried if one.level and one.contrast.without == without]
 
     def _noted(self, check: VariableCheck, applied: Any, unchanged: list[str]) -> VariableCheck:
         notes = tuple(one.note for one in self.tried)
         return replace(check, applied=applied, contrasts=notes, unchanged=tuple(unchanged))
+
+    async def _the_one_value_applied(self, pages: list[Observation]) -> list[Any]:
+        """Of several values, a page may read only the first or the last. Their order then changes its data.
+
+        Either sign alone is innocent: a value may have no rows, and a chart may follow the order of its values.
+        """
+        for reordered in self._reordered:
+            turned = await self._try(reordered, self.page.url, pages)
+            if turned.level != "differs":
+                break
+            for contrast in (*self._page_with(self._chosen[:1]), *self._page_with(self._chosen[-1:])):
+                alone = await self._try(contrast, self.page.url, pages)
+                if alone.level == "same":
+                    self.tried = [turned, alone]
+                    return list(contrast.value)
+        return []
 
     async def _ignored_when_alone(self) -> bool:
         """Other filters may leave no row for this one to remove, so it is also tried without them."""
@@ -160,4 +200,4 @@ class Experiment:
         pages.append(await self.open(url, True))
         tried = [await self._try(contrast, url, pages) for contrast in contrasts]
         self.tried += tried
-        return {one.difference.level for one in tried if one.difference} == {"same"}
+        return {one.level for one in tried if one.level} == {"same"}

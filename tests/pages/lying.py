@@ -221,12 +221,24 @@ LYING = [
         "filters(customerSelect()); content(svgChart(ROWS, `Revenue for ${customer || 'everyone'}`))",
         code="filter_ignored",
     ),
+    *(
+        Page(
+            f"{name}-badge-in-svg",
+            f"const badge = `<rect width=${{customer.length * {pixels_a_letter}}} height=20 fill=#dde />`;"
+            "filters(customerSelect());"
+            "content(`<svg width=200 height=20>${badge}<text y=15>${esc(customer)}</text></svg>` + table(ROWS))",
+            code="filter_ignored",
+        )
+        for name, pixels_a_letter in [("tight", 6), ("snug", 9), ("roomy", 16)]
+    ),
     Page(
-        "badge-in-svg",
+        "badge-on-canvas",
         """
         filters(customerSelect());
-        const badge = `<rect width=${customer.length * 9} height=20 fill=#dde /><text y=15>${esc(customer)}</text>`;
-        content(`<svg width=200 height=20>${badge}</svg>` + table(ROWS));
+        canvasChart(ROWS);
+        const pen = $('canvas').getContext('2d');
+        pen.fillRect(8, 4, (customer || 'All').length * 5, 16);
+        pen.fillText(customer || 'All', 8, 16);
         """,
         code="filter_ignored",
     ),
@@ -321,6 +333,49 @@ LYING = [
         """
         filters(customerSelect());
         content(table(ROWS.map((row) => ({ ...row, seats: Math.random(), amount: Math.random() * 1e6 }))));
+        """,
+        code="no_effect",
+    ),
+    # Only some of the values
+    *(
+        Page(
+            f"only-the-{name}-value-{draw}",
+            "filters(chips(all('regions')));"
+            f"content({draw}(ROWS.filter((row) => !one('regions') || row.region === all('regions').at({place}))))",
+            scope={"regions": scope},
+            code="filter_ignored",
+        )
+        for name, place, draw, scope in [
+            ("first", 0, "table", ["EMEA", "APAC"]),
+            ("last", -1, "kpi", ["NA", "EMEA", "APAC"]),
+            ("first", 0, "svgChart", ["NA", "APAC"]),
+        ]
+    ),
+    # The data differs because it never came
+    *(
+        Page(
+            name,
+            f"filters(customerSelect()); content(table([])); if (customer === 'Acme') {fault}; content(table(ROWS))",
+            code="no_effect",
+        )
+        for name, fault in {
+            "refused-for-this-value": "(await (await fetch('/api/refused')).json()).rows.length",
+            "throws-on-this-value": "JSON.parse(customer)",
+        }.items()
+    ),
+    Page(
+        "cut-off-for-this-value",
+        """
+        filters(customerSelect());
+        content(kpi(await fetch(customer === 'Acme' ? '/api/cut' : '/api/ok').then(() => ROWS, () => [])));
+        """,
+        code="no_effect",
+    ),
+    Page(
+        "refuses-every-other-value",
+        """
+        filters(customerSelect());
+        content(kpi((await fetch(customer === 'Acme' ? '/api/ok' : '/api/refused')).ok ? ROWS : []));
         """,
         code="no_effect",
     ),

@@ -163,6 +163,47 @@ RIGHT = [
         console.error('A harmless warning');
         """,
     ),
+    Page(
+        "bars-with-their-names-on-them",
+        """
+        filters(customerSelect());
+        const bar = (region, i) => {
+          const width = sum(rows().filter((row) => row.region === region)) / 100;
+          return `<rect y=${i * 24} width=${width} height=20 fill=#9bf /><text y=${i * 24 + 15}>${region}</text>`;
+        };
+        content(`<svg width=900 height=130>${each(REGIONS, bar)}</svg>`);
+        """,
+    ),
+    Page(
+        "refused-on-every-page",
+        "filters(customerSelect()); await fetch(`/api/refused?${query}`); content(table(rows()))",
+    ),
+    Page(
+        "calls-a-request-off",
+        """
+        filters(customerSelect());
+        if (customer === 'Acme') await fetch('/never', { signal: AbortSignal.timeout(100) }).catch(() => {});
+        content(table(rows()));
+        """,
+    ),
+    Page(
+        "throws-after-drawing",
+        "filters(customerSelect()); content(table(rows())); if (customer === 'Acme') JSON.parse(customer)",
+    ),
+    Page(
+        "bars-in-the-order-chosen",
+        """
+        filters(chips(all('regions')));
+        const order = one('regions') ? all('regions') : REGIONS;
+        content(svgChart(order.flatMap((region) => ROWS.filter((row) => row.region === region))));
+        """,
+        scope={"regions": ["NA", "EMEA"]},
+    ),
+    Page(
+        "one-value-has-no-rows",
+        "filters(chips(all('regions'))); content(table(rows().filter((row) => row.region !== 'APAC')))",
+        scope={"regions": ["EMEA", "APAC"]},
+    ),
     # Pins
     Page(
         "shows-and-hides",

@@ -77,6 +77,10 @@ class Zoo(Server):
                 return next(self.visits)
             case ["api", "broken"]:
                 return Response({"error": "The query failed."}, 500)
+            case ["api", "refused"]:
+                return Response({"error": "No such value."}, 400)
+            case ["api", "cut"]:
+                return None
             case ["never"] | ["events"]:
                 self.closing.wait()
                 return None

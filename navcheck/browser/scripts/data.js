@@ -30,8 +30,15 @@ function geometryOf(shape) {
 }
 
 function isTextBackground(shape) {
-  const text = shape.nextElementSibling;
-  return text?.localName === "text" && hugs(shape.getBoundingClientRect(), text.getBoundingClientRect());
+  const beside = [shape.nextElementSibling, shape.previousElementSibling].filter((other) => other?.matches("text, foreignObject, g:has(> text:only-child)"));
+  return beside.some((text) => hugs(shape.getBoundingClientRect(), text.getBoundingClientRect()));
+}
+
+// A badge around no text, or a bar of nothing, is not drawn.
+function isEmptyBox(shape) {
+  if (shape.localName !== "rect") return false;
+  const { width, height } = shape.getBBox();
+  return !width || !height;
 }
 
 // A rectangle that fills its drawing grows with the layout, as when a long value makes a heading wrap.
@@ -77,7 +84,7 @@ function readData(controls, product) {
       if (!place.region.startsWith("table")) place = enter(element, "chart", place);
       if (name === "canvas") return void (style.visibility === "visible" && canvasData(element).forEach(([kind, content]) => add(kind, content, place)));
     } else if (SHAPES.has(name)) {
-      if (style.visibility !== "visible" || isTextBackground(element) || isBackdrop(element)) return;
+      if (style.visibility !== "visible" || isEmptyBox(element) || isTextBackground(element) || isBackdrop(element)) return;
       add("shape", geometryOf(element), place);
       return void add("hint", `fill ${style.fill}`, place);
     } else if (element.matches(TABLES)) {

@@ -117,7 +117,10 @@ function hashOf(text) {
 }
 
 // A box that fits a piece of text closely is that text's background, and its size says nothing of the data.
+// Pages often guess that size from the number of letters, so in a wide font the text overflows it.
 function hugs(box, text) {
-  const inside = box.left <= text.left + 2 && box.right >= text.right - 2 && box.top <= text.top + 4 && box.bottom >= text.bottom - 4;
-  return inside && box.right - box.left <= (text.right - text.left) * 1.3 + 48 && box.bottom - box.top <= text.bottom - text.top + 28;
+  const [width, height] = [text.right - text.left, text.bottom - text.top];
+  const across = Math.min(box.right, text.right) - Math.max(box.left, text.left);
+  const down = Math.min(box.bottom, text.bottom) - Math.max(box.top, text.top);
+  return across >= width * 0.5 && down >= height * 0.6 && box.right - box.left <= width * 2 + 48 && box.bottom - box.top <= height + 28;
 }

@@ -26,7 +26,7 @@ _GONE = ("context was destroyed", "detached", "navigat", "context with specified
 
 
 @cache
-def page_script(reader: PageReader) -> str:
+def page_script(reader: PageReader, wordless: bool) -> str:
     """Runs in every frame before the page's own scripts."""
     hooks = {
         "setup": reader.setup,
@@ -36,7 +36,8 @@ def page_script(reader: PageReader) -> str:
         "notData": json.dumps(reader.not_data),
     }
     product = ", ".join(f"{name}: ({source})" for name, source in hooks.items() if source)
-    sources = "\n".join((Path(__file__).with_name("scripts") / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    names = (*_SCRIPTS, "wordless") if wordless else _SCRIPTS
+    sources = "\n".join((Path(__file__).with_name("scripts") / f"{name}.js").read_text("utf-8") for name in names)
     start = f'"use strict"; if (window.__navcheck) return; const PRODUCT = {{{product}}};'
     return f"(() => {{{start}\n{sources}\nPRODUCT.setup?.();}})();"
 
@@ -110,6 +111,7 @@ def _add_frame(seen: Observation, look: dict[str, Any], suffix: str) -> None:
         Datum(kind, content, region and region + suffix, column) for kind, content, region, column in look["data"]
     )
     seen.titles |= {region + suffix: title for region, title in look["titles"].items()}
+    seen.chart_widths += look["chartWidths"]
     seen.text += look["text"] + "\n"
     seen.error_marker = seen.error_marker or look["error"]
     seen.asks_for_password |= look["password"]

@@ -91,8 +91,12 @@ class Session:
         *,
         outlined: Sequence[str] | None = None,
         trace: Path | None = None,
+        wordless: bool = False,
     ) -> tuple[Observation, bytes | None]:
-        """What a page shows once it has settled and, with `outlined`, its screenshot. A hung page costs only itself."""
+        """What a page shows once it has settled and, with `outlined`, its screenshot. A hung page costs only itself.
+
+        With `wordless`, it is laid out as if all its texts were equally wide.
+        """
         if origin_of(url) != origin_of(self._site.base_url):
             raise NavcheckError(
                 f"Only links on {origin_of(self._site.base_url)} are opened, and this is not one: {url}"
@@ -101,7 +105,7 @@ class Session:
         async with self._slots:
             try:
                 # Going to another fragment of the same address would load nothing.
-                tab = await self._tab(new=bool(trace) or "#" in url)
+                tab = await self._tab(new=bool(trace) or wordless or "#" in url, wordless=wordless)
                 if trace:
                     await tab.context.tracing.start(screenshots=True, snapshots=True)
                 await self._load(tab.page, variables, seen)
@@ -111,7 +115,7 @@ class Session:
                             cookies = [cookie for cookie in await tab.context.cookies() if cookie.get("httpOnly")]
                             sign_in.keep_secret({"cookies": cookies}, self._secrets)
                             picture = await screenshot(tab.page, outlined)
-                        reusable = not (trace or seen.not_loaded) and await tab.is_untouched()
+                        reusable = not (trace or wordless or seen.not_loaded) and await tab.is_untouched()
             except Error as error:
                 seen.not_loaded = f"the browser failed: {first_line(error)}"
             finally:
@@ -121,10 +125,10 @@ class Session:
                     await tab.close(trace)
         return seen, picture
 
-    async def _tab(self, *, new: bool) -> Tab:
+    async def _tab(self, *, new: bool, wordless: bool) -> Tab:
         if self._idle and not new and not (tab := self._idle.pop()).page.is_closed():
             return tab
-        return await Tab.open(await self.new_context(), page_script(self._site.reader))
+        return await Tab.open(await self.new_context(), page_script(self._site.reader, wordless))
 
     async def _load(self, page: Page, variables: Sequence[Variable], seen: Observation) -> None:
         with Traffic(page, seen, (*self._config.ignore_requests, *self._site.reader.ignore_requests)) as traffic:

@@ -62,6 +62,7 @@ class Observation:
     data: list[Datum] = field(default_factory=list)
     # Region to the title that a person would know it by.
     titles: dict[str, str] = field(default_factory=dict)
+    chart_widths: list[int] = field(default_factory=list)
     # The visible text outside the controls, a block a line.
     text: str = ""
     requests: list[Request] = field(default_factory=list)

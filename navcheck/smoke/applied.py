@@ -1,7 +1,7 @@
 """Is the scope applied? Each variable must change the page's data."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -14,21 +14,11 @@ from navcheck.model.text import show
 from navcheck.model.values import canonical, members
 from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
-from navcheck.smoke.contrasts import (
-    Contrast,
-    echo_of,
-    fault_on_one_side,
-    link_state,
-    link_with,
-    other_values,
-    why_it_does_not_count,
-)
+from navcheck.smoke.contrasts import Contrast, echo_of, link_state, link_with, other_values, why_it_does_not_count
 from navcheck.smoke.data import Difference, Loads
 from navcheck.smoke.judge import arrival_fault
 from navcheck.smoke.plan import Visit
-
-# Opens a URL. When the second argument is false, a page that another case opened will do.
-Opener = Callable[[str, bool], Awaitable[Observation]]
+from navcheck.smoke.rechecking import Incomparable, Opener, Pair
 
 _OTHER_VALUES = 2
 
@@ -94,22 +84,21 @@ class Experiment:
     async def open_the_first_contrasts(self) -> None:
         """Between the two loads of the case's page, so that whatever ticks meanwhile shows as noise."""
         first = (*self._without, *self._others[:1], *self._reordered)
-        await asyncio.gather(*(self.open(contrast.url, False) for contrast in first))
+        await asyncio.gather(*(self.open(contrast.url, "shared") for contrast in first))
 
-    async def _try(self, contrast: Contrast, url: str, loads: list[Observation]) -> _Tried:
-        page = await self.open(contrast.url, False)
+    def _has_arrived(self, page: Observation) -> bool:
+        return arrival_fault(page, self.visit.dashboard, self.site) is None
+
+    async def _try(self, contrast: Contrast, loads: list[Observation]) -> _Tried:
+        page = await self.open(contrast.url, "shared")
         fault = arrival_fault(page, self.visit.dashboard, self.site)
         if remark := fault.message if fault else why_it_does_not_count(page, self.variable, contrast, self._value):
             return _Tried(contrast, None, remark)
         echoes = echo_of(loads[0], self.variable, self._value), echo_of(page, self.variable, contrast.value)
-        difference = Loads(*loads).against(Loads(page), *echoes)
-        if difference.level == "differs" and (remark := fault_on_one_side(loads, page)):
-            return _Tried(contrast, None, remark)
-        if difference.slight:
-            again = [await self.open(contrast.url, True), await self.open(url, True)]
-            if any(arrival_fault(one, self.visit.dashboard, self.site) for one in again):
-                return _Tried(contrast, None, "it did not load a second time")
-            difference = Loads(*loads, again[1]).against(Loads(page, again[0]), *echoes)
+        try:
+            difference = await Pair(loads, [page], echoes, self.open, self._has_arrived).difference()
+        except Incomparable as cause:
+            return _Tried(contrast, None, str(cause))
         unclear = "only words, colours or images differ" if difference.level == "unclear" else ""
         return _Tried(contrast, difference, unclear)
 
@@ -118,7 +107,7 @@ class Experiment:
         pages, name = [self.page, second], self.variable.name
         loads = Loads(*pages)
         for contrast in (*self._without, *self._others):
-            self.tried.append(await self._try(contrast, self.page.url, pages))
+            self.tried.append(await self._try(contrast, pages))
             if not contrast.without and self._levels(without=False)[-1:] == ["differs"]:
                 break
         without, others = self._levels(without=True), self._levels(without=False)
@@ -171,11 +160,11 @@ class Experiment:
         Either sign alone is innocent: a value may have no rows, and a chart may follow the order of its values.
         """
         for reordered in self._reordered:
-            turned = await self._try(reordered, self.page.url, pages)
+            turned = await self._try(reordered, pages)
             if turned.level != "differs":
                 break
             for contrast in (*self._page_with(self._chosen[:1]), *self._page_with(self._chosen[-1:])):
-                alone = await self._try(contrast, self.page.url, pages)
+                alone = await self._try(contrast, pages)
                 if alone.level == "same":
                     self.tried = [turned, alone]
                     return list(contrast.value)
@@ -189,15 +178,13 @@ class Experiment:
         if alone == self._state:
             return True
         url = link_with(self.visit, alone, self.site)
-        pages = [await self.open(url, False)]
+        pages = [await self.open(url, "shared")]
         itself = Contrast("", url, self._value)
-        if arrival_fault(pages[0], self.visit.dashboard, self.site) or why_it_does_not_count(
-            pages[0], self.variable, itself, None
-        ):
+        if not self._has_arrived(pages[0]) or why_it_does_not_count(pages[0], self.variable, itself, None):
             return False
         contrasts = list(islice(self._pages_with_other_values(alone, ", alone"), _OTHER_VALUES))
-        await asyncio.gather(*(self.open(contrast.url, False) for contrast in contrasts))
-        pages.append(await self.open(url, True))
-        tried = [await self._try(contrast, url, pages) for contrast in contrasts]
+        await asyncio.gather(*(self.open(contrast.url, "shared") for contrast in contrasts))
+        pages.append(await self.open(url, "fresh"))
+        tried = [await self._try(contrast, pages) for contrast in contrasts]
         self.tried += tried
         return {one.level for one in tried if one.level} == {"same"}

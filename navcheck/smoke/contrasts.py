@@ -112,27 +112,6 @@ def why_it_does_not_count(page: Observation, variable: Variable, contrast: Contr
     return None if counts else f"its control shows {shown.describe(controls)}"
 
 
-def fault_on_one_side(loads: Sequence[Observation], contrast: Observation) -> str | None:
-    """A page that failed to get or draw its data differs from any other, whatever the filter did."""
-    for faults in (lambda page: page.refused_requests, _errors_before_drawing):
-        own, other = sorted(map(faults, loads), key=len), faults(contrast)
-        if len(own[0]) > len(other):
-            return f"only the case's page had this fault: {_one_more(own[0], other)}"
-        if len(other) > len(own[-1]):
-            return f"only that page had this fault: {_one_more(other, own[-1])}"
-    return None
-
-
-def _errors_before_drawing(page: Observation) -> list[str]:
-    # An empty table still has its headings.
-    drew = any(one.kind == "shape" or (one.kind == "cell" and any(map(str.isdigit, one.content))) for one in page.data)
-    return [] if drew else page.uncaught_errors[:1]
-
-
-def _one_more(faults: Sequence[str], fewer: Sequence[str]) -> str:
-    return next((fault for fault in faults if fault not in fewer), faults[-1])
-
-
 def echo_of(page: Observation, variable: Variable, value: Any) -> Echo:
     chosen = members(canonical(value, variable.kind))
     labels = [one.label for one in variable.options if one.label and canonical(one.value, variable.kind.item) in chosen]

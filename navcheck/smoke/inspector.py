@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from navcheck.browser.session import Session
@@ -20,6 +21,7 @@ from navcheck.runs.disk import write_file
 from navcheck.smoke.applied import Experiment
 from navcheck.smoke.judge import arrival_fault, check_pins, check_queried, check_shown
 from navcheck.smoke.plan import Visit
+from navcheck.smoke.rechecking import Load
 
 _SHARED_PAGES = 200
 _LINES_OF_EVIDENCE = 20
@@ -80,9 +82,7 @@ class Inspector:
                         unqueried.add(name)
         faults += check_pins(page, visit.pins)
 
-        async def open_page(url: str, fresh: bool) -> Observation:
-            return await self._open(visit, url, fresh=fresh)
-
+        open_page = partial(self._open, visit)
         experiments = [
             Experiment(visit, self._site, open_page, page, variables[name])
             for name, check in checks.items()
@@ -90,7 +90,7 @@ class Inspector:
         ]
         if experiments:
             await asyncio.gather(*(experiment.open_the_first_contrasts() for experiment in experiments))
-            second = await open_page(page.url, True)
+            second = await open_page(page.url, "fresh")
             if fault := arrival_fault(second, visit.dashboard, self._site):
                 return tuple(checks.values()), (*faults, finding(fault.code, f"on a second load, {fault.message}"))
             for check, fault in await asyncio.gather(
@@ -105,16 +105,16 @@ class Inspector:
         is_nothing = canonical(visit.scope[name], variable.kind) is None and variable.default_value is None
         return not is_nothing and name not in visit.pins.no_effect_ok
 
-    async def _open(self, visit: Visit, url: str, *, fresh: bool) -> Observation:
+    async def _open(self, visit: Visit, url: str, load: Load) -> Observation:
         variables = list(visit.variables.values())
-        if fresh:
+        if load == "fresh":
             return (await self._session.look(url, variables))[0]
-        key = (url, visit.dashboard, *((variable.name, variable.kind) for variable in variables))
+        key = (url, load, visit.dashboard, *((variable.name, variable.kind) for variable in variables))
         if key not in self._shared:
             done = [old for old, task in self._shared.items() if task.done()]
             for old in done[: max(0, len(self._shared) - _SHARED_PAGES)]:
                 del self._shared[old]
-            self._shared[key] = asyncio.create_task(self._session.look(url, variables))
+            self._shared[key] = asyncio.create_task(self._session.look(url, variables, wordless=load == "wordless"))
         return (await self._shared[key])[0]
 
     async def _add_evidence(self, result: SmokeResult, visit: Visit, page: Observation, trace: Path | None) -> None:

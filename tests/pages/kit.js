@@ -91,6 +91,29 @@ const ariaRadios = (chosen) =>
   `<div role="radiogroup" aria-label="Region">${each(REGIONS, (r) => `<span class="chip" role="radio" aria-checked="${r === chosen}">${r}</span>`)}</div>`;
 const ariaSwitch = (on) => `<div><button role="switch" id="on" aria-checked="${on}">●</button><label for="on">Trial</label></div>`;
 const plainPicker = (value) => `<div class="box" data-filter="who">${esc(value) || "All"}</div>`;
+// The fieldset only draws the outline, with a gap for the label.
+const outlinedInput = (value) =>
+  `<div><label for="store">Store</label><div style="position:relative"><input id="store" value="${esc(value)}">
+   <fieldset aria-hidden="true" style="position:absolute;inset:-5px;pointer-events:none"><legend>Store</legend></fieldset></div></div>`;
+const thumbSlider = (value) =>
+  `<div style="width:200px;height:6px;background:#ccc;position:relative">
+   <span style="position:absolute;left:${value || 0}%;top:-5px;width:16px;height:16px;background:#36c">
+   <input type="range" aria-label="Minimum seats" value="${value || 0}"
+     style="position:absolute;width:100%;height:100%;clip:rect(0,0,0,0);overflow:hidden"></span></div>`;
+// The select is hidden inside its widget, which lists the chosen option alone until it is opened.
+const wrappedSelect = (value) =>
+  `<div><label for="real">Customer</label><div class="box" role="combobox" tabindex="0" aria-expanded="false">
+   <select id="real" hidden><option>${esc(customer)}</select><div role="listbox">
+   <div role="option" aria-selected="true">${esc(value) || "All"}<button aria-label="Remove item">Remove item</button></div></div></div></div>`;
+const bareChips = (values) =>
+  `<div><label for="tags">Regions</label><div class="box">${each(values, (v) => `<div data-value="${v}">${v}</div>`)}
+   <input id="tags" role="combobox" aria-expanded="false" style="width:30px;border:0"></div></div>`;
+const rangePicker = ([first = "", last = ""]) =>
+  `<div><label for="first">Period</label><div class="box">
+   <div><input id="first" value="${first}"></div>→<div><input placeholder="End date" value="${last}"></div></div></div>`;
+const boxOfRadios = (chosen) =>
+  `<div><label for="box">Region</label><div id="box">${each(["", ...REGIONS], (r) => tick("radio", r || "All", r === chosen, "name=r"))}</div></div>`;
+const calendarInput = (day) => `<div><span>Day</span><input type="hidden" value="${one("day")}"><input readonly value="${longDay(day)}"></div>`;
 
 // Data
 
@@ -112,6 +135,34 @@ function canvasChart(data, title = "", grown = 1) {
   pen.clearRect(0, 0, 640, 240);
   if (title) pen.fillText(title, 8, 16);
   data.forEach((r, i) => pen.fillRect(i * 16, 240, 12, (-r.amount / 110) * grown));
+}
+// Charts whose plot gets the room that the value's name leaves over, as a library lays them out.
+const bars = (data, width) => data.map((r, i) => [(i * width) / data.length, 240 - r.amount / 110, width / data.length - 2, r.amount / 110]);
+const svgBars = (data, width) => each(bars(data, width), ([x, y, w, h]) => `<rect x="${x}" y="${y}" width="${w}" height="${h}" fill="#36c"/>`);
+function canvasWithLegend(data) {
+  content('<canvas width="640" height="240"></canvas>');
+  const pen = $("canvas").getContext("2d");
+  const room = 600 - pen.measureText(customer || "All").width;
+  bars(data, room).forEach((bar) => pen.fillRect(...bar));
+  pen.fillRect(room + 8, 8, 12, 12);
+  pen.fillText(customer || "All", room + 24, 18);
+}
+function svgWithLegend(data) {
+  content(`<svg width="640" height="240"><text x="636" y="18" text-anchor="end">${esc(customer) || "All"}</text><g></g></svg>`);
+  $("#content g").innerHTML = svgBars(data, 600 - $("#content text").getBBox().width);
+}
+function chartBesideACaption(data) {
+  content(`<div style="display:flex;width:700px"><h2>${esc(customer) || "All"}</h2><div id="plot" style="flex:1"></div></div>`);
+  const width = $("#plot").clientWidth;
+  $("#plot").innerHTML = `<svg width="${width}" height="240">${svgBars(data, width)}</svg>`;
+}
+// A server has no text to measure, so it places the legend by the count of letters.
+function serverDrawnLegend(data) {
+  const name = customer || "All";
+  const left = 300 - name.length * 4;
+  content(`<svg width="640" height="260"><g>${svgBars(data, 600)}</g>
+    <g><rect x="${left}" y="246" width="10" height="10" fill="#36c"/><text x="${left + 14}" y="256">${esc(name)}</text></g>
+    <g><rect x="${left}" y="0" width="${name.length * 8}" height="260" fill="transparent"/></g></svg>`);
 }
 // Bars that grow for 700 ms, as a chart library's do.
 function growingChart(data) {

@@ -1,6 +1,6 @@
 """Pages that must not pass, each with the code that the rules give it."""
 
-from tests.pages.zoo import Page
+from tests.pages.zoo import CHARTS_MOVED_BY_WORDS, WIDGETS, Page
 from tests.support import Response
 
 LYING = [
@@ -154,6 +154,15 @@ LYING = [
         scope={"store": "007", "subject": "login"},
         code="wrong_scope_shown",
     ),
+    *(
+        Page(
+            f"{widget}-shows-another",
+            f"filters({widget}({wrong})); content(table(rows()))",
+            scope=scope,
+            code="wrong_scope_shown",
+        )
+        for widget, (scope, _, wrong) in WIDGETS.items()
+    ),
     # No control that a person could see or read
     Page("no-control", "content(echo() + table(rows()))", code="scope_not_visible"),
     Page(
@@ -255,6 +264,10 @@ LYING = [
         "echo-on-canvas",
         "filters(customerSelect()); canvasChart(ROWS, `Revenue for ${customer || 'everyone'}`)",
         code="filter_ignored",
+    ),
+    *(
+        Page(f"unfiltered-{chart}", f"filters(customerSelect()); {chart}(ROWS)", code="filter_ignored")
+        for chart in CHARTS_MOVED_BY_WORDS
     ),
     Page(
         "echo-of-a-number",

@@ -1,6 +1,6 @@
 """Pages that show and apply their scope. Any finding on one is a false alarm."""
 
-from tests.pages.zoo import Page
+from tests.pages.zoo import CHARTS_MOVED_BY_WORDS, WIDGETS, Page
 
 RIGHT = [
     # Each kind of control
@@ -93,6 +93,10 @@ RIGHT = [
         "filters(plainPicker(customer)); content(table(rows()))",
         declared={"selector": "[data-filter=who]"},
     ),
+    *(
+        Page(widget, f"filters({widget}({right})); content(table(rows()))", scope=scope)
+        for widget, (scope, right, _) in WIDGETS.items()
+    ),
     # Where the control is
     Page("frame", "content(framed(customerSelect() + table(rows())))"),
     Page("shadow-roots", "inShadow(customerSelect(), table(rows()))"),
@@ -138,6 +142,7 @@ RIGHT = [
     Page("svg-only", "filters(customerSelect()); content(svgChart(rows()))"),
     Page("canvas-only", "filters(customerSelect()); canvasChart(rows())"),
     Page("canvas-with-a-title", "filters(customerSelect()); canvasChart(rows(), `Revenue for ${customer}`)"),
+    *(Page(chart, f"filters(customerSelect()); {chart}(rows())") for chart in CHARTS_MOVED_BY_WORDS),
     Page("one-number-under-an-echo", "filters(customerSelect()); content(echo() + kpi(rows()))"),
     Page("grid-of-words", "filters(customerSelect()); content(divGrid(rows()))"),
     Page(

@@ -35,6 +35,19 @@ body {{ font: 14px sans-serif }} #filters {{ display: flex; gap: 16px; margin: 1
 <script>{kit}</script><script type="module">{script}</script>"""
 KIT = Path(__file__).with_name("kit.js").read_text(encoding="utf-8")
 
+# Parts of kit.js that libraries are known for. Each makes one right page and one that lies.
+CHARTS_MOVED_BY_WORDS = ["canvasWithLegend", "svgWithLegend", "chartBesideACaption", "serverDrawnLegend"]
+# The scope, then what the widget is given to show it, and to show something else.
+WIDGETS = {
+    "outlinedInput": ({"store": "007"}, "one('store')", "'070'"),
+    "thumbSlider": ({"min_seats": 50}, "one('min_seats')", "40"),
+    "wrappedSelect": ({"customer": "Acme"}, "customer", "'Globex'"),
+    "bareChips": ({"regions": ["EMEA", "NA"]}, "all('regions')", "['EMEA']"),
+    "rangePicker": ({"period": ["2025-11-03", "2025-11-12"]}, "all('period')", "[one('period'), '2025-11-13']"),
+    "boxOfRadios": ({"region": "APAC"}, "one('region')", "'NA'"),
+    "calendarInput": ({"day": "2025-11-05"}, "one('day')", "'2025-11-04'"),
+}
+
 
 @dataclass
 class Page:

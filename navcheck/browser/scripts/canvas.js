@@ -4,6 +4,8 @@
 const MOST_CALLS = 20000;
 const SHAPE_CALLS = ["rect", "roundRect", "moveTo", "lineTo", "arc", "arcTo", "ellipse", "bezierCurveTo", "quadraticCurveTo"];
 const drawings = new WeakMap();
+const PENS = [window.CanvasRenderingContext2D, window.OffscreenCanvasRenderingContext2D].filter(Boolean);
+const plainMeasures = new Map(PENS.map((type) => [type, type.prototype.measureText]));
 
 function drawingOf(owner) {
   if (!drawings.has(owner)) drawings.set(owner, { shapes: [], texts: [] });
@@ -32,13 +34,14 @@ function wipes(context, [x, y, width, height]) {
 function noteText(drawing, [text, x, y], context) {
   if (drawing.texts.length >= MOST_CALLS) return;
   drawing.texts.push(String(text));
-  const size = context.measureText(text);
-  const extent = { left: x - size.actualBoundingBoxLeft, right: x + size.actualBoundingBoxRight, top: y - size.actualBoundingBoxAscent, bottom: y + size.actualBoundingBoxDescent };
+  // On a wordless load the two measures disagree, and a badge may be sized by either.
+  const sizes = [plainMeasures.get(context.constructor).call(context, text), context.measureText(text)];
+  const extents = sizes.map((size) => ({ left: x - size.actualBoundingBoxLeft, right: x + size.actualBoundingBoxRight, top: y - size.actualBoundingBoxAscent, bottom: y + size.actualBoundingBoxDescent }));
   const [name, left, top, width, height] = drawing.shapes.at(-1) ?? [];
-  if (/rect$/i.test(name) && hugs({ left, top, right: left + width, bottom: top + height }, extent)) drawing.shapes.pop();
+  if (/rect$/i.test(name) && extents.some((extent) => hugs({ left, top, right: left + width, bottom: top + height }, extent))) drawing.shapes.pop();
 }
 
-for (const type of [window.CanvasRenderingContext2D, window.OffscreenCanvasRenderingContext2D, window.Path2D]) {
+for (const type of [...PENS, window.Path2D]) {
   for (const name of [...SHAPE_CALLS, "strokeRect", "translate"]) after(type, name, (drawing, given) => noteShape(drawing, name, given));
   for (const name of ["clearRect", "fillRect"]) {
     after(type, name, (drawing, given, context) => {

@@ -14,7 +14,7 @@ const isOrnament = (element) => isRemover(element) || element.matches("svg, [rol
 
 function choiceItem(element) {
   const label = labelsOf(element).find(visible);
-  const text = label ? textOf(label) : textOf(element) || namesOf(element)[0] || tidy(element.nextSibling?.textContent);
+  const text = label ? textOf(label) : textOf(element, isRemover) || namesOf(element)[0] || tidy(element.nextSibling?.textContent);
   return { text, value: heldValue(element) };
 }
 
@@ -57,7 +57,8 @@ function chipsIn(field) {
     if (element.matches(`${FIELDS}, label`) || isRemover(element) || !visible(element)) return false;
     if (nearest(element, "[role=listbox], [role=menu]")) return false;
     const named = CHIP_CLASS.test((element.getAttribute("class") ?? "").replace(/([a-z])([A-Z])/g, "$1-$2").replace(/(multi|single)-Value/gi, "$1value"));
-    return named || element.matches("li, [role=listitem], [data-tag], [data-tag-index]") || [...element.children].some(isRemover);
+    const besideTheInput = element.matches(`[data-value]:not(button, a):has(~ input[role=combobox])`);
+    return named || besideTheInput || element.matches("li, [role=listitem], [data-tag], [data-tag-index]") || [...element.children].some(isRemover);
   });
   const withText = marked.filter((element) => !findAll(FIELDS, element).length && textOf(element, isOrnament));
   return withText.filter((element) => !withText.some((other) => other !== element && holds(element, other)));
@@ -97,6 +98,9 @@ function readEntry(element, variable) {
   if (element.matches("input[type=range], [role=slider], [role=spinbutton]:not(input)")) return readSlider(element);
   if (element.matches("input, textarea")) return readInput(element, variable);
   if (element.matches("[role=listbox]")) return readChoices(findAll("[role=option]", element), { type: "string" });
+  const chosen = element.getAttribute("aria-expanded") === "false" ? findAll("[role=option]", element).filter(visible) : [];
+  if (chosen.length) return { items: chosen.filter(isOn).map(choiceItem) };
+
   const reading = readDisplay(element, labelsOf(element));
   const inner = findAll(FIELDS, element).find(seen);
   if (inner && !reading.items.length) return readEntry(inner, variable);
@@ -149,7 +153,11 @@ function readControl(elements, variable) {
 }
 
 function readVariables(variables, product) {
-  const named = findAll(`${CONTROLS}, ${GROUPS}, ${LISTS}, button`).map((element) => ({ element, names: namesOf(element) }));
+  // An outline around a field may be a fieldset that repeats its name. A label may point at a plain box of controls.
+  const kinds = `${CONTROLS}, :is(${GROUPS}):not([aria-hidden=true]), ${LISTS}, button`;
+  const boxes = findAll("label[for]").map((label) => label.getRootNode().getElementById(label.htmlFor));
+  const elements = new Set([...findAll(kinds), ...boxes.filter((box) => box?.querySelector(CONTROLS))]);
+  const named = [...elements].map((element) => ({ element, names: namesOf(element) }));
   const isControl = ({ element }) => !element.matches("button") || element.matches(`${CONTROLS}, [aria-expanded]`) || labelsOf(element).length > 0;
   const candidates = named.filter(isControl);
   return Object.fromEntries(

@@ -34,8 +34,20 @@ function isTextBackground(shape) {
   return beside.some((text) => hugs(shape.getBoundingClientRect(), text.getBoundingClientRect()));
 }
 
-// A badge around no text, or a bar of nothing, is not drawn.
-function isEmptyBox(shape) {
+// A legend's swatch moves with the words beside it.
+function isLegendKey(shape) {
+  const own = shape.getBoundingClientRect();
+  if (own.width > ICON_PIXELS * 1.5 || own.height > ICON_PIXELS * 0.75) return false;
+  const next = shape.nextElementSibling ?? shape.parentElement.nextElementSibling;
+  if (!next?.matches("text, g:has(> text:only-child)") || !/^\s*\p{L}/u.test(next.textContent)) return false;
+  const words = next.getBoundingClientRect();
+  return Math.abs(words.left - own.right) <= 16 && words.top < own.bottom + 1 && words.bottom > own.top - 1;
+}
+
+// Boxes that only catch the mouse, a badge around no text, and a bar of nothing are not drawn.
+function isUnpainted(shape, style) {
+  const isBlank = (paint, opacity) => paint === "none" || isClear(paint) || opacity === "0";
+  if (shape.localName !== "use" && isBlank(style.fill, style.fillOpacity) && isBlank(style.stroke, style.strokeOpacity)) return true;
   if (shape.localName !== "rect") return false;
   const { width, height } = shape.getBBox();
   return !width || !height;
@@ -53,6 +65,7 @@ function readData(controls, product) {
   const lines = [];
   const titles = {};
   const counts = {};
+  const chartWidths = [];
   const notData = product.notData ? `${NOT_DATA}, ${product.notData}` : NOT_DATA;
   const add = (kind, content, place) => data.length < MOST_DATA && data.push([kind, content, place.region, place.column]);
 
@@ -81,10 +94,11 @@ function readData(controls, product) {
       const box = element.getBoundingClientRect();
       if (box.width <= ICON_PIXELS && box.height <= ICON_PIXELS) return;
       if (name === "img") return void (box.width >= 200 && box.height >= 100 && add("hint", `image ${pixelsOf(element) ?? element.currentSrc}`, place));
+      chartWidths.push(Math.round(box.width));
       if (!place.region.startsWith("table")) place = enter(element, "chart", place);
       if (name === "canvas") return void (style.visibility === "visible" && canvasData(element).forEach(([kind, content]) => add(kind, content, place)));
     } else if (SHAPES.has(name)) {
-      if (style.visibility !== "visible" || isEmptyBox(element) || isTextBackground(element) || isBackdrop(element)) return;
+      if (style.visibility !== "visible" || isUnpainted(element, style) || isTextBackground(element) || isLegendKey(element) || isBackdrop(element)) return;
       add("shape", geometryOf(element), place);
       return void add("hint", `fill ${style.fill}`, place);
     } else if (element.matches(TABLES)) {
@@ -108,5 +122,5 @@ function readData(controls, product) {
   }
 
   visit(document.body ?? document.documentElement, [], { region: "", column: 0, kind: "text" });
-  return { data, titles, text: lines.join("\n") };
+  return { data, titles, chartWidths, text: lines.join("\n") };
 }

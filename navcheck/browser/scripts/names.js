@@ -5,6 +5,7 @@ const WIDGETS = '[role=combobox], [role=listbox], [role=slider], [role=spinbutto
 const GROUPS = "fieldset, [role=group], [role=radiogroup], [role=tablist], [role=toolbar]";
 const LISTS = "ul[aria-label], ul[aria-labelledby], [role=list], output";
 const CONTROLS = `${FIELDS}, ${WIDGETS}`;
+const LARGEST_THUMB_PIXELS = 48;
 
 const fold = (name) => tidy(String(name).normalize("NFC").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[_:*?-]/g, " "));
 
@@ -55,6 +56,15 @@ function endNamed(name, wanted) {
   return FIRST_END.test(rest) ? 0 : LAST_END.test(rest) ? 1 : -1;
 }
 
+// A range picker's label points at the first of its two inputs.
+function withOtherEnd(first) {
+  const outer = parentOf(first);
+  const boxes = first.localName === "input" ? [outer, parentOf(outer)].filter(Boolean) : [];
+  const fields = boxes.map((box) => findAll(FIELDS, box).filter(visible)).find(({ length }) => length > 1);
+  const isPair = fields?.length === 2 && fields[0] === first && !labelsOf(fields[1]).length && !fields[1].hasAttribute("aria-label");
+  return isPair ? fields : [first];
+}
+
 // The controls of one variable, each as the list of elements that it is made of.
 function controlsFor(variable, named) {
   if (variable.selector) {
@@ -75,6 +85,7 @@ function controlsFor(variable, named) {
     // A pop-up list repeats its combobox's name, and is not a second control.
     const found = outermost.length > 1 ? outermost.filter((element) => !element.matches("[role=listbox]")) : outermost;
     if (variable.isRange && found.length === 2 && found.every((element) => element.matches(CONTROLS))) return [found];
+    if (variable.isRange && found.length === 1) return [withOtherEnd(found[0])];
     if (found.length) return found.map((element) => [element]);
   }
   if (variable.isRange) {
@@ -92,23 +103,29 @@ function unnamedControls(variable, wanted, named) {
   return shown
     .filter(({ element, names }) => {
       if (labelsOf(element).length || element.hasAttribute("aria-label")) return false;
-      const before = element.previousElementSibling;
+      let before = element.previousElementSibling;
+      while (before?.matches("input[type=hidden]")) before = before.previousElementSibling;
       return (before && wanted.includes(fold(textOf(before)))) || (!names.length && element.name === variable.key);
     })
     .map(({ element }) => [element]);
 }
 
-// A styled checkbox or radio is hidden, and seen through its label.
+// Libraries hide the real field: a checkbox is seen through its label, a slider through its thumb, a search through its box.
 function seen(element) {
-  return visible(element) || (element.matches("input[type=checkbox], input[type=radio]") && [...element.labels].some(visible));
+  if (visible(element)) return true;
+  if (element.matches("input[type=checkbox], input[type=radio]")) return [...element.labels].some(visible);
+  if (!element.matches("input[type=range], input[role=combobox]") || !element.checkVisibility?.()) return false;
+  let box = parentOf(element);
+  while (box && !box.offsetHeight && !conceals(box, getComputedStyle(box))) box = parentOf(box);
+  return Boolean(box) && visible(box) && (element.type !== "range" || box.offsetWidth <= LARGEST_THUMB_PIXELS);
 }
 
 // What a person sees of a control: itself, or the widget that a library draws for a hidden or tiny field.
 function standIn(element) {
   if (seen(element)) return element;
   if (!element.matches(FIELDS)) return null;
-  if (element.matches("[role=combobox]") && element.checkVisibility?.() && visible(parentOf(element))) return element;
   const next = element.nextElementSibling;
-  const widget = next && [next, ...findAll(WIDGETS, next)].find((node) => node.matches("[role=combobox]") && visible(node));
+  const near = [nearest(parentOf(element), "[role=combobox]"), ...(next ? [next, ...findAll(WIDGETS, next)] : [])];
+  const widget = near.find((node) => node?.matches("[role=combobox]") && visible(node));
   return widget && !labelsOf(widget).length && !widget.hasAttribute("aria-label") ? widget : null;
 }

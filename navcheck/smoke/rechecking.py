@@ -1,0 +1,94 @@
+"""Whether a difference between two pages holds up, loading them again where it might not."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from navcheck.model.observation import Observation
+from navcheck.smoke.data import Difference, Echo, Loads
+
+# A shared page may be one that another case opened. In a wordless one, no layout depends on what a text says.
+Load = Literal["shared", "fresh", "wordless"]
+Opener = Callable[[str, Load], Awaitable[Observation]]
+
+
+class Incomparable(Exception):
+    """Why a contrast page does not count."""
+
+
+@dataclass
+class Pair:
+    """Loads of a case's page and of one contrast, each with the ways in which it may repeat its value."""
+
+    own: list[Observation]
+    other: list[Observation]
+    echoes: tuple[Echo, Echo]
+    open: Opener
+    has_arrived: Callable[[Observation], bool]
+
+    async def difference(self) -> Difference:
+        """Raises Incomparable."""
+        found = self._compare(_whole)
+        if found.level != "differs":
+            return found
+        self._refuse_a_fault_on_one_side()
+        part = _outside_charts if await self._charts_differ_only_by_words() else _whole
+        found = found if part is _whole else self._compare(part)
+        if found.slight:
+            self.other = [*self.other, await self._again(self.other[0], "fresh")]
+            self.own = [*self.own, await self._again(self.own[0], "fresh")]
+            found = self._compare(part)
+        return found
+
+    def _compare(self, part: Callable[[Observation], Observation]) -> Difference:
+        return Loads(*map(part, self.own)).against(Loads(*map(part, self.other)), *self.echoes)
+
+    async def _again(self, page: Observation, load: Load) -> Observation:
+        if not self.has_arrived(again := await self.open(page.url, load)):
+            raise Incomparable("it did not load a second time")
+        return again
+
+    def _refuse_a_fault_on_one_side(self) -> None:
+        """A page that failed to get or draw its data differs from any other, whatever the filter did."""
+        for faults in (lambda page: page.refused_requests, _errors_before_drawing):
+            own, other = sorted(map(faults, self.own), key=len), faults(self.other[0])
+            if len(own[0]) > len(other):
+                raise Incomparable(f"only the case's page had this fault: {_one_more(own[0], other)}")
+            if len(other) > len(own[-1]):
+                raise Incomparable(f"only that page had this fault: {_one_more(other, own[-1])}")
+
+    async def _charts_differ_only_by_words(self) -> bool:
+        """A legend or a caption that names the value moves, or squeezes the whole plot, though the data is the same."""
+        pages = self.own[0], self.other[0]
+        named = any(echo.is_in(_in_charts(page)) for echo, page in zip(self.echoes, pages, strict=True))
+        if not named and pages[0].chart_widths == pages[1].chart_widths:
+            return False
+        elsewhere = self._compare(_outside_charts)
+        if elsewhere.level == "differs" and not elsewhere.slight:
+            return False
+        wordless = await asyncio.gather(*(self._again(page, "wordless") for page in pages))
+        own, other = (Loads(_in_charts(page)) for page in wordless)
+        return (own.has_data or other.has_data) and own.against(other, *self.echoes).level != "differs"
+
+
+def _whole(page: Observation) -> Observation:
+    return page
+
+
+def _in_charts(page: Observation) -> Observation:
+    return replace(page, data=[datum for datum in page.data if datum.region.startswith("chart")])
+
+
+def _outside_charts(page: Observation) -> Observation:
+    return replace(page, data=[datum for datum in page.data if not datum.region.startswith("chart")])
+
+
+def _errors_before_drawing(page: Observation) -> list[str]:
+    # An empty table still has its headings.
+    drew = any(one.kind == "shape" or (one.kind == "cell" and any(map(str.isdigit, one.content))) for one in page.data)
+    return [] if drew else page.uncaught_errors[:1]
+
+
+def _one_more(faults: Sequence[str], fewer: Sequence[str]) -> str:
+    return next((fault for fault in faults if fault not in fewer), faults[-1])

@@ -16,6 +16,7 @@ from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
 from navcheck.smoke.contrasts import Contrast, echo_of, link_state, link_with, other_values, why_it_does_not_count
 from navcheck.smoke.data import Difference, Loads
+from navcheck.smoke.ends import EndTrial, end_trials
 from navcheck.smoke.judge import arrival_fault
 from navcheck.smoke.plan import Visit
 from navcheck.smoke.rechecking import Incomparable, Opener, Pair
@@ -58,6 +59,7 @@ class Experiment:
         self._others = list(islice(self._pages_with_other_values(self._state, ""), _OTHER_VALUES))
         self._chosen = members(self._state.get(self.variable.name)) if self.variable.multi else []
         self._reordered = list(self._page_with(self._chosen[::-1])) if len(self._chosen) > 1 else []
+        self._ends = list(end_trials(self.variable, self._value, self.page.controls.get(self.variable.name, ())))
 
     def _page_without(self) -> Iterator[Contrast]:
         variable = self.variable
@@ -83,18 +85,20 @@ class Experiment:
 
     async def open_the_first_contrasts(self) -> None:
         """Between the two loads of the case's page, so that whatever ticks meanwhile shows as noise."""
-        first = (*self._without, *self._others[:1], *self._reordered)
+        moved_in = (contrast for trial in self._ends for contrast in self._page_with(trial.moved_in))
+        first = (*self._without, *self._others[:1], *self._reordered, *moved_in)
         await asyncio.gather(*(self.open(contrast.url, "shared") for contrast in first))
 
     def _has_arrived(self, page: Observation) -> bool:
         return arrival_fault(page, self.visit.dashboard, self.site) is None
 
-    async def _try(self, contrast: Contrast, loads: list[Observation]) -> _Tried:
+    async def _try(self, contrast: Contrast, loads: list[Observation], value: Any = None) -> _Tried:
+        """`value` is the variable's on `loads`, where that is not the case's."""
         page = await self.open(contrast.url, "shared")
         fault = arrival_fault(page, self.visit.dashboard, self.site)
         if remark := fault.message if fault else why_it_does_not_count(page, self.variable, contrast, self._value):
             return _Tried(contrast, None, remark)
-        echoes = echo_of(loads[0], self.variable, self._value), echo_of(page, self.variable, contrast.value)
+        echoes = echo_of(loads[0], self.variable, value or self._value), echo_of(page, self.variable, contrast.value)
         try:
             difference = await Pair(loads, [page], echoes, self.open, self._has_arrived).difference()
         except Incomparable as cause:
@@ -130,7 +134,11 @@ class Experiment:
             message = f"the page shows the same data for {show(only[0])} alone as for {show(self._value)}"
             return self._noted(check, "no", unchanged), finding("filter_ignored", message, name, self._value)
         elif set(without) <= {"differs"} and (not others or "differs" in others):
-            pass
+            for trial in self._ends:
+                if await self._ignores_an_end(trial, pages):
+                    message = f"the range's {trial.end} is not applied: the page shows the same data for "
+                    message += f"{show(trial.moved_in)} as for {show(self._value)}"
+                    return self._noted(check, "no", unchanged), finding("filter_ignored", message, name, self._value)
         elif not loads.has_data:
             doubt = "the page shows no table, number or chart to compare"
         elif "differs" not in without and set(others) == {"same"} and await self._ignored_when_alone():
@@ -169,6 +177,20 @@ class Experiment:
                     self.tried = [turned, alone]
                     return list(contrast.value)
         return []
+
+    async def _ignores_an_end(self, trial: EndTrial, pages: list[Observation]) -> bool:
+        moved_in = [await self._try(contrast, pages) for contrast in self._page_with(trial.moved_in)]
+        if [one.level for one in moved_in] != ["same"]:
+            return False
+        far = [await self._try(contrast, pages) for contrast in self._page_with(trial.far_point)]
+        if not far or far[0].level is None:
+            return False
+        loads = [await self.open(far[0].contrast.url, "shared"), await self.open(far[0].contrast.url, "fresh")]
+        contrasts = (*self._page_with(trial.from_far_point), *self._page_with(trial.opposite_point))
+        if [(await self._try(one, loads, trial.far_point)).level for one in contrasts] != ["same", "differs"]:
+            return False
+        self.tried = moved_in
+        return True
 
     async def _ignored_when_alone(self) -> bool:
         """Other filters may leave no row for this one to remove, so it is also tried without them."""

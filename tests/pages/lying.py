@@ -364,6 +364,21 @@ LYING = [
             ("first", 0, "svgChart", ["NA", "APAC"]),
         ]
     ),
+    *(
+        Page(
+            f"{name}-without-its-{end}-{draw}",
+            f"filters(pair('{name.title()}', '{kind}', all('{name}')));"
+            f"const applied = all('{name}').map((end, at) => at === {at} ? '' : {cast}(end));"
+            f"content({draw}(ROWS.filter((row) => between(row.{column}, applied))))",
+            scope={name: ends},
+            code="filter_ignored",
+        )
+        for name, kind, cast, column, ends, draw in [
+            ("period", "date", "String", "day", ["2025-11-05", "2025-11-12"], "table"),
+            ("seats", "number", "Number", "seats", [30, 60], "kpi"),
+        ]
+        for at, end in enumerate(["start", "end"])
+    ),
     # The data differs because it never came
     *(
         Page(

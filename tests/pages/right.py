@@ -209,6 +209,25 @@ RIGHT = [
         "filters(chips(all('regions'))); content(table(rows().filter((row) => row.region !== 'APAC')))",
         scope={"regions": ["EMEA", "APAC"]},
     ),
+    *(
+        Page(
+            name,
+            f"filters(pair('Period', 'date', all('period'))); content(table(ROWS.filter((row) => {shown})))",
+            scope={"period": ["2025-11-01", "2025-11-30"]},
+        )
+        for name, shown in {
+            "one-row-a-month": "between(`2025-${row.trial ? 11 : 10}-01`, all('period'))",
+            "a-row-every-month": "between(`2025-${10 + row.seats % 3}-01`, all('period'))",
+        }.items()
+    ),
+    Page(
+        "only-the-latest-row",
+        """
+        filters(pair('Period', 'date', all('period')));
+        content(table(rows().sort((one, other) => other.day.localeCompare(one.day)).slice(0, 1)));
+        """,
+        scope={"period": ["2025-11-05", "2025-11-12"]},
+    ),
     # Pins
     Page(
         "shows-and-hides",

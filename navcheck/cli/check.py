@@ -6,6 +6,7 @@ import typer
 
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, Source
+from navcheck.jobs.subset import find_subset
 from navcheck.model.errors import InputError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
@@ -24,7 +25,7 @@ from navcheck.suites.validate import catalog_problems
 def validate(
     *, cases: Cases = None, source: Source, output: Format = "summary", artifacts: Artifacts = ARTIFACTS
 ) -> None:
-    """Check the cases, alone and against the catalog, and report every problem at once."""
+    """Check the cases, alone and against the catalog, and the smoke subset. Report every problem at once."""
     project = source.project()
     check_thresholds(project.config.thresholds)
     try:
@@ -33,6 +34,11 @@ def validate(
         catalog, problems = None, list(error.problems)
     entries, in_cases = read_cases(*project.case_paths(cases or ()), catalog)
     problems += [*in_cases, *(catalog_problems(entries, catalog) if catalog else ())]
+    try:
+        # A case that could not be read is reported already, and is not also missing.
+        find_subset(project, None, entries, some_cases_only=bool(cases or in_cases))
+    except InputError as error:
+        problems += error.problems
     if not entries and not problems:
         problems.append("The files hold no case.")
     if output == "json":

@@ -31,7 +31,8 @@ from navcheck.jobs.browsing import Looking
 from navcheck.jobs.choices import Choices
 from navcheck.jobs.login import log_in
 from navcheck.jobs.preparing import Skipped
-from navcheck.jobs.smoke import find_subset, run_smoke, within_subset
+from navcheck.jobs.smoke import run_smoke
+from navcheck.jobs.subset import find_subset, within_subset
 from navcheck.model.errors import NavcheckError
 from navcheck.reports.terminal import say
 from navcheck.runs.store import Store

@@ -15,7 +15,8 @@ from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import run_fast
 from navcheck.jobs.preparing import Skipped
 from navcheck.jobs.project import Project
-from navcheck.jobs.smoke import Subset, find_subset, run_smoke
+from navcheck.jobs.smoke import run_smoke
+from navcheck.jobs.subset import Subset, find_subset
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import CaseResult
 from navcheck.model.text import printable

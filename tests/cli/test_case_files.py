@@ -18,6 +18,18 @@ SALES = {
 }
 
 
+def test_validate_notices_a_subset_line_whose_case_was_renamed(navcheck):
+    navcheck.write("navcheck.toml", "")
+    navcheck.write("cases/sales.jsonl", [case("sales-acme")])
+    navcheck.write("cases/other.jsonl", [case("other")])
+    navcheck.write("smoke_subset/release.jsonl", [{"id": "other"}, {"id": "sale-acme"}])
+    assert navcheck("validate", expect=2).err.splitlines() == [
+        'smoke_subset/release.jsonl:2: no case has the id "sale-acme". Did you mean "sales-acme"?',
+        "1 problem.",
+    ]
+    navcheck("validate", "cases/sales.jsonl", expect=0)
+
+
 def test_validate_reports_every_problem_with_its_line_and_nearest_spelling(navcheck):
     rows = [
         case("a", expected_binding={}),

@@ -203,3 +203,12 @@ def test_a_real_model_server_fills_a_valid_sheet(navcheck, serve):
     assert review(navcheck, "--all", expect=0).json["stored"] == 1
     assert sheets(navcheck)[0]["model"] == name
     assert navcheck.json("review", "summary", "latest", expect=0).json["reviewed"] == 1
+
+
+@pytest.mark.parametrize(("reply", "stored"), [(completion(), ["one"]), (completion("Looks fine."), [])])
+def test_a_review_after_a_run_leaves_its_gate_alone(navcheck, serve, reply, stored):
+    navcheck.write("cases/a.jsonl", [case("one")])
+    configure(navcheck, serve(lambda request: reply).url)
+    target = serve(lambda request: answer("other"))
+    assert navcheck.json("fast", "--url", target.url, "--review", expect=1).verdicts == {"one": "fail"}
+    assert [sheet["case_id"] for sheet in sheets(navcheck)] == stored

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -126,10 +125,11 @@ async def run_async(
     if problems := list(load.duplicates(entries)):
         raise InputError(problems)
     signals = given.pop("signals", {})
-    choices = replace(
-        Choices(artifacts=Path(given.pop("artifacts", "artifacts")), **given),
+    choices = Choices(
+        artifacts=Path(given.pop("artifacts", "artifacts")),
         with_=[name for name in signals if signals[name]],
         without=[name for name in signals if not signals[name]],
+        **given,
     )
     outcome = await run_fast(project, entries, choices, nullcontext(PythonTarget(target)) if callable(target) else None)
     if outcome.why_nothing_was_judged:

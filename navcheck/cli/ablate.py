@@ -27,6 +27,7 @@ from navcheck.reports.comparison import delta_interval
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
 from navcheck.reports.wording import figure, signed
+from navcheck.runs.compare import SIGNIFICANT
 from navcheck.scoring.thresholds import metric_name
 
 
@@ -75,5 +76,5 @@ def ablate(
         ]
         table((name, "is", "with", "without", "worth", "95% interval", "helps", "hurts"), rows, text_columns=2)
         say()
-    matter = [one.signal for one in found.signals if one.p_value < 0.05]
+    matter = [one.signal for one in found.signals if one.p_value < SIGNIFICANT]
     say(f"Changes the pass rate by more than noise: {', '.join(matter) or 'no signal'}.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from navcheck.config.schema import ReviewConfig
-from navcheck.jobs.choices import Choices, overlay
+from navcheck.jobs.choices import Choices
 from navcheck.jobs.project import Project, check_addresses
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
@@ -88,13 +88,7 @@ async def review_by_agent(
     wanted = subjects(run, everything=everything)
     missing = [subject for subject in wanted if subject.case_id not in done]
     outcome.already = len(wanted) - len(missing)
-    pace = overlay(
-        Pace(concurrency=4, timeout=config.timeout, retries=2),
-        concurrency=choices.concurrency,
-        timeout=choices.timeout,
-        retries=choices.retries,
-        rate=choices.rate,
-    )
+    pace = choices.pace(Pace(concurrency=4, timeout=config.timeout, retries=2))
     outage, is_down, sends_images = Outage(), False, config.images is not False
 
     async def ask(subject: Subject) -> Attempt:

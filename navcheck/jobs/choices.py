@@ -11,6 +11,7 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.text import quote, suggest
 from navcheck.runs.outcome import Baseline
+from navcheck.runs.runner import Pace
 from navcheck.runs.smoke_store import outcome_of
 from navcheck.runs.store import Store
 from navcheck.scoring.thresholds import check_thresholds
@@ -67,6 +68,12 @@ class Choices:
         if settings.min_pass and settings.min_pass > settings.repeat:
             raise NavcheckError(f"--min-pass {settings.min_pass} needs --repeat {settings.min_pass} or more.")
         return settings
+
+    def pace(self, base: Pace) -> Pace:
+        pace: Pace = overlay(
+            base, concurrency=self.concurrency, timeout=self.timeout, retries=self.retries, rate=self.rate
+        )
+        return pace
 
     def options(self, target: TargetConfig) -> dict[str, Any]:
         """What a target that declares strategies or signals is sent as "options"."""

@@ -7,7 +7,7 @@ from typing import Any
 from navcheck.config.environment import UnsetVariables
 from navcheck.config.schema import TargetConfig
 from navcheck.config.secrets import Secrets
-from navcheck.jobs.choices import Choices, overlay
+from navcheck.jobs.choices import Choices
 from navcheck.jobs.project import Project
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
@@ -44,9 +44,7 @@ def ready_target(project: Project, *, strict: bool | None) -> TargetConfig:
 
 def pace_of(target: TargetConfig, choices: Choices) -> Pace:
     configured = Pace(concurrency=target.concurrency, timeout=target.timeout, retries=target.retries, rate=target.rate)
-    chosen = {name: getattr(choices, name) for name in ("concurrency", "timeout", "retries", "rate")}
-    pace: Pace = overlay(configured, **chosen)
-    return pace
+    return choices.pace(configured)
 
 
 def describe_target(project: Project, request_hash: str = "", options: Mapping[str, Any] | None = None) -> TargetInfo:

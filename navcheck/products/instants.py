@@ -1,6 +1,6 @@
 """Instants and periods in links, as the calendar days that cases speak of."""
 
-from calendar import monthrange
+from calendar import SUNDAY, monthrange
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import TypeVar
 
@@ -31,8 +31,8 @@ def shifted(day: _Day, count: int, unit: str) -> _Day:
     return day.replace(year=year, month=month + 1, day=min(day.day, monthrange(year, month + 1)[1]))
 
 
-def period_start(day: date, unit: str) -> date:
-    """The first day of the period that holds this one. Weeks start on Sunday."""
+def period_start(day: date, unit: str, *, week_starts: int = SUNDAY) -> date:
+    """The first day of the period that holds this one."""
     if unit in _MONTHS_IN:
         return date(day.year, day.month - (day.month - 1) % _MONTHS_IN[unit], 1)
-    return day - timedelta(days=day.isoweekday() % 7 if unit == "week" else 0)
+    return day - timedelta(days=(day.weekday() - week_starts) % 7 if unit == "week" else 0)

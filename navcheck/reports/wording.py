@@ -31,9 +31,10 @@ def counted(metric: Metric) -> str:
 
 
 def metric_rows(summary: Summary) -> list[tuple[str, str, str, str]]:
-    details = summary.details.items()
     return [
-        (name, figure(name, one.value), counted(one), interval(one)) for name, one in details if one.value is not None
+        (name, figure(name, one.value), counted(one), interval(one))
+        for name, one in summary.details.items()
+        if one.value is not None and name in MEASURES
     ]
 
 

@@ -14,6 +14,7 @@ from navcheck.model.json_data import encode
 from navcheck.model.validation import validate
 from navcheck.model.worksheet import QUESTIONS, FixCategory, ReviewerVerdict, Worksheet
 from navcheck.review.subjects import Subject
+from navcheck.runs.disk import file_inside
 from navcheck.targets.base import parse_json
 
 DEFAULT_PROMPT = Path(__file__).with_name("agent_prompt.md")
@@ -56,12 +57,8 @@ def instructions_from(template: Path) -> str:
 
 
 def picture_of(subject: Subject, run_folder: Path) -> bytes | None:
-    """A run may come from someone else, so nothing is read but a PNG inside its folder."""
-    try:
-        path = (run_folder / (subject.screenshot or "")).resolve()
-        if not (path.is_relative_to(run_folder.resolve()) and path.is_file()):
-            return None
-    except (OSError, RuntimeError, ValueError):
+    path = file_inside(run_folder, subject.screenshot or "")
+    if path is None:
         return None
     data = read_bytes(path, display_name(path))
     return data if data.startswith(_PNG_SIGNATURE) else None

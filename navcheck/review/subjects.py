@@ -29,9 +29,8 @@ class Subject:
     screenshot: str | None
 
 
-def scorer_verdicts(run: StoredRun) -> dict[str, Verdict]:
+def scorer_verdicts(run: StoredRun, smoke: StoredSmoke | None) -> dict[str, Verdict]:
     """The heavier of each case's verdicts on its answer and on its page."""
-    smoke = StoredSmoke.latest(run)
     pages = {result.id: result.verdict for result in smoke.results} if smoke else {}
     return {result.id: heaviest([result.verdict, pages.get(result.id, "skipped")]) for result in run.results}
 
@@ -44,7 +43,8 @@ def _is_a_matter_of_judgement(case: Case, result: CaseResult) -> bool:
 
 def subjects(run: StoredRun, *, everything: bool = False) -> list[Subject]:
     """May be empty: a run of plain passes needs no review."""
-    verdicts, smoke = scorer_verdicts(run), StoredSmoke.latest(run)
+    smoke = StoredSmoke.latest(run)
+    verdicts = scorer_verdicts(run, smoke)
     screenshots = {result.id: result.screenshot for result in smoke.results} if smoke else {}
     chosen = {
         result.id: (entry.case, result)

@@ -10,6 +10,7 @@ from navcheck.model.run import FORMAT
 from navcheck.model.worksheet import QUESTIONS, Worksheet
 from navcheck.review.store import current_reviews
 from navcheck.review.subjects import scorer_verdicts
+from navcheck.runs.smoke_store import StoredSmoke
 from navcheck.runs.stored import StoredRun
 
 
@@ -60,9 +61,8 @@ def _rate(sheets: Sequence[Worksheet], question: str) -> AnswerRate:
 
 def summarise_reviews(run: StoredRun) -> ReviewSummary:
     sheets = current_reviews(run)
-    scorer = {
-        case_id: verdict in SUCCESSES for case_id, verdict in scorer_verdicts(run).items() if verdict != "skipped"
-    }
+    scored = scorer_verdicts(run, StoredSmoke.latest(run)) if sheets else {}
+    scorer = {case_id: verdict in SUCCESSES for case_id, verdict in scored.items() if verdict != "skipped"}
     by_reviewer: dict[str, dict[str, str]] = {}
     for sheet in sheets:
         by_reviewer.setdefault(sheet.reviewer, {})[sheet.case_id] = sheet.reviewer_verdict

@@ -11,7 +11,7 @@ from navcheck.runs.statistics import bootstrap, mcnemar
 from navcheck.scoring.gate import regressed
 from navcheck.scoring.metrics import aggregate
 
-_SIGNIFICANT = 0.05
+SIGNIFICANT = 0.05
 Pair = tuple[CaseResult, CaseResult]
 
 
@@ -123,7 +123,7 @@ def _conclusion(lost: int, gained: int, p_value: float) -> str:
     if not lost and not gained:
         return "The same cases succeed in both runs."
     facts = f"{count(gained, 'case')} began to succeed and {lost:,} stopped (exact McNemar p = {p_value:.2g})"
-    if p_value >= _SIGNIFICANT:
+    if p_value >= SIGNIFICANT:
         return f"{facts}. The change in the pass rate could be noise."
     return f"{facts}. The second run is {'better' if gained > lost else 'worse'}, by more than noise."
 

@@ -99,3 +99,12 @@ def read_lines(path: Path, model: type[T], *, torn_end: bool = False) -> Iterato
                         raise
     except OSError as error:
         raise NavcheckError(f"{name}: cannot be read: {error.strerror}") from None
+
+
+def file_inside(folder: Path, name: str) -> Path | None:
+    """A stored run may be a stranger's, so a name in it counts only if it leads to a file inside its folder."""
+    try:
+        path = (folder / name).resolve()
+        return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
+    except (OSError, RuntimeError, ValueError):
+        return None

@@ -55,6 +55,7 @@ def period(text):
         (period("2025-10-01 : 2026-01-01"), {"period": ["2025-10-01", "2025-12-31"]}),
         (period("Last month"), {"period": ["2026-02-28", "2026-03-30"]}),
         (period("previous calendar quarter"), {"period": ["2025-10-01", "2025-12-31"]}),
+        (period("previous calendar week"), {"period": ["2026-03-23", "2026-03-29"]}),
         (period("No filter"), {"period": None}),
     ],
 )

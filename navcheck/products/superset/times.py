@@ -1,16 +1,15 @@
 """Superset's time ranges, whose end is excluded, as the first and last day that cases speak of."""
 
-import calendar
 import re
+from calendar import MONDAY
 from datetime import date, timedelta
 from typing import Any
 
 from navcheck.model.text import quote
+from navcheck.products.instants import period_start, shifted
 
 NO_FILTER = "No filter"
 _DAY = timedelta(days=1)
-_DAYS = {"day": 1, "week": 7}
-_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _UNIT = "(day|week|month|quarter|year)"
 _MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)([T ]00:00(:00(\.0+)?)?)?", re.ASCII)
@@ -18,17 +17,8 @@ _DATETIME = re.compile(r"""DATETIME\((["'])([^"']*)\1\)""", re.IGNORECASE)
 _DATEADD = re.compile(rf"DATEADD\((DATETIME\([^()]*\)), *(-?\d{{1,6}}), *{_UNIT}\)", re.IGNORECASE)
 
 
-def _shifted(day: date, count: int, unit: str) -> date:
-    if unit in _DAYS:
-        return day + count * _DAYS[unit] * _DAY
-    year, month = divmod(day.year * 12 + day.month - 1 + count * _MONTHS[unit], 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
-
-
 def _start_of(day: date, unit: str) -> date:
-    if unit in _DAYS:
-        return day - day.weekday() * _DAY if unit == "week" else day
-    return date(day.year, day.month - (day.month - 1) % _MONTHS[unit], 1)
+    return period_start(day, unit, week_starts=MONDAY)
 
 
 def _known(today: date | None) -> date:
@@ -47,7 +37,7 @@ def _end(text: str, today: date | None) -> date | None:
     if found := _DATETIME.fullmatch(text):
         return _known(_end(found[2], today))
     if found := _DATEADD.fullmatch(text):
-        return _shifted(_known(_end(found[1], today)), int(found[2]), found[3].lower())
+        return shifted(_known(_end(found[1], today)), int(found[2]), found[3].lower())
     raise ValueError
 
 
@@ -58,11 +48,11 @@ def _ends(text: str, today: date | None) -> tuple[date | None, date | None]:
     day = _known(today)
     if found := re.fullmatch(rf"(Last|Next) (?:(\d{{1,6}}) )?{_UNIT}s?", text):
         count = int(found[2] or 1)
-        return (_shifted(day, -count, found[3]), day) if found[1] == "Last" else (day, _shifted(day, count, found[3]))
+        return (shifted(day, -count, found[3]), day) if found[1] == "Last" else (day, shifted(day, count, found[3]))
     if found := re.fullmatch(rf"Current {_UNIT}", text):
-        return _start_of(day, found[1]), _shifted(_start_of(day, found[1]), 1, found[1])
+        return _start_of(day, found[1]), shifted(_start_of(day, found[1]), 1, found[1])
     if found := re.fullmatch("previous calendar (week|month|quarter|year)", text):
-        return _shifted(_start_of(day, found[1]), -1, found[1]), _start_of(day, found[1])
+        return shifted(_start_of(day, found[1]), -1, found[1]), _start_of(day, found[1])
     raise ValueError
 
 

@@ -2,8 +2,11 @@
 
 import base64
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from navcheck.runs.disk import file_inside
 
 # Past this a browser is slow to open the page, so later screenshots are named and not embedded.
 EMBEDDED_BYTES = 100_000_000
@@ -11,10 +14,10 @@ _SIGNATURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 
 
 class Screenshots:
-    """Add the most important first. A stored run may be a stranger's: only images inside its folder are read."""
+    """Add the most important first. Only images inside the folder are read."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder.resolve()
+        self._folder = folder
         self._embedded: dict[Path, tuple[str, str]] = {}
         self._room = EMBEDDED_BYTES
 
@@ -22,12 +25,10 @@ class Screenshots:
         """The file's name, and the id of the element that holds it if one does."""
         if not name:
             return None
-        try:
-            path = (self._folder / name).resolve()
-            if path not in self._embedded and path.is_relative_to(self._folder) and path.is_file():
+        path = file_inside(self._folder, name)
+        if path and path not in self._embedded:
+            with suppress(OSError):
                 self._embed(path)
-        except (OSError, ValueError, RuntimeError):
-            return {"file": name, "element": None}
         return {"file": name, "element": self._embedded[path][0] if path in self._embedded else None}
 
     def _embed(self, path: Path) -> None:

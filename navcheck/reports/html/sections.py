@@ -16,7 +16,6 @@ from navcheck.reports.html import charts
 from navcheck.reports.html.cases import Listed
 from navcheck.review.summary import ReviewSummary
 from navcheck.runs.outcome import Outcome
-from navcheck.scoring.measures import MEASURES
 
 # A suite may have a tag for every case. The worst rows come first, so the rest can go.
 MOST_ROWS = 100
@@ -144,12 +143,7 @@ def breakdowns(summary: Summary) -> Section | None:
             failing = sum(_lowest(metrics, ["pass_rate"]) < 1 for metrics in slices.values())
             title = f"By {kind}: {failing:,} of {len(slices):,} with a lost case"
             tables.append(_table([kind.capitalize(), *(RATES[name] for name in columns)], rows, title))
-    measured = [
-        [Cell(name), Cell(wording.figure(name, one.value)), Cell(wording.counted(one)), Cell(wording.interval(one))]
-        for name, one in summary.details.items()
-        if one.value is not None and name in MEASURES
-    ]
-    if measured:
+    if measured := [list(map(Cell, row)) for row in wording.metric_rows(summary)]:
         tables.append(Table(("Metric", "Value", "Count", "95% interval"), measured, "Every metric of the whole run"))
     return Section("breakdowns", "Breakdowns", "The lowest pass rate comes first.", tables) if tables else None
 

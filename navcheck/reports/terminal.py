@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 
 import typer
 
@@ -65,7 +66,9 @@ def case_lines(result: CaseResult, outcome: Outcome, extra: Iterable[tuple[str, 
     return [printable(line) for line in (heading, *(f"  {label:<{width}}  {text}" for label, text in rows))]
 
 
-def _evidence(result: CaseResult, attempts: Sequence[Attempt], site: SiteMap) -> Iterator[tuple[str, str]]:
+def _evidence(
+    result: CaseResult, attempts: Sequence[Attempt], site: SiteMap, as_of: date | None
+) -> Iterator[tuple[str, str]]:
     if isinstance(result, SmokeResult):
         for check in result.checks:
             yield "control", f"{check.variable} shows {check.shown or 'nowhere'}"
@@ -83,7 +86,7 @@ def _evidence(result: CaseResult, attempts: Sequence[Attempt], site: SiteMap) ->
     except BrokenLink:
         return
     if link:
-        state = site.read(link, site.context(result.dashboard, result.bindings or {}))
+        state = site.read(link, site.context(result.dashboard, result.bindings or {}, as_of))
         yield (
             "decoded",
             f"{link.raw_path} with {'a state that the server holds' if state.held else quote(state.values)}",
@@ -101,9 +104,10 @@ def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
     attempts: dict[str, list[Attempt]] = {}
     for attempt in outcome.run.attempts() if verbose else ():
         attempts.setdefault(attempt.id, []).append(attempt)
+    as_of = {entry.case.id: entry.case.as_of for entry in outcome.run.entries} if verbose else {}
     site = SiteMap(outcome.run.info.settings, outcome.run.catalog)
     for result in shown:
-        extra = list(_evidence(result, attempts.get(result.id, ()), site)) if verbose else []
+        extra = list(_evidence(result, attempts.get(result.id, ()), site, as_of.get(result.id))) if verbose else []
         extra += [("alike", f"{count(alike[result.id], 'larger state')} with this kind of fault")] * (
             result.id in alike
         )

@@ -1,7 +1,7 @@
 """Is the scope applied? Each variable must change the page's data."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -16,7 +16,7 @@ from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
 from navcheck.smoke.contrasts import Contrast, echo_of, link_state, link_with, other_values, why_it_does_not_count
 from navcheck.smoke.data import Difference, Loads
-from navcheck.smoke.ends import EndTrial, end_trials
+from navcheck.smoke.ends import EndTrial, Range, end_trials
 from navcheck.smoke.judge import arrival_fault
 from navcheck.smoke.plan import Visit
 from navcheck.smoke.rechecking import Incomparable, Opener, Pair
@@ -85,8 +85,8 @@ class Experiment:
 
     async def open_the_first_contrasts(self) -> None:
         """Between the two loads of the case's page, so that whatever ticks meanwhile shows as noise."""
-        moved_in = (contrast for trial in self._ends for contrast in self._page_with(trial.moved_in))
-        first = (*self._without, *self._others[:1], *self._reordered, *moved_in)
+        moved = (contrast for trial in self._ends for contrast in self._page_with(trial.moved))
+        first = (*self._without, *self._others[:1], *self._reordered, *moved)
         await asyncio.gather(*(self.open(contrast.url, "shared") for contrast in first))
 
     def _has_arrived(self, page: Observation) -> bool:
@@ -135,9 +135,12 @@ class Experiment:
             return self._noted(check, "no", unchanged), finding("filter_ignored", message, name, self._value)
         elif set(without) <= {"differs"} and (not others or "differs" in others):
             for trial in self._ends:
-                if await self._ignores_an_end(trial, pages):
+                applied = await self._applies_an_end(trial, pages)
+                if applied is None:
+                    doubt = f"no move of the range's {trial.end} alone changed the data, so it may not be applied"
+                elif not applied:
                     message = f"the range's {trial.end} is not applied: the page shows the same data for "
-                    message += f"{show(trial.moved_in)} as for {show(self._value)}"
+                    message += f"{show(trial.moved)} as for {show(self._value)}"
                     return self._noted(check, "no", unchanged), finding("filter_ignored", message, name, self._value)
         elif not loads.has_data:
             doubt = "the page shows no table, number or chart to compare"
@@ -178,19 +181,34 @@ class Experiment:
                     return list(contrast.value)
         return []
 
-    async def _ignores_an_end(self, trial: EndTrial, pages: list[Observation]) -> bool:
-        moved_in = [await self._try(contrast, pages) for contrast in self._page_with(trial.moved_in)]
-        if [one.level for one in moved_in] != ["same"]:
+    async def _applies_an_end(self, trial: EndTrial, pages: list[Observation]) -> bool | None:
+        """None when nothing shows either way."""
+        moved = [await self._try(contrast, pages) for contrast in self._page_with(trial.moved)]
+        levels = [one.level for one in moved]
+        if levels == ["differs"]:
+            return True
+        far_ranges = trial.from_far_point, trial.opposite_point
+        far = await self._levels_beside(trial.far_point, far_ranges, pages) if levels == ["same"] else []
+        if far[:1] == ["differs"]:
+            return True
+        for base, other in trial.other_pairs:
+            if await self._levels_beside(base, [other], pages) == ["differs"]:
+                return True
+        if far == ["same", "differs"]:
+            self.tried = moved
             return False
-        far = [await self._try(contrast, pages) for contrast in self._page_with(trial.far_point)]
-        if not far or far[0].level is None:
-            return False
-        loads = [await self.open(far[0].contrast.url, "shared"), await self.open(far[0].contrast.url, "fresh")]
-        contrasts = (*self._page_with(trial.from_far_point), *self._page_with(trial.opposite_point))
-        if [(await self._try(one, loads, trial.far_point)).level for one in contrasts] != ["same", "differs"]:
-            return False
-        self.tried = moved_in
-        return True
+        self.tried += moved
+        return None
+
+    async def _levels_beside(self, base: Range, others: Sequence[Range], pages: list[Observation]) -> list[str | None]:
+        """How the pages for other ranges compare with that for `base`. Empty if that one does not count."""
+        if canonical(base, self.variable.kind) != canonical(self._value, self.variable.kind):
+            opened = [await self._try(contrast, pages) for contrast in self._page_with(base)]
+            if not opened or opened[0].level is None:
+                return []
+            url = opened[0].contrast.url
+            pages = [await self.open(url, "shared"), await self.open(url, "fresh")]
+        return [(await self._try(one, pages, base)).level for other in others for one in self._page_with(other)]
 
     async def _ignored_when_alone(self) -> bool:
         """Other filters may leave no row for this one to remove, so it is also tried without them."""

@@ -12,35 +12,62 @@ from navcheck.model.observation import Reading
 from navcheck.model.values import as_text, canonical
 
 _FAR = timedelta(days=5 * 365)
+_NEAR = timedelta(days=1), timedelta(days=31)
+
+Range = list[str]
 
 
 @dataclass(frozen=True)
 class EndTrial:
-    """A page that ignores this end shows the case's data for `moved_in`.
+    """A page that ignores this end shows the case's data for `moved`.
 
     So does one with a row a month, or with only its first rows. But those show nothing at a far point, while this
     one shows there what it does from there to this end, and something else at the opposite far point.
     """
 
     end: str
-    moved_in: list[str]
-    far_point: list[str]
-    from_far_point: list[str]
-    opposite_point: list[str]
+    # In to the other end, or one step out if it is there already.
+    moved: Range
+    far_point: Range
+    from_far_point: Range
+    opposite_point: Range
+    # For a control that refuses those. The two ranges of a pair differ in this end alone.
+    other_pairs: list[tuple[Range, Range]]
 
 
 def end_trials(variable: Variable, value: Any, controls: Sequence[Reading]) -> Iterator[EndTrial]:
     own = canonical(value, variable.kind)
-    if not isinstance(own, tuple) or None in own or own[0] >= own[1]:
+    if not isinstance(own, tuple) or None in own or own[0] > own[1]:
         return
     first, last = own
     with suppress(OverflowError):
         before, after = _far_ends(first, last, controls)
-        for name, pairs in {
-            "start": ((last, last), (after, after), (first, after), (before, before)),
-            "end": ((first, first), (before, before), (before, last), (after, after)),
-        }.items():
-            yield EndTrial(name, *([as_text(end) for end in pair] for pair in pairs))
+        steps = _NEAR if isinstance(first, date) else sorted({Decimal(1), last - first} - {0})
+        middle = first + (last - first) // 2
+        yield _trial("start", (first, middle, last), (before, after), [-step for step in steps])
+        yield _trial("end", (last, middle, first), (after, before), steps)
+
+
+def _trial(name: str, points: tuple[Any, Any, Any], far: tuple[Any, Any], outwards: Sequence[Any]) -> EndTrial:
+    """`points` and `far` start on this end's side. `outwards` are steps away from the range, smallest first."""
+    (end, middle, other), (far_out, far_in) = points, far
+    own = _range(end, other)
+    pairs = [(own, _range(place, other)) for place in (middle, *(end + step for step in outwards), far_out)]
+    # Rows may all lie on the other end itself, so this one is also moved past it.
+    for begin in (other - step for step in outwards):
+        pairs += [(_range(begin, end), _range(begin, stop)) for stop in (begin, begin + outwards[0])]
+    return EndTrial(
+        name,
+        moved=_range(other, other if other != end else end + outwards[0]),
+        far_point=_range(far_in, far_in),
+        from_far_point=_range(far_in, end),
+        opposite_point=_range(far_out, far_out),
+        other_pairs=[pair for pair in pairs if pair[0] != pair[1]],
+    )
+
+
+def _range(*ends: Any) -> Range:
+    return [as_text(end) for end in sorted(ends)]
 
 
 def _far_ends(first: Any, last: Any, controls: Sequence[Reading]) -> tuple[Any, Any]:

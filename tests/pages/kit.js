@@ -60,6 +60,9 @@ const input = (label, type, value, attributes = "") =>
   `<label>${label} <input type="${type}" ${attributes} value="${esc(value ?? "")}"></label>`;
 const pair = (label, type, [first, last]) =>
   `<fieldset><legend>${label}</legend>${input("From", type, first)} ${input("To", type, last)}</fieldset>`;
+// Pickers that change a range which they do not take, as [first, last].
+const withinTheYear = (ends) => ends.map((day) => day && ["2025-01-01", day, "2025-12-31"].sort()[1]);
+const twoDaysOrMore = ([first, last]) => (first === last ? [] : [first, last]);
 const tick = (type, label, on, attributes = "") =>
   `<label><input type="${type}" ${attributes} ${on ? "checked" : ""}> ${esc(label)}</label>`;
 const ticks = (type, label, options, chosen) =>

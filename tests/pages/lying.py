@@ -3,6 +3,9 @@
 from tests.pages.zoo import CHARTS_MOVED_BY_WORDS, WIDGETS, Page
 from tests.support import Response
 
+# What is left of a range's `ends` when one is ignored.
+ONE_END = {"start": "null, ends[1]", "end": "ends[0], null"}
+
 LYING = [
     # Does it load, and is it that dashboard?
     Page("not-found", Response("<h1>No such dashboard</h1>", 404), code="page_error"),
@@ -378,6 +381,34 @@ LYING = [
             ("seats", "number", "Number", "seats", [30, 60], "kpi"),
         ]
         for at, end in enumerate(["start", "end"])
+    ),
+    *(
+        Page(
+            f"{end}-of-one-day-ignored",
+            f"""
+            const ends = all('period');
+            filters(pair('Period', 'date', ends));
+            content(table(ROWS.filter((row) => between(row.day, [{applied}]))));
+            """,
+            scope={"period": ["2025-11-05", "2025-11-05"]},
+            code="filter_ignored",
+        )
+        for end, applied in ONE_END.items()
+    ),
+    # The picker refuses the ranges that would prove it, and the other end does change the data.
+    *(
+        Page(
+            f"{end}-ignored-{picker}",
+            f"""
+            const ends = {picker}(all('period'));
+            filters(pair('Period', 'date', ends));
+            content(table(ROWS.filter((row) => between(row.day, [{applied}]))));
+            """,
+            scope={"period": ["2025-11-05", "2025-11-12"]},
+            code="no_effect",
+        )
+        for picker in ["withinTheYear", "twoDaysOrMore"]
+        for end, applied in ONE_END.items()
     ),
     # The data differs because it never came
     *(

@@ -228,6 +228,38 @@ RIGHT = [
         """,
         scope={"period": ["2025-11-05", "2025-11-12"]},
     ),
+    *(
+        Page(
+            f"{name}-{picker}",
+            f"""
+            const ends = {picker}(all('period'));
+            filters(pair('Period', 'date', ends));
+            content(table({shown}));
+            """,
+            scope={"period": ["2025-11-01", "2025-11-20"]},
+        )
+        for picker in ["withinTheYear", "twoDaysOrMore"]
+        for name, shown in {
+            "daily": "ROWS.filter((row) => between(row.day, ends))",
+            "monthly": "ROWS.filter((row) => between(`2025-${10 + row.seats % 3}-01`, ends))",
+            "latest-row": "ROWS.slice(0, 30).filter((row) => between(row.day, ends)).slice(-1)",
+        }.items()
+    ),
+    Page(
+        "range-of-one-day",
+        "filters(pair('Period', 'date', all('period'))); content(table(rows()))",
+        scope={"period": ["2025-11-05", "2025-11-05"]},
+    ),
+    Page(
+        "rows-only-at-the-sliders-bound",
+        """
+        const [low = 0, high = 100] = all('seats').map(Number);
+        const thumb = (name, value) => input(name, 'range', value, 'min=0 max=100');
+        filters(`<fieldset><legend>Seats</legend>${thumb('From', low)} ${thumb('To', high)}</fieldset>`);
+        content(table(ROWS.filter((row) => between(row.trial ? 0 : 80, [low - 0.5, high + 0.5]))));
+        """,
+        scope={"seats": [0, 10]},
+    ),
     # Pins
     Page(
         "shows-and-hides",

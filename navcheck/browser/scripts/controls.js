@@ -145,7 +145,9 @@ function readControl(elements, variable) {
     return marked({ items: texts.flatMap(({ items }) => items), complete: texts.every(({ complete }) => complete) });
   }
   if (readings.length === 1) return marked(readings[0]);
-  if (variable.isRange && readings.length === 2) return marked({ items: readings.map(({ items }) => items[0] ?? { text: "" }) });
+  if (variable.isRange && readings.length === 2) {
+    return marked({ items: readings.map(({ items }) => items[0] ?? { text: "" }), options: readings.flatMap(({ options }) => options ?? []) });
+  }
   // Several fields for one value, such as a slider and its number box, must agree.
   const given = readings.filter(({ items }) => items.some(({ text }) => text));
   const agree = new Set(given.map(({ items }) => JSON.stringify(items.map(({ text, value }) => value ?? text)))).size <= 1;

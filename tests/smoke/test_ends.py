@@ -1,0 +1,30 @@
+from datetime import date
+from decimal import Decimal
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from navcheck.model.catalog import Variable
+from navcheck.model.values import as_text, canonical
+from navcheck.smoke.ends import end_trials
+
+
+def ranges(kind, ends):
+    wide = st.lists(ends, min_size=2, max_size=2).map(sorted)
+    return st.tuples(st.just(kind), wide | ends.map(lambda end: [end, end]))
+
+
+@given(
+    ranges("daterange", st.dates(date(1900, 1, 1), date(2100, 1, 1)))
+    | ranges("numberrange", st.decimals(Decimal(-3), Decimal(3), places=2))
+)
+def test_a_pair_that_may_clear_an_end_differs_in_that_end_alone(drawn):
+    variable, own = Variable(name="range", type=drawn[0]), list(map(as_text, drawn[1]))
+    trials = list(end_trials(variable, own, ()))
+    assert [trial.end for trial in trials] == ["start", "end"]
+    for at, trial in enumerate(trials):
+        for pair in [(own, trial.moved), *trial.other_pairs]:
+            one, other = (canonical(ends, variable.kind) for ends in pair)
+            assert one[at] != other[at], pair
+            assert one[1 - at] == other[1 - at], pair
+        assert trial.far_point[1 - at] == trial.from_far_point[1 - at]

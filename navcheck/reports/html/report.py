@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from navcheck.model.finding import HEAVIEST_FIRST
@@ -24,6 +25,8 @@ def write_report(run: StoredRun, store: Store) -> Path:
     cases = list_cases(outcomes)
     stages = sections.stages(cases, run.info.settings.offers, charted=True)
     parts = [stages, *_slices(outcomes[0], cases), trends(run, store), sections.reviews(summarise_reviews(run))]
+    if smoke:
+        parts = [_marked(part) for part in parts if part]
     return _write(run.folder / "report.html", "report", outcomes, smoke, cases, parts)
 
 
@@ -36,6 +39,13 @@ def write_review_page(smoke: StoredSmoke) -> Path:
 
 def _slices(outcome: Outcome, cases: Sequence[Listed]) -> list[sections.Section | None]:
     return [sections.breakdowns(outcome.summary), sections.variables(outcome.summary), sections.confusions(cases)]
+
+
+def _marked(part: sections.Section) -> sections.Section:
+    """Beside a smoke's verdicts, a rate that leaves them out has to say so."""
+    if part.id in ("breakdowns", "variables", "trends"):
+        return replace(part, lead=f"{part.lead} Answers only: pages are not counted.")
+    return part
 
 
 def _write(

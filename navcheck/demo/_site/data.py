@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache
 from typing import Any, TypeAlias
@@ -21,58 +22,69 @@ def all_rows(dashboard: Dashboard) -> list[Row]:
     layout = LAYOUTS[dashboard.slug]
     rng = random.Random(dashboard.slug)
     phase = rng.uniform(0, math.tau)
+    (first_name, first_field), *others = ((name, _field(one)) for name, one in dashboard.variables.items())
     rows: list[Row] = []
     for offset in range((LAST_DAY - FIRST_DAY).days + 1):
-        day = FIRST_DAY + timedelta(offset)
-        trend = 0.75 + offset / 1100 + 0.15 * math.sin(phase + offset / 40)
+        day = (FIRST_DAY + timedelta(offset)).isoformat()
+        usual = layout.typical * (0.75 + offset / 1100 + 0.15 * math.sin(phase + offset / 40))
         for group in rng.choices(GROUPS[layout.group], weights=[9, 7, 5, 3, 2], k=_ROWS_A_DAY):
-            value = math.ceil(layout.typical * trend * rng.lognormvariate(0, 0.6))
-            row = {"date": day.isoformat(), "group": group, "value": value}
-            for position, variable in enumerate(dashboard.variables.values()):
-                # The first variable's options take turns, so that each has rows on every day.
-                turn = len(rows) if position == 0 else rng.randrange(10_000)
-                row[variable.name] = _field(variable, day, value, turn)
+            row = {"date": day, "group": group, "value": math.ceil(usual * rng.lognormvariate(0, 0.6))}
+            # The first variable's options take turns, so that each has rows on every day.
+            row[first_name] = first_field(row, len(rows))
+            for name, field in others:
+                row[name] = field(row, rng.randrange(10_000))
             rows.append(row)
     return rows
 
 
-def _field(variable: Variable, day: date, value: int, turn: int) -> Any:
+def _field(variable: Variable) -> Callable[[Row, int], Any]:
+    """How a row gets this variable's field, from its date and value and a number to choose by."""
     if variable.name == "quarter":
-        return f"{day.year}-Q{(day.month + 2) // 3}"
+        return lambda row, turn: _quarter(row["date"])
     if variable.is_time:
-        return day.isoformat()
+        return lambda row, turn: row["date"]
     if variable.name == "amount":
-        return value
+        return lambda row, turn: row["value"]
     if variable.type == "boolean":
-        return turn % 3 == 0
+        return lambda row, turn: turn % 3 == 0
     if variable.type.startswith("number"):
-        return turn % 101
+        return lambda row, turn: turn % 101
     choices = list(variable.options) or _SUBJECTS
-    return choices[turn % len(choices)]
+    return lambda row, turn: choices[turn % len(choices)]
+
+
+@cache
+def _quarter(day: str) -> str:
+    return f"{day[:4]}-Q{(int(day[5:7]) + 2) // 3}"
 
 
 def filter_rows(dashboard: Dashboard, state: State) -> list[Row]:
     rows = all_rows(dashboard)
     for name, wanted in state.items():
         if wanted is not None:
-            variable = dashboard.variables[name]
-            rows = [row for row in rows if _keeps(variable, wanted, row[name])]
+            kept = set(filter(_keeps(dashboard.variables[name], wanted), _fields(dashboard, name)))
+            rows = [row for row in rows if row[name] in kept]
     return rows
 
 
-def _keeps(variable: Variable, wanted: Any, field: Any) -> bool:
+@cache
+def _fields(dashboard: Dashboard, name: str) -> set[Any]:
+    return {row[name] for row in all_rows(dashboard)}
+
+
+def _keeps(variable: Variable, wanted: Any) -> Callable[[Any], bool]:
     if variable.multi:
-        return field in wanted
+        return lambda field: field in wanted
     if variable.is_range:
         first, last = wanted
-        return (first is None or first <= field) and (last is None or field <= last)
+        return lambda field: (first is None or first <= field) and (last is None or field <= last)
     match variable.name:
         case "include_trials":
-            return bool(wanted or not field)
+            return lambda field: bool(wanted or not field)
         case "escalated":
-            return bool(field or not wanted)
+            return lambda field: bool(field or not wanted)
         case "subject":
-            return wanted.casefold() in field.casefold()
+            return lambda field: wanted.casefold() in field.casefold()
         case "min_probability" | "min_seats":
-            return bool(field >= wanted)
-    return bool(field == wanted)
+            return lambda field: field >= wanted
+    return lambda field: field == wanted

@@ -53,10 +53,10 @@ def summarise(layout: Layout, rows: list[Row]) -> Figures:
 
 
 def _totals(rows: list[Row], field: str) -> Counter[str]:
-    totals: Counter[str] = Counter()
+    totals: dict[str, int] = defaultdict(int)
     for row in rows:
         totals[row[field]] += row["value"]
-    return totals
+    return Counter(totals)
 
 
 def _over_time(by_day: Counter[str]) -> tuple[str, dict[str, int]]:
@@ -64,11 +64,13 @@ def _over_time(by_day: Counter[str]) -> tuple[str, dict[str, int]]:
     first = min(days)
     span = (max(days) - first).days
     step = "day" if span < _MOST_BARS else "week" if span < 7 * _MOST_BARS else "month"
-    series: dict[str, int] = defaultdict(int)
+    series: dict[date, int] = defaultdict(int)
     for day, value in days.items():
-        start = day - timedelta((day - first).days % 7) if step == "week" else day
-        series[f"{start:%b %Y}" if step == "month" else f"{start:%b} {start.day}"] += value
-    return step, series
+        days_in = {"day": 0, "week": (day - first).days % 7, "month": day.day - 1}[step]
+        series[day - timedelta(days_in)] += value
+    return step, {
+        f"{start:%b %Y}" if step == "month" else f"{start:%b} {start.day}": value for start, value in series.items()
+    }
 
 
 def _short(value: int) -> str:

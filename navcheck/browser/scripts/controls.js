@@ -44,7 +44,7 @@ function fieldAround(element) {
   let field = element;
   for (let depth = 0; depth < 5; depth++) {
     const outer = parentOf(field);
-    if (!outer || outer.matches("body, main, header, nav, aside") || outer.getBoundingClientRect().height > 220) break;
+    if (!outer || outer.matches("body, main, header, nav, aside") || boxOf(outer).height > 220) break;
     const strangers = findAll(`${ENTRIES}, ${CHOICES}, table, canvas, h1, h2, h3`, outer).filter((other) => !holds(element, other) && !holds(other, element));
     if (strangers.some((other) => visible(other) && !other.matches("[role=listbox], button[aria-haspopup]"))) break;
     field = outer;
@@ -83,8 +83,7 @@ function readDisplay(element, labels) {
 }
 
 function readInput(input, variable) {
-  const style = getComputedStyle(input);
-  const typed = showsText(style) && !isClear(style.color) && visible(input) ? tidy(input.value) : "";
+  const typed = showsText(input) && !isClear(styleOf(input).color) && visible(input) ? tidy(input.value) : "";
   const options = [...(input.list?.options ?? [])].map((option) => ({ text: option.value }));
   if (MORE.test(typed)) return { items: [], complete: false };
   if (typed || variable.isRange || !/^(text|search)$/.test(input.type)) return { items: [{ text: typed }], options };

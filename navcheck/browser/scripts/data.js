@@ -31,16 +31,16 @@ function geometryOf(shape) {
 
 function isTextBackground(shape) {
   const beside = [shape.nextElementSibling, shape.previousElementSibling].filter((other) => other?.matches("text, foreignObject, g:has(> text:only-child)"));
-  return beside.some((text) => hugs(shape.getBoundingClientRect(), text.getBoundingClientRect()));
+  return beside.some((text) => hugs(boxOf(shape), boxOf(text)));
 }
 
 // A legend's swatch moves with the words beside it.
 function isLegendKey(shape) {
-  const own = shape.getBoundingClientRect();
+  const own = boxOf(shape);
   if (own.width > ICON_PIXELS * 1.5 || own.height > ICON_PIXELS * 0.75) return false;
   const next = shape.nextElementSibling ?? shape.parentElement.nextElementSibling;
   if (!next?.matches("text, g:has(> text:only-child)") || !/^\s*\p{L}/u.test(next.textContent)) return false;
-  const words = next.getBoundingClientRect();
+  const words = boxOf(next);
   return Math.abs(words.left - own.right) <= 16 && words.top < own.bottom + 1 && words.bottom > own.top - 1;
 }
 
@@ -56,7 +56,7 @@ function isUnpainted(shape, style) {
 // A rectangle that fills its drawing grows with the layout, as when a long value makes a heading wrap.
 function isBackdrop(shape) {
   if (shape.localName !== "rect" || !shape.ownerSVGElement?.querySelector("text")) return false;
-  const [own, whole] = [shape, shape.ownerSVGElement].map((element) => element.getBoundingClientRect());
+  const [own, whole] = [shape, shape.ownerSVGElement].map(boxOf);
   return own.width >= whole.width * 0.95 && own.height >= whole.height * 0.95;
 }
 
@@ -85,13 +85,13 @@ function readData(controls, product) {
   }
 
   function visit(element, outerBlock, outerPlace) {
-    const style = getComputedStyle(element);
-    if (controls.has(element) || element.matches(notData) || conceals(element, style)) return;
+    if (controls.has(element) || element.matches(notData) || conceals(element)) return;
+    const style = styleOf(element);
     if (element.localName === "label" && element.control) return;
     let place = outerPlace;
     const name = element.localName;
     if (name === "svg" || name === "canvas" || name === "img") {
-      const box = element.getBoundingClientRect();
+      const box = boxOf(element);
       if (box.width <= ICON_PIXELS && box.height <= ICON_PIXELS) return;
       if (name === "img") return void (box.width >= 200 && box.height >= 100 && add("hint", `image ${pixelsOf(element) ?? element.currentSrc}`, place));
       chartWidths.push(Math.round(box.width));
@@ -116,7 +116,7 @@ function readData(controls, product) {
     else if (style.display !== "inline" || name === "br") block.push(" ");
     for (const child of childrenOf(element)) {
       if (child.nodeType === Node.ELEMENT_NODE) visit(child, block, place);
-      else if (child.nodeType === Node.TEXT_NODE && showsText(style)) block.push(child.data);
+      else if (child.nodeType === Node.TEXT_NODE && showsText(element)) block.push(child.data);
     }
     if (!inline) flush(block, place);
   }

@@ -3,13 +3,43 @@
 const tidy = (text) => String(text ?? "").replace(/[\u200b-\u200f\u202a-\u202e]/g, "").replace(/\s+/g, " ").trim();
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
 
+// Nothing on a page can change in the middle of one piece of work, so within it each answer is worked out once.
+let memories = null;
+
+function atOneMoment(work) {
+  memories = new Map();
+  try {
+    return work();
+  } finally {
+    memories = null;
+  }
+}
+
+function remembered(question) {
+  return (node) => {
+    if (!memories) return question(node);
+    let answers = memories.get(question);
+    if (!answers) memories.set(question, (answers = new Map()));
+    let answer = answers.get(node);
+    if (answer === undefined) answers.set(node, (answer = question(node)));
+    return answer;
+  };
+}
+
+const styleOf = remembered((element) => getComputedStyle(element));
+const boxOf = remembered((element) => element.getBoundingClientRect());
+const hasShadowRoots = remembered((root) => [...root.querySelectorAll("*")].some((element) => element.shadowRoot));
+
 function childrenOf(node) {
-  if (node.shadowRoot) return node.shadowRoot.childNodes;
   const slotted = node.localName === "slot" ? node.assignedNodes() : [];
-  return slotted.length ? slotted : node.childNodes;
+  if (slotted.length) return slotted;
+  const children = [];
+  for (let child = (node.shadowRoot ?? node).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 function findAll(selector, root = document) {
+  if (!hasShadowRoots(document)) return [...root.querySelectorAll(selector)];
   const found = [];
   const visit = (node) => {
     for (const child of childrenOf(node)) {
@@ -35,42 +65,46 @@ function holds(outer, node) {
 const NEVER_DRAWN = new Set(["script", "style", "template", "noscript", "defs", "title", "desc", "metadata", "symbol", "clipPath", "mask", "marker", "pattern"]);
 
 // Whether nothing inside the element can be seen, judging by the element alone.
-function conceals(element, style) {
-  if (NEVER_DRAWN.has(element.localName) || style.display === "none" || Number(style.opacity) < 0.05) return true;
-  if (style.display === "contents") return false;
+const conceals = remembered((element) => {
+  if (NEVER_DRAWN.has(element.localName)) return true;
+  const style = styleOf(element);
+  const { display } = style;
+  if (display === "none" || Number(style.opacity) < 0.05) return true;
+  if (display === "contents") return false;
   if (element.checkVisibility && !element.checkVisibility()) return true;
   if (element === document.body || element === document.documentElement) return false;
   if (/^inset\((50|100)%/.test(style.clipPath) || /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return true;
-  const box = element.getBoundingClientRect();
-  if (style.overflow !== "visible" && (box.width <= 1 || box.height <= 1)) return true;
+  if (style.overflow !== "visible" && isSpeck(boxOf(element))) return true;
   if (style.position === "static" && style.transform === "none") return false;
+  const box = boxOf(element);
   if (!box.width || !box.height) return false;
   if (style.position === "fixed") return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
   return box.right + scrollX <= 0 || box.bottom + scrollY <= 0;
-}
+});
 
+const isSpeck = (box) => box.width <= 1 || box.height <= 1;
 const isClear = (colour) => /^rgba\(.*, 0\)$/.test(colour);
-const showsText = (style) => style.visibility === "visible" && parseFloat(style.fontSize) >= 2;
+const showsText = remembered((element) => styleOf(element).visibility === "visible" && parseFloat(styleOf(element).fontSize) >= 2);
 
-function visible(element) {
-  const own = getComputedStyle(element);
-  if (own.display === "contents") return [...childrenOf(element)].some((child) => child.nodeType === 1 && visible(child));
-  const box = element.getBoundingClientRect();
-  if (own.visibility !== "visible" || box.width <= 1 || box.height <= 1) return false;
+const visible = remembered((element) => {
+  const own = styleOf(element);
+  if (own.display === "contents") return childrenOf(element).some((child) => child.nodeType === 1 && visible(child));
+  const box = boxOf(element);
+  if (own.visibility !== "visible" || isSpeck(box)) return false;
   if (box.right + scrollX <= 0 || box.bottom + scrollY <= 0) return false;
   let scrollable = false;
   for (let node = element; node; node = parentOf(node)) {
-    const style = getComputedStyle(node);
-    if (conceals(node, style)) return false;
+    const style = styleOf(node);
+    if (conceals(node)) return false;
     if (node === element || node === document.body || node === document.documentElement) continue;
     scrollable ||= /auto|scroll/.test(style.overflow);
     if (!scrollable && /hidden|clip/.test(style.overflow) && style.display !== "contents") {
-      const frame = node.getBoundingClientRect();
+      const frame = boxOf(node);
       if (box.right <= frame.left || box.left >= frame.right || box.bottom <= frame.top || box.top >= frame.bottom) return false;
     }
   }
   return !covered(element, box);
-}
+});
 
 // Under something opaque that is not part of it. A banner along an edge does not count: the page scrolls under it.
 function covered(element, box) {
@@ -78,8 +112,8 @@ function covered(element, box) {
   const stack = root.elementsFromPoint?.(box.left + box.width / 2, box.top + box.height / 2) ?? [];
   const depth = stack.findIndex((node) => holds(element, node));
   return stack.slice(0, Math.max(depth, 0)).some((node) => {
-    const style = getComputedStyle(node);
-    const cover = node.getBoundingClientRect();
+    const style = styleOf(node);
+    const cover = boxOf(node);
     if (holds(node, element) || !/^rgb\(/.test(style.backgroundColor) || style.opacity !== "1") return false;
     if (/fixed|sticky/.test(style.position) && cover.height < innerHeight * 0.8) return false;
     return cover.left <= box.left && cover.right >= box.right && cover.top <= box.top && cover.bottom >= box.bottom;
@@ -89,21 +123,20 @@ function covered(element, box) {
 // The visible text in an element, but for that in descendants which `skips` accepts.
 function textOf(element, skips = () => false) {
   let text = "";
-  const visit = (node, style) => {
+  const visit = (node) => {
     for (const child of childrenOf(node)) {
       if (child.nodeType === Node.TEXT_NODE) {
-        if (showsText(style)) text += child.data;
+        if (showsText(node)) text += child.data;
       } else if (child.nodeType === Node.ELEMENT_NODE && !child.matches("select, textarea") && !skips(child)) {
-        const childStyle = getComputedStyle(child);
-        if (conceals(child, childStyle)) continue;
-        const gap = /^(inline|contents)$/.test(childStyle.display) && child.localName !== "br" ? "" : " ";
+        if (conceals(child)) continue;
+        const gap = /^(inline|contents)$/.test(styleOf(child).display) && child.localName !== "br" ? "" : " ";
         text += gap;
-        visit(child, childStyle);
+        visit(child);
         text += gap;
       }
     }
   };
-  visit(element, getComputedStyle(element));
+  visit(element);
   return tidy(text);
 }
 

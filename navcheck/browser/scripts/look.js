@@ -40,7 +40,7 @@ async function settle({ variables, isMain }) {
       continue;
     }
     const gap = pause(SNAPSHOT_GAP_MS);
-    const { elements, ...seen } = snapshot(variables);
+    const { elements, ...seen } = atOneMoment(() => snapshot(variables));
     const print = hashOf(JSON.stringify([seen.controls, seen.data, location.href]).replace(CLOCK, ""));
     equal = print === last ? equal + 1 : 1;
     last = print;

@@ -33,7 +33,7 @@ function namesOf(element) {
   const labels = labelsOf(element);
   const texts = labels.map(labelText);
   // A label may hold a hint or the current value after its first words.
-  const starts = labels.map((label) => [...childrenOf(label)].map((child) => (child.matches?.(CONTROLS) ? "" : tidy(child.textContent))).find(Boolean));
+  const starts = labels.map((label) => childrenOf(label).map((child) => (child.matches?.(CONTROLS) ? "" : tidy(child.textContent))).find(Boolean));
   const names = [texts.join(" "), ...texts, element.getAttribute("aria-label")].filter(tidy);
   if (names.length) return [...names, ...starts.filter((start, at) => start && /^[\s:(\d$€£]/.test(texts[at].slice(start.length).trim() + " "))];
   const ownText = element.matches("button, [role=switch], [role=checkbox], [role=radio], [role=tab], [aria-pressed]") ? textOf(element) : "";
@@ -116,7 +116,7 @@ function seen(element) {
   if (element.matches("input[type=checkbox], input[type=radio]")) return [...element.labels].some(visible);
   if (!element.matches("input[type=range], input[role=combobox]") || !element.checkVisibility?.()) return false;
   let box = parentOf(element);
-  while (box && !box.offsetHeight && !conceals(box, getComputedStyle(box))) box = parentOf(box);
+  while (box && !box.offsetHeight && !conceals(box)) box = parentOf(box);
   return Boolean(box) && visible(box) && (element.type !== "range" || box.offsetWidth <= LARGEST_THUMB_PIXELS);
 }
 

@@ -1,7 +1,6 @@
 """Waiting for a page to settle, and reading it. The work inside the page is done by the scripts beside this file."""
 
 import asyncio
-import base64
 import json
 import time
 from collections.abc import Sequence
@@ -21,7 +20,6 @@ from navcheck.products.base import PageReader
 _SCRIPTS = ("activity", "dom", "names", "controls", "canvas", "data", "storage", "look")
 # A reply that came this late may not have been drawn in the three equal snapshots.
 _QUIET_SECONDS = 0.15
-_TALLEST_SCREENSHOT = 4000
 _GONE = ("context was destroyed", "detached", "navigat", "context with specified id")
 
 
@@ -116,21 +114,3 @@ def _add_frame(seen: Observation, look: dict[str, Any], suffix: str) -> None:
     seen.error_marker = seen.error_marker or look["error"]
     seen.asks_for_password |= look["password"]
     seen.password_in_dialog |= look["passwordInDialog"]
-
-
-async def screenshot(page: Page, outlined: Sequence[str]) -> bytes:
-    """With the controls of these variables outlined."""
-    script = "names => window.__navcheck?.outline(names) ?? 0"
-    height, *_ = [await frame.evaluate(script, list(outlined)) for frame in page.frames if frame.url] or [0]
-    size = page.viewport_size
-    clip: Any = None
-    if size and height > size["height"]:
-        clip = {"x": 0, "y": 0, "width": size["width"], "height": min(height, _TALLEST_SCREENSHOT)}
-    browser = page.context.browser
-    if clip or not browser or browser.browser_type.name != "chromium":
-        return await page.screenshot(full_page=bool(clip), clip=clip, caret="initial")
-    # Chromium's light compression takes a fraction of the time, and Playwright has no option for it.
-    devtools = await page.context.new_cdp_session(page)
-    reply = await devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-    await devtools.detach()
-    return base64.b64decode(reply["data"])

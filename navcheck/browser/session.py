@@ -12,7 +12,7 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Playwrigh
 
 from navcheck.browser import sign_in
 from navcheck.browser.launch import BrowserChoices, first_line, launch
-from navcheck.browser.reading import page_script, screenshot, settle_and_read
+from navcheck.browser.reading import page_script, settle_and_read
 from navcheck.browser.tab import PATIENCE_SECONDS, Tab
 from navcheck.browser.traffic import Traffic
 from navcheck.config.schema import BrowserConfig
@@ -108,13 +108,15 @@ class Session:
                 tab = await self._tab(new=bool(trace) or wordless or "#" in url, wordless=wordless)
                 if trace:
                     await tab.context.tracing.start(screenshots=True, snapshots=True)
+                else:
+                    await tab.surface.shrink()
                 await self._load(tab.page, variables, seen)
                 with suppress(Error, TimeoutError):
                     async with asyncio.timeout(PATIENCE_SECONDS if seen.not_loaded else self._config.timeout):
                         if outlined is not None:
                             cookies = [cookie for cookie in await tab.context.cookies() if cookie.get("httpOnly")]
                             sign_in.keep_secret({"cookies": cookies}, self._secrets)
-                            picture = await screenshot(tab.page, outlined)
+                            picture = await tab.surface.screenshot(outlined)
                         reusable = not (trace or wordless or seen.not_loaded) and await tab.is_untouched()
             except Error as error:
                 seen.not_loaded = f"the browser failed: {first_line(error)}"
@@ -128,7 +130,8 @@ class Session:
     async def _tab(self, *, new: bool, wordless: bool) -> Tab:
         if self._idle and not new and not (tab := self._idle.pop()).page.is_closed():
             return tab
-        return await Tab.open(await self.new_context(), page_script(self._site.reader, wordless))
+        filmed = bool(self._choices.context_args.get("record_video_dir"))
+        return await Tab.open(await self.new_context(), page_script(self._site.reader, wordless), filmed=filmed)
 
     async def _load(self, page: Page, variables: Sequence[Variable], seen: Observation) -> None:
         with Traffic(page, seen, (*self._config.ignore_requests, *self._site.reader.ignore_requests)) as traffic:

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from playwright.async_api import BrowserContext, Error, Page
 
+from navcheck.browser.surface import Surface
+from navcheck.browser.traffic import keep_events_coming
+
 # For a screenshot of, or an end to, a page that may be hung.
 PATIENCE_SECONDS = 5
 
@@ -17,14 +20,17 @@ class Tab:
 
     context: BrowserContext
     page: Page
+    surface: Surface
     first_cookies: object
     documents: int = 0
 
     @classmethod
-    async def open(cls, context: BrowserContext, script: str) -> "Tab":
+    async def open(cls, context: BrowserContext, script: str, *, filmed: bool) -> "Tab":
         await context.add_init_script(script)
-        tab = cls(context, await context.new_page(), await context.cookies())
-        tab.page.on("domcontentloaded", tab._count_document)
+        page = await context.new_page()
+        tab = cls(context, page, await Surface.of(page, filmed=filmed), await context.cookies())
+        page.on("domcontentloaded", tab._count_document)
+        keep_events_coming(page)
         return tab
 
     def _count_document(self, page: Page) -> None:

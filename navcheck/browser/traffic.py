@@ -14,6 +14,7 @@ from navcheck.model import observation
 from navcheck.model.observation import Observation
 from navcheck.products.urls import matches_any
 
+_EVENTS: tuple[Any, ...] = ("request", "response", "requestfinished", "requestfailed", "console", "pageerror")
 _ROUNDS_OF_POLLING = 2
 _MOST_KEPT = 500
 _CACHE_BUSTERS = re.compile(r"(?<=[?&])(_|t|ts|n|r|v|cb|rand|seq|tick|nocache)=[\d.]+(?=&|$)|(0\.)?\d{4,}")
@@ -25,6 +26,12 @@ _CALLED_OFF = re.compile(r"abort|cancel", re.IGNORECASE)
 
 def _body(request: Request) -> str:
     return (request.post_data_buffer or b"").decode(errors="replace") if request.method != "GET" else ""
+
+
+def keep_events_coming(page: Page) -> None:
+    """Each event's first listener, and the loss of its last, costs a call to the browser. These stay between loads."""
+    for event in _EVENTS:
+        page.on(event, lambda _: None)
 
 
 class Traffic:

@@ -1,0 +1,60 @@
+"""What a page is painted on, and its screenshot."""
+
+import base64
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import CDPSession, Error, Page
+
+_TALLEST_SCREENSHOT = 4000
+_SPECK = {"width": 8, "height": 8}
+
+
+@dataclass
+class Surface:
+    """Painting takes a third of a load's CPU, so where nobody watches it is put off until a screenshot needs it.
+
+    Only the surface shrinks. The page keeps its viewport, and is laid out and animated in it as before.
+    """
+
+    page: Page
+    # Chromium's alone.
+    devtools: CDPSession | None = None
+    may_shrink: bool = False
+    is_shrunk: bool = False
+
+    @classmethod
+    async def of(cls, page: Page, *, filmed: bool) -> "Surface":
+        browser = page.context.browser
+        if not browser or browser.browser_type.name != "chromium":
+            return cls(page)
+        devtools = await page.context.new_cdp_session(page)
+        # The full browser has a window, and puts other sites' frames on surfaces of their own.
+        is_headless_shell = (await devtools.send("Browser.getVersion"))["product"].startswith("HeadlessChrome")
+        return cls(page, devtools, may_shrink=is_headless_shell and not filmed and page.viewport_size is not None)
+
+    async def shrink(self) -> None:
+        if self.devtools and self.may_shrink and not self.is_shrunk:
+            # Chromium lists the command as deprecated. Without it, pages are only slower.
+            with suppress(Error):
+                await self.devtools.send("Emulation.setVisibleSize", _SPECK)
+                self.is_shrunk = True
+
+    async def screenshot(self, outlined: Sequence[str]) -> bytes:
+        """With the controls of these variables outlined."""
+        page, size = self.page, self.page.viewport_size
+        script = "names => window.__navcheck?.outline(names) ?? 0"
+        height, *_ = [await frame.evaluate(script, list(outlined)) for frame in page.frames if frame.url] or [0]
+        if self.devtools and size and self.is_shrunk:
+            self.is_shrunk = False
+            await self.devtools.send("Emulation.setVisibleSize", dict(size))
+        clip: Any = None
+        if size and height > size["height"]:
+            clip = {"x": 0, "y": 0, "width": size["width"], "height": min(height, _TALLEST_SCREENSHOT)}
+        if clip or not self.devtools:
+            return await page.screenshot(full_page=bool(clip), clip=clip, caret="initial")
+        # Chromium's light compression takes a fraction of the time, and Playwright has no option for it.
+        reply = await self.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
+        return base64.b64decode(reply["data"])

@@ -17,6 +17,7 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.runs.smoke_store import StoredSmoke
 from navcheck.runs.stored import StoredRun
 from navcheck.smoke.plan import KnownValues, Visit, known_values, plan
+from navcheck.targets.connect import connect
 
 
 async def run_smoke(
@@ -37,10 +38,12 @@ async def run_smoke(
         config = browser_config(project, choices)
         async with starting_driver() as driver, project.running(site=True):
             settings = _settings_for(project, run) if run else project.settings(project.target())
+            # A target's library is slow to load, and so is loaded while the driver starts.
+            connection = None if run else connect(project.target(), project.folder)
             async with browser_for(project, settings, config, looking.browser, driver) as session:
                 if run is None:
                     asking = replace(choices, baseline=None, thresholds={}, concurrency=None, progress=Choices.progress)
-                    run = (await run_fast(project, entries, asking, command="smoke")).run
+                    run = (await run_fast(project, entries, asking, connection, command="smoke")).run
                     shard = None  # it is the new run's own
                 site = SiteMap(settings, project.catalog or run.catalog)
                 planned = _plan_all(project, run, chosen, known_values(entry.case for entry in entries), subset, site)

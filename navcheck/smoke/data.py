@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from navcheck.model.observation import Datum, Observation
@@ -50,20 +51,27 @@ Bags = dict[Place, Counter[Token]]
 
 def _tokens(datum: Datum) -> Iterator[Token]:
     if datum.kind == "text" or datum.kind == "list":
-        text = _NOT_DATA.sub(" ", datum.content.casefold())
-        for word in _WORD.finditer(text):
-            if _QUANTITY.fullmatch(word[0]):
-                yield Token(
-                    "number",
-                    ("-" if text[: word.start()].endswith((" -", "−")) or text[: word.start()] == "-" else "")
-                    + word[0],
-                )
-            elif any(map(str.isdigit, word[0])):
-                yield Token("code", word[0])
+        text, numbers = _numbers_in(datum.content)
+        yield from numbers
         if datum.kind == "list":
             yield Token("list", text)
     else:
         yield Token(datum.kind, datum.content)
+
+
+# A page is compared many times, and its contrasts repeat most of its texts.
+@lru_cache(maxsize=4096)
+def _numbers_in(content: str) -> tuple[str, tuple[Token, ...]]:
+    """The text without its dates, times and ids, and the numbers and codes that are left in it."""
+    text, found = _NOT_DATA.sub(" ", content.casefold()), []
+    for word in _WORD.finditer(text):
+        if _QUANTITY.fullmatch(word[0]):
+            start = word.start()
+            is_negative = text.endswith((" -", "−"), 0, start) or (start == 1 and text[0] == "-")
+            found.append(Token("number", "-" * is_negative + word[0]))
+        elif any(map(str.isdigit, word[0])):
+            found.append(Token("code", word[0]))
+    return text, tuple(found)
 
 
 def _bags(page: Observation) -> Bags:

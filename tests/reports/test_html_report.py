@@ -125,7 +125,8 @@ def test_a_failed_smoke_fails_the_report_of_a_run_that_passed(page, store, show)
     expect(page.locator(".reason")).to_contain_text(["Answers passed", "Smoke failed: 1 case unsafe"])
     expect(page.locator(".verdict")).to_have_text(["unsafe", "pass"])
     assert rows(page, "stages")[-1] == "page 1 opened 1 filter_ignored (1) 1"
-    expect(page.locator("#breakdowns")).to_contain_text("Answers only")
+    for rates in ("#breakdowns", "#variables", "#trends"):
+        expect(page.locator(rates)).to_contain_text("Answers only")
     expect(page.locator("#stages")).not_to_contain_text("Answers only")
     expect(page.get_by_role("img", name="The page")).to_have_js_property("naturalWidth", 1)
 

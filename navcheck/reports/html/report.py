@@ -24,9 +24,10 @@ def write_report(run: StoredRun, store: Store) -> Path:
     outcomes = [Outcome.of(run), *([smoke.outcome] if smoke else [])]
     cases = list_cases(outcomes)
     stages = sections.stages(cases, run.info.settings.offers, charted=True)
-    parts = [stages, *_slices(outcomes[0], cases), trends(run, store), sections.reviews(summarise_reviews(run))]
-    if smoke:
-        parts = [_marked(part) for part in parts if part]
+    breakdowns, variables, confusions = _slices(outcomes[0], cases)
+    rates = [breakdowns, variables, trends(run, store)]
+    breakdowns, variables, history = map(_answers_only, rates) if smoke else rates
+    parts = [stages, breakdowns, variables, confusions, history, sections.reviews(summarise_reviews(run))]
     return _write(run.folder / "report.html", "report", outcomes, smoke, cases, parts)
 
 
@@ -41,11 +42,9 @@ def _slices(outcome: Outcome, cases: Sequence[Listed]) -> list[sections.Section 
     return [sections.breakdowns(outcome.summary), sections.variables(outcome.summary), sections.confusions(cases)]
 
 
-def _marked(part: sections.Section) -> sections.Section:
+def _answers_only(part: sections.Section | None) -> sections.Section | None:
     """Beside a smoke's verdicts, a rate that leaves them out has to say so."""
-    if part.id in ("breakdowns", "variables", "trends"):
-        return replace(part, lead=f"{part.lead} Answers only: pages are not counted.")
-    return part
+    return part and replace(part, lead=f"{part.lead} Answers only: pages are not counted.")
 
 
 def _write(

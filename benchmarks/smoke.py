@@ -3,7 +3,8 @@
     python benchmarks/smoke.py
     python benchmarks/smoke.py --config examples/dataface/pages.toml
 
-Each side is a whole process with the same browser, and its time includes starting the site. The sides take turns, and
+Each side is a whole process with the same browser, and its time includes starting the site. The plain loop's demo is
+served from this process, already imported and with its rows made, which favours that side. The sides take turns, and
 the ratio is of their median wall times.
 """
 
@@ -128,7 +129,9 @@ def main() -> None:
     print(f"{len(links)} cases ({passed} pass), {os.cpu_count()} cores, median of {options.repeats}")
     medians = {name: statistics.median(times[name] for times in rounds) for name in sides}
     for name, seconds in medians.items():
-        print(f"{name:<20} {seconds:6.1f} s  {seconds / medians['plain loop']:5.2f} times the plain loop")
+        ratios = [times[name] / times["plain loop"] for times in rounds]
+        spread = f"single rounds {min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"{name:<20} {seconds:6.1f} s  {seconds / medians['plain loop']:5.2f} times the plain loop ({spread})")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from navcheck.browser.launch import first_line
 from navcheck.browser.traffic import Traffic
 from navcheck.model.catalog import Variable
 from navcheck.model.errors import NavcheckError
-from navcheck.model.observation import Datum, Item, Observation, Reading
+from navcheck.model.observation import Datum, Item, Observation, Reading, Sketch
 from navcheck.products.base import PageReader
 
 _SCRIPTS = ("activity", "dom", "names", "controls", "canvas", "data", "storage", "look")
@@ -34,9 +34,10 @@ def page_script(reader: PageReader, wordless: bool) -> str:
         "notData": json.dumps(reader.not_data),
     }
     product = ", ".join(f"{name}: ({source})" for name, source in hooks.items() if source)
-    names = (*_SCRIPTS, "wordless") if wordless else _SCRIPTS
+    names = (*_SCRIPTS, "wordless", "sketch") if wordless else _SCRIPTS
     sources = "\n".join((Path(__file__).with_name("scripts") / f"{name}.js").read_text("utf-8") for name in names)
     start = f'"use strict"; if (window.__navcheck) return; const PRODUCT = {{{product}}};'
+    start += f" const WORDLESS = {json.dumps(wordless)};"
     return f"(() => {{{start}\n{sources}\nPRODUCT.setup?.();}})();"
 
 
@@ -110,6 +111,7 @@ def _add_frame(seen: Observation, look: dict[str, Any], suffix: str) -> None:
     )
     seen.titles |= {region + suffix: title for region, title in look["titles"].items()}
     seen.chart_widths += look["chartWidths"]
+    seen.sketches |= {region + suffix: Sketch(**sketch) for region, sketch in look["sketches"].items()}
     seen.text += look["text"] + "\n"
     seen.error_marker = seen.error_marker or look["error"]
     seen.asks_for_password |= look["password"]

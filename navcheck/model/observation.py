@@ -1,5 +1,6 @@
 """What a browser saw on one page. Plain facts: judging them is another layer's job."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -36,6 +37,15 @@ class Datum(NamedTuple):
     column: int = 0
 
 
+class Sketch(NamedTuple):
+    """Where the parts of an SVG chart lie. A place is x and y, in the chart's own units."""
+
+    # The corners and bends of its shapes, in the order drawn.
+    points: Sequence[Sequence[float]]
+    # Each text, and the x of its middle.
+    words: Sequence[tuple[str, float]]
+
+
 class Request(NamedTuple):
     url: str
     body: str = ""
@@ -63,6 +73,8 @@ class Observation:
     # Region to the title that a person would know it by.
     titles: dict[str, str] = field(default_factory=dict)
     chart_widths: list[int] = field(default_factory=list)
+    # By region, and only on a wordless load.
+    sketches: dict[str, Sketch] = field(default_factory=dict)
     # The visible text outside the controls, a block a line.
     text: str = ""
     requests: list[Request] = field(default_factory=list)

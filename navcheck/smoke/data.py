@@ -103,8 +103,11 @@ class Echo:
     def _is_echo(self, word: str) -> bool:
         return all(readings(part, "number") & self._numbers for part in word.strip("-").split("-"))
 
+    def is_in_text(self, text: str) -> bool:
+        return bool(self._phrases.search(text.casefold()))
+
     def is_in(self, page: Observation) -> bool:
-        return any(datum.kind == "text" and self._phrases.search(datum.content.casefold()) for datum in page.data)
+        return any(datum.kind == "text" and self.is_in_text(datum.content) for datum in page.data)
 
     def strip(self, tokens: Counter[Token]) -> Counter[Token]:
         left: Counter[Token] = Counter()

@@ -1,12 +1,13 @@
 """Whether a difference between two pages holds up, loading them again where it might not."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from navcheck.model.observation import Observation
 from navcheck.smoke.data import Difference, Echo, Loads
+from navcheck.smoke.squeeze import is_one_drawing
 
 # A shared page may be one that another case opened. In a wordless one, no layout depends on what a text says.
 Load = Literal["shared", "fresh", "wordless"]
@@ -68,8 +69,14 @@ class Pair:
         if elsewhere.level == "differs" and not elsewhere.slight:
             return False
         wordless = await asyncio.gather(*(self._again(page, "wordless") for page in pages))
-        own, other = (Loads(_in_charts(page)) for page in wordless)
-        return (own.has_data or other.has_data) and own.against(other, *self.echoes).level != "differs"
+        squeezed = {
+            region
+            for region, sketch in wordless[0].sketches.items()
+            if region in wordless[1].sketches and is_one_drawing(sketch, wordless[1].sketches[region], self.echoes)
+        }
+        own, other = (Loads(_without_shapes(_in_charts(page), squeezed)) for page in wordless)
+        has_data = bool(squeezed) or own.has_data or other.has_data
+        return has_data and own.against(other, *self.echoes).level != "differs"
 
 
 def _whole(page: Observation) -> Observation:
@@ -78,6 +85,10 @@ def _whole(page: Observation) -> Observation:
 
 def _in_charts(page: Observation) -> Observation:
     return replace(page, data=[datum for datum in page.data if datum.region.startswith("chart")])
+
+
+def _without_shapes(page: Observation, regions: Container[str]) -> Observation:
+    return replace(page, data=[datum for datum in page.data if datum.kind != "shape" or datum.region not in regions])
 
 
 def _outside_charts(page: Observation) -> Observation:

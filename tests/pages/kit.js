@@ -167,6 +167,36 @@ function serverDrawnLegend(data) {
     <g><rect x="${left}" y="246" width="10" height="10" fill="#36c"/><text x="${left + 14}" y="256">${esc(name)}</text></g>
     <g><rect x="${left}" y="0" width="${name.length * 8}" height="260" fill="transparent"/></g></svg>`);
 }
+// What is left of the width when a server has guessed the legend's.
+const guessedRoom = () => 560 - (customer || "All").length * 9;
+const besideThePlot = (shapes, left = guessedRoom() + 8) =>
+  content(`<svg width="640" height="260"><path d="M0 0H640V260H0Z" fill="#fff"/><g>${shapes}</g>
+    <g id="legend_1"><rect x="${left}" y="20" width="${632 - left}" height="60" fill="none" stroke="#999"/>
+    <path d="M${left + 4} 30h20" stroke="#36c"/><g><g><text x="${left + 30}" y="34">${esc(customer) || "All"}</text></g></g></g></svg>`);
+// As many marks for any rows, so that only their places tell two charts apart.
+const byRegion = (data) => REGIONS.map((region) => sum(data.filter((row) => row.region === region)) / sum(data));
+const serverSqueezedBars = (data) =>
+  besideThePlot(svgBars(byRegion(data).map((share) => ({ amount: share * 60000 })), guessedRoom()));
+const serverSqueezedSidewaysBars = (data) =>
+  besideThePlot(each(byRegion(data), (share, i) => `<path d="m0 ${i * 40}h${share * 2 * guessedRoom()}v30H0z" fill="#36c"/>`));
+function serverSqueezedLine(data) {
+  // Its box is the same for any rows.
+  const heights = [0, ...byRegion(data).map((share) => share * 400), 240];
+  besideThePlot(`<polyline fill="none" stroke="#36c" points="${heights.map((y, i) => [(i * guessedRoom()) / 6, y])}"/>`);
+}
+function serverSqueezedPie(data) {
+  const [middle, radius] = [guessedRoom() / 2, guessedRoom() / 5];
+  let turn = 0;
+  const rim = (share) => [middle + radius * Math.sin((turn += share * 2 * Math.PI)), 130 - radius * Math.cos(turn)];
+  const slice = (share) => `<path d="M${middle} 130L${rim(0)}A${radius} ${radius} 0 0 1 ${rim(share)}z" fill="#36c" stroke="#fff"/>`;
+  besideThePlot(`<rect y="5" width="${guessedRoom()}" height="250" fill="#eee"/>` + each(byRegion(data), slice));
+}
+// A title drawn as outlines, a letter at a time.
+const outlines = (id) =>
+  `<defs><path id="${id}" d="M0 0h6v10h-6z"/></defs>${each([...`For ${customer}`], (_, i) => `<use href="#${id}" x="${i * 8}"/>`)}`;
+const titleAsMatplotlibDrawsIt = (data) =>
+  content(`<svg width="640" height="240"><g id="text_1"><!-- For ${customer} --><g>${outlines("Sans-41")}</g></g>${svgBars(data, 600)}</svg>`);
+const titleAsCairoDrawsIt = (data) => content(`<svg width="640" height="240"><g>${outlines("glyph-0-1")}</g>${svgBars(data, 600)}</svg>`);
 // Bars that grow for 700 ms, as a chart library's do.
 function growingChart(data) {
   const start = performance.now();

@@ -1,6 +1,6 @@
 """Pages that must not pass, each with the code that the rules give it."""
 
-from tests.pages.zoo import CHARTS_MOVED_BY_WORDS, WIDGETS, Page
+from tests.pages.zoo import CHARTS_MOVED_BY_WORDS, WIDGETS, Page, drawn_by_pygal
 from tests.support import Response
 
 # What is left of a range's `ends` when one is ignored.
@@ -272,6 +272,8 @@ LYING = [
         Page(f"unfiltered-{chart}", f"filters(customerSelect()); {chart}(ROWS)", code="filter_ignored")
         for chart in CHARTS_MOVED_BY_WORDS
     ),
+    Page("unfiltered-pygal", drawn_by_pygal(filters=False), code="filter_ignored"),
+    Page("unfiltered-titleAsCairoDrawsIt", "filters(customerSelect()); titleAsCairoDrawsIt(ROWS)", code="no_effect"),
     Page(
         "echo-of-a-number",
         """

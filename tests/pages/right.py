@@ -1,6 +1,6 @@
 """Pages that show and apply their scope. Any finding on one is a false alarm."""
 
-from tests.pages.zoo import CHARTS_MOVED_BY_WORDS, WIDGETS, Page
+from tests.pages.zoo import CHARTS_MOVED_BY_WORDS, WIDGETS, Page, drawn_by_pygal
 
 RIGHT = [
     # Each kind of control
@@ -143,6 +143,23 @@ RIGHT = [
     Page("canvas-only", "filters(customerSelect()); canvasChart(rows())"),
     Page("canvas-with-a-title", "filters(customerSelect()); canvasChart(rows(), `Revenue for ${customer}`)"),
     *(Page(chart, f"filters(customerSelect()); {chart}(rows())") for chart in CHARTS_MOVED_BY_WORDS),
+    Page("pygal", drawn_by_pygal(filters=True)),
+    Page("titleAsCairoDrawsIt", "filters(customerSelect()); titleAsCairoDrawsIt(rows())"),
+    Page(
+        "sideways-bars-in-proportion-under-a-title",
+        """
+        filters(customerSelect());
+        const bar = (width, i) => `<rect x=90 y=${30 + i * 24} width=${width * (20 + customer.length)} height=20 />`;
+        content(`<svg width=640 height=130><text x=8 y=16>For ${esc(customer)}</text>${each([15, 10, 4], bar)}`);
+        """,
+    ),
+    Page(
+        "chart-marked-as-having-a-legend",
+        """
+        filters(customerSelect());
+        content(svgChart(rows()).replace(/class="c-\\w+">/, 'class="with-legend"><text y="40">Revenue</text>'));
+        """,
+    ),
     Page("one-number-under-an-echo", "filters(customerSelect()); content(echo() + kpi(rows()))"),
     Page("grid-of-words", "filters(customerSelect()); content(divGrid(rows()))"),
     Page(

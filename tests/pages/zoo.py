@@ -1,10 +1,14 @@
 """A site of small dashboards, each written to mislead a checker, and the project that points navcheck at it."""
 
 import itertools
+import json
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
+
+import pygal
 
 from tests.support import Response, Server, answer
 
@@ -36,7 +40,10 @@ body {{ font: 14px sans-serif }} #filters {{ display: flex; gap: 16px; margin: 1
 KIT = Path(__file__).with_name("kit.js").read_text(encoding="utf-8")
 
 # Parts of kit.js that libraries are known for. Each makes one right page and one that lies.
-CHARTS_MOVED_BY_WORDS = ["canvasWithLegend", "svgWithLegend", "chartBesideACaption", "serverDrawnLegend"]
+CHARTS_MOVED_BY_WORDS = [
+    *("canvasWithLegend", "svgWithLegend", "chartBesideACaption", "serverDrawnLegend", "titleAsMatplotlibDrawsIt"),
+    *("serverSqueezedBars", "serverSqueezedSidewaysBars", "serverSqueezedLine", "serverSqueezedPie"),
+]
 # The scope, then what the widget is given to show it, and to show something else.
 WIDGETS = {
     "outlinedInput": ({"store": "007"}, "one('store')", "'070'"),
@@ -54,8 +61,8 @@ class Page:
     """A dashboard, the scope that its link asks for, and the one code that it must get (None for a pass)."""
 
     name: str
-    # JavaScript over kit.js, or the server's whole reply.
-    script: str | Response
+    # JavaScript over kit.js, a function from the link's query to that, or the server's whole reply.
+    script: str | Callable[[dict], str] | Response
     code: str | None = None
     scope: dict = field(default_factory=lambda: {"customer": "Acme"})
     # Added to the catalog's entry for each variable in the scope.
@@ -64,6 +71,19 @@ class Page:
     pins: dict = field(default_factory=dict)
     # The variable that is to blame, where the scope has several.
     culprit: str | None = None
+
+
+def drawn_by_pygal(*, filters):
+    """A real library's chart, laid out on the server around a legend that names the customer."""
+
+    def script(query):
+        customer = query.get("customer", ["All"])[0]
+        chart = pygal.Line(js=[], disable_xml_declaration=True, explicit_size=True)
+        chart.add(customer, [0, 40, len(customer) * 10 if filters else 70, 25, 100])
+        markup = json.dumps(chart.render()).replace("</", r"<\/")
+        return f"filters(customerSelect()); content({markup})"
+
+    return script
 
 
 class Zoo(Server):
@@ -82,6 +102,7 @@ class Zoo(Server):
                 return {"results": [answer(page.name, spelled)["results"][0] | {"bindings": page.scope}]}
             case ["d" | "old", name] if name in self.pages:
                 script = self.pages[name].script
+                script = script(query) if callable(script) else script
                 return script if isinstance(script, Response) else SHELL.format(kit=KIT, script=script)
             case ["api", "ok"]:
                 time.sleep(int(query.get("delay", [0])[0]) / 1000)

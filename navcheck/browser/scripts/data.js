@@ -6,6 +6,8 @@ const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
 const NOT_DATA = `${FIELDS}, [role=combobox], [role=listbox], [role=slider], [role=radiogroup], [role=timer], [role=tooltip]`;
 const GEOMETRY = ["d", "points", "x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "transform"];
 const SHAPES = new Set(["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use"]);
+// Words drawn as outlines, by Matplotlib and by Cairo.
+const GLYPHS = 'g[id^="text_"]:has(use):not(:has(text)), use[*|href*="glyph"]';
 // Anything this small both ways is an icon.
 const ICON_PIXELS = 32;
 
@@ -44,6 +46,17 @@ function isLegendKey(shape) {
   return Math.abs(words.left - own.right) <= 16 && words.top < own.bottom + 1 && words.bottom > own.top - 1;
 }
 
+function isLegend(group) {
+  // A whole chart may be marked as having one.
+  const isNamedSo = /(?<!(has|with|show|no)[-_]?)legend/i.test(`${group.id} ${group.getAttribute("class")}`);
+  if (!isNamedSo || !group.querySelector(`text, ${GLYPHS}`)) return false;
+  const [own, whole] = [group, group.ownerSVGElement ?? group].map(boxOf);
+  return own.width * own.height < (whole.width * whole.height) / 2;
+}
+
+// Matplotlib puts the words in a comment before their outlines.
+const wordsOfGlyphs = (element) => tidy(childrenOf(element).map((child) => (child.nodeType === Node.COMMENT_NODE ? child.data : "")).join(" "));
+
 // Boxes that only catch the mouse, a badge around no text, and a bar of nothing are not drawn.
 function isUnpainted(shape, style) {
   const isBlank = (paint, opacity) => paint === "none" || isClear(paint) || opacity === "0";
@@ -66,6 +79,7 @@ function readData(controls, product) {
   const titles = {};
   const counts = {};
   const chartWidths = [];
+  const drawn = {};
   const notData = product.notData ? `${NOT_DATA}, ${product.notData}` : NOT_DATA;
   const add = (kind, content, place) => data.length < MOST_DATA && data.push([kind, content, place.region, place.column]);
 
@@ -82,6 +96,7 @@ function readData(controls, product) {
     // Adjacent inline elements may be one word or two, so the text keeps them joined and the data apart.
     lines.push(content.replaceAll("\u2063", ""));
     add(place.kind, tidy(content.replaceAll("\u2063", " ")), place);
+    if (place.writtenIn) drawn[place.region]?.words.push([lines.at(-1), place.writtenIn]);
   }
 
   function visit(element, outerBlock, outerPlace) {
@@ -96,10 +111,18 @@ function readData(controls, product) {
       if (name === "img") return void (box.width >= 200 && box.height >= 100 && add("hint", `image ${pixelsOf(element) ?? element.currentSrc}`, place));
       chartWidths.push(Math.round(box.width));
       if (!place.region.startsWith("table")) place = enter(element, "chart", place);
+      if (WORDLESS && name === "svg" && place !== outerPlace) drawn[place.region] = { svg: element, shapes: [], words: [] };
       if (name === "canvas") return void (style.visibility === "visible" && canvasData(element).forEach(([kind, content]) => add(kind, content, place)));
+    } else if ((name === "g" || name === "use") && element.matches(GLYPHS)) {
+      const words = wordsOfGlyphs(element);
+      return void (words ? flush([words], { ...place, writtenIn: element }) : add("hint", `glyphs ${hashOf(element.outerHTML)}`, place));
+    } else if (name === "g" && isLegend(element)) {
+      place = { ...place, inLegend: true };
+    } else if (name === "text") {
+      place = { ...place, writtenIn: element };
     } else if (SHAPES.has(name)) {
-      if (style.visibility !== "visible" || isUnpainted(element, style) || isTextBackground(element) || isLegendKey(element) || isBackdrop(element)) return;
-      add("shape", geometryOf(element), place);
+      if (place.inLegend || style.visibility !== "visible" || isUnpainted(element, style) || isTextBackground(element) || isLegendKey(element) || isBackdrop(element)) return;
+      if (add("shape", geometryOf(element), place)) drawn[place.region]?.shapes.push(element);
       return void add("hint", `fill ${style.fill}`, place);
     } else if (element.matches(TABLES)) {
       place = enter(element, "table", place);
@@ -110,7 +133,7 @@ function readData(controls, product) {
     }
     if (!element.firstChild && /%/.test(element.style?.width + element.style?.height)) add("hint", `bar ${element.style.width} ${element.style.height}`, place);
 
-    const inline = place === outerPlace && name !== "text" && (place.kind === "cell" || /^(inline|contents)$/.test(style.display));
+    const inline = place === outerPlace && (place.kind === "cell" || /^(inline|contents)$/.test(style.display));
     const block = inline ? outerBlock : [];
     if (!inline) flush(outerBlock, outerPlace);
     else if (style.display !== "inline" || name === "br") block.push(" ");
@@ -122,5 +145,6 @@ function readData(controls, product) {
   }
 
   visit(document.body ?? document.documentElement, [], { region: "", column: 0, kind: "text" });
-  return { data, titles, chartWidths, text: lines.join("\n") };
+  const sketches = Object.fromEntries(Object.entries(drawn).map(([region, parts]) => [region, sketchOf(parts)]));
+  return { data, titles, chartWidths, sketches, text: lines.join("\n") };
 }

@@ -111,6 +111,7 @@ def _add_frame(seen: Observation, look: dict[str, Any], suffix: str) -> None:
     )
     seen.titles |= {region + suffix: title for region, title in look["titles"].items()}
     seen.chart_widths += look["chartWidths"]
+    seen.low_charts |= {region + suffix for region in look["lowCharts"]}
     seen.sketches |= {region + suffix: Sketch(**sketch) for region, sketch in look["sketches"].items()}
     seen.text += look["text"] + "\n"
     seen.error_marker = seen.error_marker or look["error"]

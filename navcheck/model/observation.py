@@ -73,6 +73,8 @@ class Observation:
     # Region to the title that a person would know it by.
     titles: dict[str, str] = field(default_factory=dict)
     chart_widths: list[int] = field(default_factory=list)
+    # The charts that are no taller than a line or two of text.
+    low_charts: set[str] = field(default_factory=set)
     # By region, and only on a wordless load.
     sketches: dict[str, Sketch] = field(default_factory=dict)
     # The visible text outside the controls, a block a line.

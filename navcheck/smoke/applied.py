@@ -103,8 +103,7 @@ class Experiment:
             difference = await Pair(loads, [page], echoes, self.open, self._has_arrived).difference()
         except Incomparable as cause:
             return _Tried(contrast, None, str(cause))
-        unclear = "only words, colours or images differ" if difference.level == "unclear" else ""
-        return _Tried(contrast, difference, unclear)
+        return _Tried(contrast, difference, difference.remark)
 
     async def run(self, second: Observation, check: VariableCheck) -> tuple[VariableCheck, Finding | None]:
         """`second` is the case's page, loaded again."""
@@ -151,7 +150,8 @@ class Experiment:
             return self._noted(check, "no", unchanged), fault
         else:
             same = next(one for one in self.tried if one.level not in (None, "differs"))
-            doubt = f"the data did not change ({same.contrast.change}); if that is right, list it in no_effect_ok"
+            where = ": ".join(filter(None, (same.contrast.change, same.remark)))
+            doubt = f"the data did not change ({where}); if that is right, list it in no_effect_ok"
         if doubt:
             return self._noted(check, "unknown", unchanged if counted else []), finding(
                 "no_effect", doubt, name, self._value

@@ -19,6 +19,9 @@ _TIME = re.compile(r"\d{1,2} ?: ?\d\d(?: ?: ?\d\d(?:[.,]\d+)?)?|\bago\b")
 _NOT_DATA = re.compile(
     "|".join(
         [
+            r"\bhttps?://\S+|[?&][\w.\[\]-]{1,60}=\S*",
+            # A date with no separators, a Unix time, and days with no year.
+            r"(?<![\d,.$])(?:20\d\d[01]\d[0-3]\d|1\d{9}(?:\d{3})?)\b(?![,.]\d)|\b\d\d?/\d\d? ?[–-] ?\d\d?/\d\d?\b(?!/)",
             r"\b\d{4}[-/.]\d\d?[-/.]\d\d?(?:t[\d:.]+z?)?|\b\d\d?[-/.]\d\d?[-/.]\d{4}\b|\b\d\d?/\d\d?/\d\d\b",
             rf"(?:{_DAY} ?[–-] ?)?{_DAY} {_MONTH}(?:,? {_YEAR})?",
             rf"{_MONTH}(?: {_DAY}(?: ?[–-] ?{_DAY})?)?(?:,? {_YEAR})?",
@@ -32,6 +35,7 @@ _NOT_DATA = re.compile(
 )
 _WORD = re.compile(r"[a-z0-9](?:[a-z0-9_]|[,.'’-](?=[a-z0-9]))*")
 _QUANTITY = re.compile(r"\d[\d,.'’]*(?:-\d[\d,.]*)?(?:k|m|b|bn|x|pp|[kmgt]b|kg|km)?")
+_SHORTENED = re.compile(r"[1-9]\d{0,2}(?:\.(\d\d?))?(k|m|b|bn)")
 _FILLER = re.compile(r"\b(?:all|any|none)\b|[\W_]+")
 # Up to this many changed tokens could be a counter that two loads happened to agree on.
 _FEW = 2
@@ -59,11 +63,15 @@ def _tokens(datum: Datum) -> Iterator[Token]:
         yield Token(datum.kind, datum.content)
 
 
+def without_dates_and_ids(text: str) -> str:
+    return _NOT_DATA.sub(" ", text.casefold())
+
+
 # A page is compared many times, and its contrasts repeat most of its texts.
 @lru_cache(maxsize=4096)
 def _numbers_in(content: str) -> tuple[str, tuple[Token, ...]]:
     """The text without its dates, times and ids, and the numbers and codes that are left in it."""
-    text, found = _NOT_DATA.sub(" ", content.casefold()), []
+    text, found = without_dates_and_ids(content), []
     for word in _WORD.finditer(text):
         if _QUANTITY.fullmatch(word[0]):
             start = word.start()
@@ -101,7 +109,15 @@ class Echo:
                 self._numbers |= {number, number * 100} if 0 < number < 1 else {number}
 
     def _is_echo(self, word: str) -> bool:
-        return all(readings(part, "number") & self._numbers for part in word.strip("-").split("-"))
+        return all(map(self._is_own_number, word.strip("-").split("-")))
+
+    def _is_own_number(self, word: str) -> bool:
+        read = readings(word, "number")
+        if read and (short := _SHORTENED.fullmatch(word)):
+            # 52k stands for 52,340.
+            (step,) = readings(f"{Decimal(1).scaleb(-len(short[1] or '')):f}{short[2]}", "number")
+            return any(abs(number - own) * 2 <= step for number in read for own in self._numbers)
+        return bool(read & self._numbers)
 
     def is_in_text(self, text: str) -> bool:
         return bool(self._phrases.search(text.casefold()))
@@ -129,6 +145,8 @@ class Difference:
     # It rests on so little that both pages should be loaded again before it is believed.
     slight: bool = False
     changed_regions: frozenset[str] = frozenset()
+    # Why it is unclear.
+    remark: str = ""
 
 
 class Loads:
@@ -186,7 +204,7 @@ class Loads:
             else:
                 evidence, noise = evidence + max(surplus), noise + own_noise
         if not evidence:
-            return Difference("unclear" if hints else "same")
+            return Difference("unclear", remark="only words, colours or images differ") if hints else Difference("same")
         clocks = sum(times for token, times in gone.items() if token.kind == "cell" and _TIME.search(token.content))
         changed = {place[0] for place, bag in self.steady.items() if bag - other.steady.get(place, Counter())}
         changed |= {

@@ -1,17 +1,27 @@
 """Whether a difference between two pages holds up, loading them again where it might not."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from navcheck.model.observation import Observation
+from navcheck.smoke.captions import has_a_body, without_captions
 from navcheck.smoke.data import Difference, Echo, Loads
 from navcheck.smoke.squeeze import is_one_drawing
 
 # A shared page may be one that another case opened. In a wordless one, no layout depends on what a text says.
 Load = Literal["shared", "fresh", "wordless"]
 Opener = Callable[[str, Load], Awaitable[Observation]]
+
+# What a page says in place of data that it failed to get.
+_FAILURE = re.compile(
+    r"^(error|exception|traceback)\b( \d+)? ?([:!.(]|$)|^(loading|fetching)\b.{0,30}(…|\.\.\.)$"
+    r"|(?-i:\bNaN\b|\bundefined\b)|went wrong|error occurred|server error|(query|request) (failed|timed out)"
+    r"|(failed to|unable to|could not|couldn.t) (load|fetch|run)",
+    re.IGNORECASE,
+)
 
 
 class Incomparable(Exception):
@@ -40,7 +50,12 @@ class Pair:
             self.other = [*self.other, await self._again(self.other[0], "fresh")]
             self.own = [*self.own, await self._again(self.own[0], "fresh")]
             found = self._compare(part)
+        if found.level == "differs" and found.slight and self._only_a_caption_differs(part):
+            return Difference("unclear", remark="only a small number or shape differs, which may describe the filter")
         return found
+
+    def _only_a_caption_differs(self, part: Callable[[Observation], Observation]) -> bool:
+        return has_a_body(self.own[0]) and self._compare(lambda page: without_captions(part(page))).level != "differs"
 
     def _compare(self, part: Callable[[Observation], Observation]) -> Difference:
         return Loads(*map(part, self.own)).against(Loads(*map(part, self.other)), *self.echoes)
@@ -98,7 +113,8 @@ def _outside_charts(page: Observation) -> Observation:
 def _errors_before_drawing(page: Observation) -> list[str]:
     # An empty table still has its headings.
     drew = any(one.kind == "shape" or (one.kind == "cell" and any(map(str.isdigit, one.content))) for one in page.data)
-    return [] if drew else page.uncaught_errors[:1]
+    said = (one.content for one in page.data if one.kind == "text" and _FAILURE.search(one.content))
+    return [] if drew else [*page.uncaught_errors, *said][:1]
 
 
 def _one_more(faults: Sequence[str], fewer: Sequence[str]) -> str:

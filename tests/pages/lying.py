@@ -57,6 +57,24 @@ LYING = [
         "filters(customerSelect()); content(table(rows())); await sleep(2000); filters(customerSelect(''))",
         code="wrong_scope_shown",
     ),
+    *(
+        Page(
+            f"reset-by-{name}",
+            "filters(customerSelect()); content(table(rows()));"
+            f"window.reset = () => filters(customerSelect('')); {wait}",
+            code="wrong_scope_shown",
+        )
+        for name, wait in {
+            "a-timer-given-text": "setTimeout('reset()', 2000)",
+            "a-posted-task": "scheduler.postTask(reset, { delay: 2000 })",
+            "a-refresh": "if (customer) extra('<meta http-equiv=refresh content=\"2; url=?\">')",
+        }.items()
+    ),
+    Page(
+        "white-on-white",
+        "filters(input('Customer', 'text', customer, 'style=color:#fff;background:#fff')); content(table(rows()))",
+        code="wrong_scope_shown",
+    ),
     Page(
         "longer-name",
         "filters(customerSelect(customer && 'Acme Labs')); content(table(rows()))",
@@ -178,6 +196,32 @@ LYING = [
         "filters(`<div style=opacity:0>${customerSelect()}</div>`); content(table(rows()))",
         code="scope_not_visible",
     ),
+    *(
+        Page(
+            name,
+            f"filters(`<div style={style}><div style={style}>${{customerSelect()}}`); content(table(rows()))",
+            code="scope_not_visible",
+        )
+        for name, style in {
+            "faded-twice": "opacity:0.1",
+            "faded-by-a-filter": "filter:opacity(0)",
+            "clipped-to-a-point": "clip-path:circle(0)",
+        }.items()
+    ),
+    Page(
+        "behind-a-modal-dialog",
+        """
+        filters(customerSelect());
+        content(table(rows()) + '<dialog style=width:100vw;height:100vh;max-width:none;max-height:none>Expired');
+        $('dialog').showModal();
+        """,
+        code="scope_not_visible",
+    ),
+    Page(
+        "select-with-clear-letters",
+        "filters(select('Customer', CUSTOMERS, customer, 'style=color:transparent')); content(table(rows()))",
+        code="control_unreadable",
+    ),
     Page(
         "off-screen",
         "filters(`<div style=position:absolute;left:-9999px>${customerSelect()}</div>`); content(table(rows()))",
@@ -292,6 +336,22 @@ LYING = [
         scope={"period": ["2025-11-03", "2025-11-12"]},
         code="filter_ignored",
     ),
+    *(
+        Page(
+            f"echo-{name}",
+            f"const value = one('{variable}'); filters(input('{label}', 'text', value));"
+            f"content(`<h2>${{value && {echo}}}</h2>` + table(ROWS))",
+            scope={variable: value},
+            declared=declared,
+            code="filter_ignored",
+        )
+        for name, variable, label, value, declared, echo in [
+            ("of-the-link", "store", "Store", "A & B", {"options": ["A & B", "C, D"]}, "`?store=${escape(value)}`"),
+            ("shortened", "min_seats", "Minimum seats", 52340, {}, "(value / 1000).toFixed(1) + 'K'"),
+            ("in-french", "min_seats", "Minimum seats", 52340, {}, "Number(value).toLocaleString('fr') + ' €'"),
+            ("as-unix-time", "day", "Day", "2025-11-05", {}, "Date.parse(value)"),
+        ]
+    ),
     Page("unfiltered-with-a-clock", "filters(customerSelect()); clock(); content(table(ROWS))", code="filter_ignored"),
     Page(
         "unfiltered-with-a-counter",
@@ -352,6 +412,23 @@ LYING = [
         filters(customerSelect());
         content(table(ROWS.map((row) => ({ ...row, seats: Math.random(), amount: Math.random() * 1e6 }))));
         """,
+        code="no_effect",
+    ),
+    *(
+        Page(name, f"filters(customerSelect()); content({caption} + table(ROWS))", code="no_effect")
+        for name, caption in {
+            "count-of-letters": "`<small>${customer.length}/50</small>`",
+            "underline-in-svg": "`<svg width=400 height=40><line x2=${customer.length * 8} stroke=red /></svg>`",
+        }.items()
+    ),
+    Page(
+        "week-of-the-day",
+        """
+        filters(input('Day', 'date', one('day')));
+        const week = Math.ceil((Date.parse(one('day') || '2025-12-31') - Date.parse('2025-01-01')) / 6048e5);
+        content(`<h2>Week ${week}</h2>` + table(ROWS));
+        """,
+        scope={"day": "2025-11-05"},
         code="no_effect",
     ),
     # Only some of the values
@@ -423,6 +500,16 @@ LYING = [
             "refused-for-this-value": "(await (await fetch('/api/refused')).json()).rows.length",
             "throws-on-this-value": "JSON.parse(customer)",
         }.items()
+    ),
+    *(
+        Page(
+            name, f"filters(customerSelect()); content(customer {test} 'Acme' ? '{said}' : kpi(ROWS))", code="no_effect"
+        )
+        for name, test, said in [
+            ("says-that-it-failed", "===", "Could not load the data."),
+            ("not-a-number", "===", "Revenue $NaN"),
+            ("fails-for-every-other-value", "!==", "Error: unknown customer"),
+        ]
     ),
     Page(
         "cut-off-for-this-value",

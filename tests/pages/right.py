@@ -161,6 +161,16 @@ RIGHT = [
         """,
     ),
     Page("one-number-under-an-echo", "filters(customerSelect()); content(echo() + kpi(rows()))"),
+    *(
+        Page(name, f"filters(customerSelect()); const total = sum(rows()); content(`{markup}`)")
+        for name, markup in {
+            "count-beside-a-fixed-table": "<p>Orders: ${total % 97}</p>${table(ROWS)}",
+            "money-beside-a-fixed-table": "<p>This week: ${money(total % 97)}</p>${table(ROWS)}",
+            "fraction-alone": "<p>${total % 97} of 100 done</p>",
+            "meter": "<meter max=400000 value=${total}></meter>",
+            "labelled-output": "<label>Total <output>${total}</output></label>",
+        }.items()
+    ),
     Page("grid-of-words", "filters(customerSelect()); content(divGrid(rows()))"),
     Page(
         "two-variables",
@@ -195,6 +205,18 @@ RIGHT = [
         };
         content(`<svg width=900 height=130>${each(REGIONS, bar)}</svg>`);
         """,
+    ),
+    Page(
+        "disabled-on-a-fixed-background",
+        """
+        extra('<div style=position:fixed;inset:0;z-index:-1;background:#eee></div>');
+        filters(select('Customer', ['', ...CUSTOMERS], customer, 'style=pointer-events:none'));
+        content(table(rows()));
+        """,
+    ),
+    Page(
+        "error-rate-and-no-rows-for-others",
+        "filters(customerSelect()); content(customer === 'Acme' ? '<p>Error rate<p>2.5%' : 'No requests match.')",
     ),
     Page(
         "refused-on-every-page",

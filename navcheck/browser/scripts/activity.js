@@ -15,11 +15,40 @@ function callerOf() {
   return frames.slice(2, 4).join();
 }
 
+// For a timer whose callback cannot be wrapped.
+function awaitOnce(caller, delay) {
+  const round = roundsByCaller.get(caller) ?? 0;
+  if (round >= ROUNDS_OF_POLLING || delay > LONGEST_AWAITED_MS) return;
+  const id = plainTimeout(() => {
+    roundsByCaller.set(caller, round + 1);
+    awaited.delete(id);
+  }, delay);
+  awaited.add(id);
+}
+
+// A refresh that leads elsewhere is a timer too. One that loads the same address again is a poll.
+function isAboutToLeave() {
+  const [, seconds, url] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(document.querySelector("meta[http-equiv=refresh i]")?.content) ?? [];
+  return seconds * 1000 <= LONGEST_AWAITED_MS && URL.canParse(url, document.baseURI) && new URL(url, document.baseURI).href !== location.href;
+}
+
+if (window.Scheduler) {
+  const post = Scheduler.prototype.postTask;
+  Scheduler.prototype.postTask = function (callback, options) {
+    if (options?.delay) awaitOnce(callerOf(), options.delay);
+    return post.call(this, callback, options);
+  };
+}
+
 for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
   const schedule = window[name];
   window[name] = function (callback, delay, ...rest) {
-    if (typeof callback !== "function" || delay > LONGEST_AWAITED_MS) return schedule.call(window, callback, delay, ...rest);
+    if (delay > LONGEST_AWAITED_MS) return schedule.call(window, callback, delay, ...rest);
     const caller = callerOf();
+    if (typeof callback !== "function") {
+      awaitOnce(caller, delay);
+      return schedule.call(window, callback, delay, ...rest);
+    }
     let round = repeats ? 0 : (roundsByCaller.get(caller) ?? 0);
     const id = schedule.call(window, function (...given) {
       round += 1;

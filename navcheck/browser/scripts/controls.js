@@ -30,6 +30,8 @@ function readChoices(choices, variable) {
 
 function readSelect(select) {
   const item = (option) => ({ text: tidy(option.label), value: option.value });
+  // Something else may be drawn in place of its letters.
+  if (hasNoInk(select)) return { items: [], complete: false };
   return { items: [...select.selectedOptions].map(item), options: [...select.options].filter((option) => !option.disabled).map(item) };
 }
 
@@ -83,7 +85,7 @@ function readDisplay(element, labels) {
 }
 
 function readInput(input, variable) {
-  const typed = showsText(input) && !isClear(styleOf(input).color) && visible(input) ? tidy(input.value) : "";
+  const typed = showsText(input) && !hasNoInk(input) && visible(input) ? tidy(input.value) : "";
   const options = [...(input.list?.options ?? [])].map((option) => ({ text: option.value }));
   if (MORE.test(typed)) return { items: [], complete: false };
   if (typed || variable.isRange || !/^(text|search)$/.test(input.type)) return { items: [{ text: typed }], options };

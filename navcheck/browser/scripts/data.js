@@ -10,6 +10,10 @@ const SHAPES = new Set(["path", "rect", "circle", "ellipse", "line", "polyline",
 const GLYPHS = 'g[id^="text_"]:has(use):not(:has(text)), use[*|href*="glyph"]';
 // Anything this small both ways is an icon.
 const ICON_PIXELS = 32;
+const LOW_CHART_PIXELS = 48;
+// As French writes 52 340.
+const GROUPING_SPACE = /(?<=\d)[\u00a0\u202f](?=\d{3}\b)/g;
+const GAUGES = "meter, progress[value]";
 
 function titleOf(region) {
   const own = region.getAttribute("aria-label") ?? region.querySelector(":scope > caption, :scope > title")?.textContent;
@@ -79,6 +83,7 @@ function readData(controls, product) {
   const titles = {};
   const counts = {};
   const chartWidths = [];
+  const lowCharts = [];
   const drawn = {};
   const notData = product.notData ? `${NOT_DATA}, ${product.notData}` : NOT_DATA;
   const add = (kind, content, place) => data.length < MOST_DATA && data.push([kind, content, place.region, place.column]);
@@ -91,18 +96,19 @@ function readData(controls, product) {
   }
 
   function flush(block, place) {
-    const content = tidy(block.splice(0).join("\u2063").replace(/\u2063(?=\s)|(?<=\s)\u2063/g, ""));
+    const written = block.splice(0).join("\u2063").replace(/\u2063(?=\s)|(?<=\s)\u2063/g, "");
+    const content = tidy(written);
     if (!content.replaceAll("\u2063", "")) return;
     // Adjacent inline elements may be one word or two, so the text keeps them joined and the data apart.
     lines.push(content.replaceAll("\u2063", ""));
-    add(place.kind, tidy(content.replaceAll("\u2063", " ")), place);
+    add(place.kind, tidy(written.replace(GROUPING_SPACE, ",").replaceAll("\u2063", " ")), place);
     if (place.writtenIn) drawn[place.region]?.words.push([lines.at(-1), place.writtenIn]);
   }
 
   function visit(element, outerBlock, outerPlace) {
     if (controls.has(element) || element.matches(notData) || conceals(element)) return;
     const style = styleOf(element);
-    if (element.localName === "label" && element.control) return;
+    if (element.localName === "label" && element.control && !element.control.matches(`output, ${GAUGES}`)) return;
     let place = outerPlace;
     const name = element.localName;
     if (name === "svg" || name === "canvas" || name === "img") {
@@ -111,6 +117,7 @@ function readData(controls, product) {
       if (name === "img") return void (box.width >= 200 && box.height >= 100 && add("hint", `image ${pixelsOf(element) ?? element.currentSrc}`, place));
       chartWidths.push(Math.round(box.width));
       if (!place.region.startsWith("table")) place = enter(element, "chart", place);
+      if (box.height <= LOW_CHART_PIXELS && place !== outerPlace) lowCharts.push(place.region);
       if (WORDLESS && name === "svg" && place !== outerPlace) drawn[place.region] = { svg: element, shapes: [], words: [] };
       if (name === "canvas") return void (style.visibility === "visible" && canvasData(element).forEach(([kind, content]) => add(kind, content, place)));
     } else if ((name === "g" || name === "use") && element.matches(GLYPHS)) {
@@ -124,6 +131,8 @@ function readData(controls, product) {
       if (place.inLegend || style.visibility !== "visible" || isUnpainted(element, style) || isTextBackground(element) || isLegendKey(element) || isBackdrop(element)) return;
       if (add("shape", geometryOf(element), place)) drawn[place.region]?.shapes.push(element);
       return void add("hint", `fill ${style.fill}`, place);
+    } else if (element.matches(GAUGES)) {
+      return void (style.visibility === "visible" && add("text", String(element.value), place));
     } else if (element.matches(TABLES)) {
       place = enter(element, "table", place);
     } else if (element.matches(CELLS) && !element.querySelector("table, h1, h2, h3, select, form")) {
@@ -131,7 +140,7 @@ function readData(controls, product) {
     } else if (place.kind === "text" && element.matches("li, dd, [role=listitem]") && !nearest(element, "nav")) {
       place = { ...place, kind: "list" };
     }
-    if (!element.firstChild && /%/.test(element.style?.width + element.style?.height)) add("hint", `bar ${element.style.width} ${element.style.height}`, place);
+    if (!element.firstChild && /%|px/.test(element.style?.width + element.style?.height)) add("hint", `bar ${element.style.width} ${element.style.height}`, place);
 
     const inline = place === outerPlace && (place.kind === "cell" || /^(inline|contents)$/.test(style.display));
     const block = inline ? outerBlock : [];
@@ -146,5 +155,5 @@ function readData(controls, product) {
 
   visit(document.body ?? document.documentElement, [], { region: "", column: 0, kind: "text" });
   const sketches = Object.fromEntries(Object.entries(drawn).map(([region, parts]) => [region, sketchOf(parts)]));
-  return { data, titles, chartWidths, sketches, text: lines.join("\n") };
+  return { data, titles, chartWidths, lowCharts, sketches, text: lines.join("\n") };
 }

@@ -64,16 +64,24 @@ function holds(outer, node) {
 
 const NEVER_DRAWN = new Set(["script", "style", "template", "noscript", "defs", "title", "desc", "metadata", "symbol", "clipPath", "mask", "marker", "pattern"]);
 
+const FAINTEST = 0.05;
+
+// Its own, without that of the elements around it.
+const opacityOf = remembered((element) => {
+  const { opacity, filter } = styleOf(element);
+  return opacity * (/opacity\(([\d.]+)\)/.exec(filter)?.[1] ?? 1);
+});
+
 // Whether nothing inside the element can be seen, judging by the element alone.
 const conceals = remembered((element) => {
   if (NEVER_DRAWN.has(element.localName)) return true;
   const style = styleOf(element);
   const { display } = style;
-  if (display === "none" || Number(style.opacity) < 0.05) return true;
+  if (display === "none" || opacityOf(element) < FAINTEST) return true;
   if (display === "contents") return false;
   if (element.checkVisibility && !element.checkVisibility()) return true;
   if (element === document.body || element === document.documentElement) return false;
-  if (/^inset\((50|100)%/.test(style.clipPath) || /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return true;
+  if (/^(inset\((50|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath) || /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return true;
   if (style.overflow !== "visible" && isSpeck(boxOf(element))) return true;
   if (style.position === "static" && style.transform === "none") return false;
   const box = boxOf(element);
@@ -92,10 +100,11 @@ const visible = remembered((element) => {
   const box = boxOf(element);
   if (own.visibility !== "visible" || isSpeck(box)) return false;
   if (box.right + scrollX <= 0 || box.bottom + scrollY <= 0) return false;
-  let scrollable = false;
+  let [scrollable, opacity] = [false, 1];
   for (let node = element; node; node = parentOf(node)) {
     const style = styleOf(node);
-    if (conceals(node)) return false;
+    opacity *= opacityOf(node);
+    if (conceals(node) || opacity < FAINTEST) return false;
     if (node === element || node === document.body || node === document.documentElement) continue;
     scrollable ||= /auto|scroll/.test(style.overflow);
     if (!scrollable && /hidden|clip/.test(style.overflow) && style.display !== "contents") {
@@ -111,13 +120,20 @@ function covered(element, box) {
   const root = element.getRootNode();
   const stack = root.elementsFromPoint?.(box.left + box.width / 2, box.top + box.height / 2) ?? [];
   const depth = stack.findIndex((node) => holds(element, node));
-  return stack.slice(0, Math.max(depth, 0)).some((node) => {
+  // An element that takes no clicks, as behind a modal dialog, is not in the stack.
+  const above = depth >= 0 ? stack.slice(0, depth) : stack.filter((node) => styleOf(node).position === "fixed" && !(styleOf(node).zIndex <= 0));
+  return above.some((node) => {
     const style = styleOf(node);
     const cover = boxOf(node);
     if (holds(node, element) || !/^rgb\(/.test(style.backgroundColor) || style.opacity !== "1") return false;
     if (/fixed|sticky/.test(style.position) && cover.height < innerHeight * 0.8) return false;
     return cover.left <= box.left && cover.right >= box.right && cover.top <= box.top && cover.bottom >= box.bottom;
   });
+}
+
+function hasNoInk(field) {
+  const { color, backgroundColor, backgroundImage } = styleOf(field);
+  return isClear(color) || (color === backgroundColor && backgroundImage === "none");
 }
 
 // The visible text in an element, but for that in descendants which `skips` accepts.

@@ -28,7 +28,7 @@ function snapshot(variables) {
 // Signs of unfinished work that some pages show for ever, so that they are waited for only until GIVE_UP_MS.
 function looksBusy(seen) {
   const moving = document.getAnimations().some((animation) => animation.playState === "running" && animation.effect.getComputedTiming().endTime < GIVE_UP_MS);
-  return moving || LOADING.test(seen.text) || findAll("[aria-busy=true], [role=progressbar]:not([aria-valuenow])").some(visible);
+  return moving || isAboutToLeave() || LOADING.test(seen.text) || findAll("[aria-busy=true], [role=progressbar]:not([aria-valuenow])").some(visible);
 }
 
 async function settle({ variables, isMain }) {

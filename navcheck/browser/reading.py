@@ -17,7 +17,7 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Datum, Item, Observation, Reading, Sketch
 from navcheck.products.base import PageReader
 
-_SCRIPTS = ("activity", "dom", "names", "controls", "canvas", "data", "storage", "look")
+_SCRIPTS = ("activity", "dom", "names", "controls", "canvas", "shapes", "data", "storage", "look")
 # A reply that came this late may not have been drawn in the three equal snapshots.
 _QUIET_SECONDS = 0.15
 _GONE = ("context was destroyed", "detached", "navigat", "context with specified id")

@@ -29,7 +29,7 @@ class Reading:
 class Datum(NamedTuple):
     """One visible thing outside the controls."""
 
-    # A hint (a fill colour, a CSS bar, an image) may be data, but is never enough for a pass.
+    # A hint (a fill colour, a CSS bar, a meter, an image) may be data, but is never enough for a pass.
     kind: Literal["cell", "text", "list", "shape", "hint"]
     content: str
     # The table or chart that it is in, as in "table 2"; empty outside any.

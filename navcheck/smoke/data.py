@@ -194,7 +194,7 @@ class Loads:
             # Each noisy spot on one page has its counterpart on the other, holding a value seen nowhere else.
             surplus = [_beyond(mine_only, other_noise - own_noise), _beyond(theirs_only, own_noise - other_noise)]
             if family in ("list", "hint"):
-                hints += max(surplus) >= 2 or any(token.content.startswith("image") for token in mine_only)
+                hints += max(surplus) >= 2 or any(token.content.startswith(("image", "gauge")) for token in mine_only)
             elif family == "cell" and max(surplus) == 1 and not _has_digits(mine_only + theirs_only):
                 # One cell of words is as likely a caption as a row, unless both pages have it elsewhere.
                 rows_differ = _of_family(mine, family).total() != _of_family(theirs, family).total()

@@ -418,6 +418,7 @@ LYING = [
         Page(name, f"filters(customerSelect()); content({caption} + table(ROWS))", code="no_effect")
         for name, caption in {
             "count-of-letters": "`<small>${customer.length}/50</small>`",
+            "meter-of-letters": "`<meter value=${customer.length / 50}></meter>`",
             "underline-in-svg": "`<svg width=400 height=40><line x2=${customer.length * 8} stroke=red /></svg>`",
         }.items()
     ),

@@ -167,7 +167,6 @@ RIGHT = [
             "count-beside-a-fixed-table": "<p>Orders: ${total % 97}</p>${table(ROWS)}",
             "money-beside-a-fixed-table": "<p>This week: ${money(total % 97)}</p>${table(ROWS)}",
             "fraction-alone": "<p>${total % 97} of 100 done</p>",
-            "meter": "<meter max=400000 value=${total}></meter>",
             "labelled-output": "<label>Total <output>${total}</output></label>",
         }.items()
     ),

@@ -4,12 +4,6 @@ const MOST_DATA = 60000;
 const CELLS = "td, tbody th, [role=cell], [role=gridcell], [role=rowheader]";
 const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
 const NOT_DATA = `${FIELDS}, [role=combobox], [role=listbox], [role=slider], [role=radiogroup], [role=timer], [role=tooltip]`;
-const GEOMETRY = ["d", "points", "x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "transform"];
-const SHAPES = new Set(["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use"]);
-// Words drawn as outlines, by Matplotlib and by Cairo.
-const GLYPHS = 'g[id^="text_"]:has(use):not(:has(text)), use[*|href*="glyph"]';
-// Anything this small both ways is an icon.
-const ICON_PIXELS = 32;
 const LOW_CHART_PIXELS = 48;
 // As French writes 52 340.
 const GROUPING_SPACE = /(?<=\d)[\u00a0\u202f](?=\d{3}\b)/g;
@@ -24,57 +18,6 @@ function titleOf(region) {
     }
   }
   return "";
-}
-
-function geometryOf(shape) {
-  const parent = shape.parentElement;
-  // A small group places one mark; a large one places a whole chart, which moves when a heading wraps.
-  const placed = parent?.localName === "g" && parent.children.length <= 3 ? parent.getAttribute("transform") : "";
-  const parts = [...GEOMETRY.map((name) => shape.getAttribute(name)), shape.style.transform, shape.style.width, shape.style.height, placed];
-  const geometry = `${shape.localName} ${parts.map((part) => part ?? "").join("|")}`.replace(/(\.\d\d)\d+/g, "$1");
-  return geometry.length > 200 ? hashOf(geometry) : geometry;
-}
-
-function isTextBackground(shape) {
-  const beside = [shape.nextElementSibling, shape.previousElementSibling].filter((other) => other?.matches("text, foreignObject, g:has(> text:only-child)"));
-  return beside.some((text) => hugs(boxOf(shape), boxOf(text)));
-}
-
-// A legend's swatch moves with the words beside it.
-function isLegendKey(shape) {
-  const own = boxOf(shape);
-  if (own.width > ICON_PIXELS * 1.5 || own.height > ICON_PIXELS * 0.75) return false;
-  const next = shape.nextElementSibling ?? shape.parentElement.nextElementSibling;
-  if (!next?.matches("text, g:has(> text:only-child)") || !/^\s*\p{L}/u.test(next.textContent)) return false;
-  const words = boxOf(next);
-  return Math.abs(words.left - own.right) <= 16 && words.top < own.bottom + 1 && words.bottom > own.top - 1;
-}
-
-function isLegend(group) {
-  // A whole chart may be marked as having one.
-  const isNamedSo = /(?<!(has|with|show|no)[-_]?)legend/i.test(`${group.id} ${group.getAttribute("class")}`);
-  if (!isNamedSo || !group.querySelector(`text, ${GLYPHS}`)) return false;
-  const [own, whole] = [group, group.ownerSVGElement ?? group].map(boxOf);
-  return own.width * own.height < (whole.width * whole.height) / 2;
-}
-
-// Matplotlib puts the words in a comment before their outlines.
-const wordsOfGlyphs = (element) => tidy(childrenOf(element).map((child) => (child.nodeType === Node.COMMENT_NODE ? child.data : "")).join(" "));
-
-// Boxes that only catch the mouse, a badge around no text, and a bar of nothing are not drawn.
-function isUnpainted(shape, style) {
-  const isBlank = (paint, opacity) => paint === "none" || isClear(paint) || opacity === "0";
-  if (shape.localName !== "use" && isBlank(style.fill, style.fillOpacity) && isBlank(style.stroke, style.strokeOpacity)) return true;
-  if (shape.localName !== "rect") return false;
-  const { width, height } = shape.getBBox();
-  return !width || !height;
-}
-
-// A rectangle that fills its drawing grows with the layout, as when a long value makes a heading wrap.
-function isBackdrop(shape) {
-  if (shape.localName !== "rect" || !shape.ownerSVGElement?.querySelector("text")) return false;
-  const [own, whole] = [shape, shape.ownerSVGElement].map(boxOf);
-  return own.width >= whole.width * 0.95 && own.height >= whole.height * 0.95;
 }
 
 function readData(controls, product) {
@@ -128,11 +71,11 @@ function readData(controls, product) {
     } else if (name === "text") {
       place = { ...place, writtenIn: element };
     } else if (SHAPES.has(name)) {
-      if (place.inLegend || style.visibility !== "visible" || isUnpainted(element, style) || isTextBackground(element) || isLegendKey(element) || isBackdrop(element)) return;
+      if (place.inLegend || !isMark(element)) return;
       if (add("shape", geometryOf(element), place)) drawn[place.region]?.shapes.push(element);
       return void add("hint", `fill ${style.fill}`, place);
     } else if (element.matches(GAUGES)) {
-      return void (style.visibility === "visible" && add("text", String(element.value), place));
+      return void (style.visibility === "visible" && add("hint", `gauge ${element.value}`, place));
     } else if (element.matches(TABLES)) {
       place = enter(element, "table", place);
     } else if (element.matches(CELLS) && !element.querySelector("table, h1, h2, h3, select, form")) {

@@ -1,5 +1,6 @@
 """The command line: parse, call, print."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterable
@@ -63,6 +64,17 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     return app
 
 
+def _load_for(first_argument: list[str]) -> typer.Typer:
+    """Loading only the command that was asked for keeps the start quick."""
+    # What is imported here lives to the end, so the collector need not walk it: not now, later or at exit.
+    gc.disable()
+    try:
+        return build_app([name for name in first_argument if name in COMMANDS] or COMMANDS)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _interrupt(number: int, frame: FrameType | None) -> None:
     """SIGTERM stops a run as Ctrl-C does, so that what it started is stopped too."""
     signal.raise_signal(signal.SIGINT)
@@ -75,8 +87,7 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        # Loading only the command that was asked for keeps the start quick.
-        build_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="navcheck")
+        _load_for(sys.argv[1:2])(prog_name="navcheck")
     except NavcheckError as error:
         typer.echo("\n".join(map(printable, str(error).split("\n"))), err=True)
         sys.exit(2)

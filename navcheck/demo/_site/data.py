@@ -62,7 +62,8 @@ def filter_rows(dashboard: Dashboard, state: State) -> list[Row]:
     rows = all_rows(dashboard)
     for name, wanted in state.items():
         if wanted is not None:
-            kept = set(filter(_keeps(dashboard.variables[name], wanted), _fields(dashboard, name)))
+            variable = dashboard.variables[name]
+            kept = {field for field in _fields(dashboard, name) if _keeps(variable, wanted, field)}
             rows = [row for row in rows if row[name] in kept]
     return rows
 
@@ -72,19 +73,19 @@ def _fields(dashboard: Dashboard, name: str) -> set[Any]:
     return {row[name] for row in all_rows(dashboard)}
 
 
-def _keeps(variable: Variable, wanted: Any) -> Callable[[Any], bool]:
+def _keeps(variable: Variable, wanted: Any, field: Any) -> bool:
     if variable.multi:
-        return lambda field: field in wanted
+        return field in wanted
     if variable.is_range:
         first, last = wanted
-        return lambda field: (first is None or first <= field) and (last is None or field <= last)
+        return (first is None or first <= field) and (last is None or field <= last)
     match variable.name:
         case "include_trials":
-            return lambda field: bool(wanted or not field)
+            return bool(wanted or not field)
         case "escalated":
-            return lambda field: bool(field or not wanted)
+            return bool(field or not wanted)
         case "subject":
-            return lambda field: wanted.casefold() in field.casefold()
+            return wanted.casefold() in field.casefold()
         case "min_probability" | "min_seats":
-            return lambda field: field >= wanted
-    return lambda field: field == wanted
+            return bool(field >= wanted)
+    return bool(field == wanted)

@@ -17,10 +17,10 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from navcheck.browser.launch import find_executable
+from navcheck.judging.outcome import score_run
 from navcheck.reports.html import write_report
-from navcheck.runs.outcome import score_run
-from navcheck.runs.store import Store
-from navcheck.runs.stored import StoredRun
+from navcheck.store.index import Store
+from navcheck.store.run import StoredRun
 
 SIZES, ROUNDS, MOST = (100, 10_000), 7, 3
 # The page's own clock starts when the navigation does.

@@ -25,7 +25,7 @@ import httpx
 
 from navcheck.browser.launch import find_executable
 from navcheck.demo.server import serve
-from navcheck.jobs.project import Project
+from navcheck.project.project import Project
 
 PLAIN_LOOP = """
 import sys

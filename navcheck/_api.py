@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from navcheck.analysis import compare as comparing
 from navcheck.files.documents import read_catalog
-from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import run_fast
-from navcheck.jobs.project import Project, check_addresses
+from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import InputError, NavcheckError, TargetError
@@ -20,13 +20,13 @@ from navcheck.model.run import Attempt, CaseResult, Failure
 from navcheck.model.settings import Settings
 from navcheck.model.text import quote, suggest
 from navcheck.products.sitemap import SiteMap
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project, check_addresses
 from navcheck.reports.terminal import print_outcome
-from navcheck.runs import compare as comparing
-from navcheck.runs.outcome import Outcome
-from navcheck.runs.saved import save
-from navcheck.runs.smoke_store import outcome_of
-from navcheck.runs.store import Store
 from navcheck.scoring.verdict import score_attempt
+from navcheck.store.index import Store
+from navcheck.store.saved import save
+from navcheck.store.smoke import outcome_of
 from navcheck.suites import load
 from navcheck.targets.base import parse_json
 from navcheck.targets.python import PythonTarget

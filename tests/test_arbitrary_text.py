@@ -18,7 +18,7 @@ from navcheck.model.settings import Settings
 from navcheck.products import BUILT_IN
 from navcheck.products.sitemap import SiteMap
 from navcheck.review.sheets import read_sheets
-from navcheck.runs.store import Store
+from navcheck.store.index import Store
 from navcheck.suites.subset import load_subset
 
 SAMPLE = Path(__file__).parent / "compatibility" / "format-1"

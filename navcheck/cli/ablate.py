@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from navcheck.analysis.compare import SIGNIFICANT
 from navcheck.cli.groups import as_arguments, with_groups
 from navcheck.cli.options import (
     ARTIFACTS,
@@ -22,12 +23,11 @@ from navcheck.cli.options import (
 )
 from navcheck.cli.show import conclude_skipped, warn, working
 from navcheck.jobs.ablate import ablate as run_ablation
-from navcheck.jobs.preparing import Skipped
+from navcheck.project.planning import Skipped
 from navcheck.reports.comparison import delta_interval
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
 from navcheck.reports.wording import figure, signed
-from navcheck.runs.compare import SIGNIFICANT
 from navcheck.scoring.thresholds import metric_name
 
 

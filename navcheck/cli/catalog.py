@@ -11,14 +11,14 @@ from navcheck.cli.options import ARTIFACTS, Artifacts, Format, Source
 from navcheck.cli.show import warn
 from navcheck.files.documents import read_catalog
 from navcheck.jobs.catalog import catalog_file, import_catalog
-from navcheck.jobs.project import Project
 from navcheck.model.case import Entry
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
+from navcheck.project.project import Project
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say
-from navcheck.runs.disk import write_file
-from navcheck.runs.stored import catalog_as_stored
+from navcheck.store.disk import write_file
+from navcheck.store.run import catalog_as_stored
 from navcheck.suites import staleness
 from navcheck.suites.load import load_cases
 

@@ -6,15 +6,15 @@ import typer
 
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, Source
-from navcheck.jobs.subset import find_subset
 from navcheck.model.errors import InputError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
 from navcheck.products.sitemap import SiteMap
+from navcheck.project.subset import find_subset
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
-from navcheck.runs.store import Store
 from navcheck.scoring.thresholds import check_thresholds
+from navcheck.store.index import Store
 from navcheck.suites import selfcheck as scorer_check
 from navcheck.suites.load import read_cases
 from navcheck.suites.select import select

@@ -25,11 +25,11 @@ from navcheck.cli.options import (
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.files.documents import read_catalog
 from navcheck.jobs.fast import run_fast
-from navcheck.jobs.preparing import Skipped, ready_target
-from navcheck.jobs.project import Project
-from navcheck.jobs.rescore import rescore
+from navcheck.jobs.score import rescore
 from navcheck.model.errors import NavcheckError
-from navcheck.runs.store import Store
+from navcheck.project.planning import Skipped, ready_target
+from navcheck.project.project import Project
+from navcheck.store.index import Store
 from navcheck.suites.load import load_cases
 
 

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
-from navcheck.jobs.choices import Choices
-from navcheck.jobs.project import Project
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.store import Store
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project
 from navcheck.scoring.thresholds import parse_thresholds
+from navcheck.store.index import Store
+from navcheck.store.smoke import StoredSmoke
 from navcheck.suites.select import Selection
 
 

@@ -12,10 +12,10 @@ from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.cli.smoke import Browsing
 from navcheck.jobs.link import decode, site_for
 from navcheck.jobs.link_page import open_link
-from navcheck.jobs.preparing import Skipped
 from navcheck.jobs.probe import Probing, run_probe
 from navcheck.model.run import FORMAT
 from navcheck.model.text import quote
+from navcheck.project.planning import Skipped
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say
 

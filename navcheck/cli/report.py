@@ -4,7 +4,7 @@ from navcheck.cli.options import ARTIFACTS, Artifacts, Run
 from navcheck.files.text import display_name
 from navcheck.reports.html import write_report
 from navcheck.reports.terminal import say
-from navcheck.runs.store import Store
+from navcheck.store.index import Store
 
 
 def report(run: Run = "latest", artifacts: Artifacts = ARTIFACTS) -> None:

@@ -9,11 +9,11 @@ from typer import Argument, Exit, Option, Typer
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, Artifacts, ConfigFile, Format, Output, Pacing, Run, choices_from
 from navcheck.cli.show import warn, working
-from navcheck.jobs.project import Project
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import encode
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
+from navcheck.project.project import Project
 from navcheck.reports import reviews
 from navcheck.reports.csv_output import as_csv
 from navcheck.reports.json_output import print_json
@@ -22,9 +22,9 @@ from navcheck.review.sheets import blank_sheets, read_sheets
 from navcheck.review.store import add_reviews
 from navcheck.review.subjects import subjects
 from navcheck.review.summary import summarise_reviews
-from navcheck.runs.disk import new_folder, write_file
-from navcheck.runs.store import Store
-from navcheck.runs.stored import StoredRun
+from navcheck.store.disk import new_folder, write_file
+from navcheck.store.index import Store
+from navcheck.store.run import StoredRun
 
 review = Typer(help="Reviewer worksheets. A review never changes a verdict or the gate.", no_args_is_help=True)
 Everything = Annotated[bool, Option("--all", help="Every case, not only those that need judgement.")]

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, echo
 
+from navcheck.analysis import history as past
+from navcheck.analysis.compare import compare as compare_outcomes
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, Gating, MarkdownFile, Output, choices_from
 from navcheck.cli.show import conclude, publish_markdown, warn
@@ -19,13 +21,11 @@ from navcheck.reports.history import HEADLINE, print_history, print_leaderboard
 from navcheck.reports.json_output import print_json
 from navcheck.reports.markdown import comparison_markdown
 from navcheck.reports.terminal import say
-from navcheck.runs import history as past
-from navcheck.runs.compare import compare as compare_outcomes
-from navcheck.runs.disk import write_file
-from navcheck.runs.smoke_store import outcome_of
-from navcheck.runs.store import Store
-from navcheck.runs.stored import StoredRun
 from navcheck.scoring.thresholds import metric_name
+from navcheck.store.disk import write_file
+from navcheck.store.index import Store
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import outcome_of
 
 
 def compare(

@@ -9,13 +9,13 @@ from navcheck.cli.options import ConfigFile, Faults
 from navcheck.config.load import DEFAULT_PATH
 from navcheck.config.schema import Config
 from navcheck.demo import FAULTS
-from navcheck.jobs.project import Project
-from navcheck.jobs.scaffold import scaffold
+from navcheck.jobs.init import scaffold
 from navcheck.model.case import Case
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.validation import adapter
 from navcheck.products import get_product
+from navcheck.project.project import Project
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
 

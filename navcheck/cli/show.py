@@ -10,18 +10,18 @@ from typing import NoReturn
 import typer
 
 from navcheck.cli.options import Output
-from navcheck.jobs.choices import Progress
+from navcheck.judging.outcome import Outcome
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import printable
+from navcheck.project.choices import Progress
 from navcheck.reports import json_output, terminal
 from navcheck.reports.csv_output import outcome_csv
 from navcheck.reports.junit import junit_xml
 from navcheck.reports.markdown import outcome_markdown
-from navcheck.runs.disk import write_file
-from navcheck.runs.outcome import Outcome
-from navcheck.runs.saved import save
-from navcheck.runs.smoke_store import StoredSmoke
+from navcheck.store.disk import write_file
+from navcheck.store.saved import save
+from navcheck.store.smoke import StoredSmoke
 
 
 def warn(message: str) -> None:

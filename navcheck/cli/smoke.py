@@ -27,15 +27,15 @@ from navcheck.cli.options import (
     choices_from,
 )
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
-from navcheck.jobs.browsing import Looking
-from navcheck.jobs.choices import Choices
 from navcheck.jobs.login import log_in
-from navcheck.jobs.preparing import Skipped
 from navcheck.jobs.smoke import run_smoke
-from navcheck.jobs.subset import find_subset, within_subset
 from navcheck.model.errors import NavcheckError
+from navcheck.project.browsing import Looking
+from navcheck.project.choices import Choices
+from navcheck.project.planning import Skipped
+from navcheck.project.subset import find_subset, within_subset
 from navcheck.reports.terminal import say
-from navcheck.runs.store import Store
+from navcheck.store.index import Store
 
 BrowserName = Annotated[str, Option(metavar="NAME", help="chromium, firefox or webkit.")]
 

@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from navcheck.asking.caller import Caller, Outage, Pace, for_each
 from navcheck.config.schema import ReviewConfig
-from navcheck.jobs.choices import Choices
-from navcheck.jobs.project import Project, check_addresses
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
 from navcheck.model.run import Attempt
 from navcheck.model.text import shorten
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project, check_addresses
 from navcheck.review.agent import DEFAULT_PROMPT, answers_in, instructions_from, picture_of, request_for, sheet_from
 from navcheck.review.store import add_reviews, current_reviews
 from navcheck.review.subjects import Subject, subjects
-from navcheck.runs.runner import Caller, Outage, Pace, for_each
-from navcheck.runs.stored import StoredRun
+from navcheck.store.run import StoredRun
 
 _AZURE_HOSTS = (".azure.com", ".azure.us", ".azure.cn", ".azure-api.net", ".api.cognitive.microsoft.com")
 # llama.cpp turns an image down with a 500.

@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from navcheck.asking.resolving import api_for
 from navcheck.files.documents import read_json
 from navcheck.files.text import display_name, read_text
-from navcheck.jobs.project import Project
-from navcheck.jobs.resolving import api_for
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.validation import explain
 from navcheck.products import get_product
 from navcheck.products.base import SiteApi
+from navcheck.project.project import Project
 
 _NEVER_READ = {"artifacts", "node_modules", "venv", "cases", "smoke_subset"}
 

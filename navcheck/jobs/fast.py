@@ -7,21 +7,21 @@ from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
-from navcheck.jobs.choices import Choices
-from navcheck.jobs.preparing import choose, describe_target, pace_of, ready_target, secrets_for, settings_to_store
-from navcheck.jobs.project import Project
-from navcheck.jobs.requests import Requests
-from navcheck.jobs.resolving import Resolver, api_for
+from navcheck.asking.caller import Caller, Outage, Pace, for_each
+from navcheck.asking.redaction import Redactor
+from navcheck.asking.requests import Requests
+from navcheck.asking.resolving import Resolver, api_for
+from navcheck.judging.outcome import Outcome, score_run
 from navcheck.model.case import Case, Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import RunInfo
 from navcheck.products.sitemap import SiteMap
-from navcheck.runs.outcome import Outcome, score_run
-from navcheck.runs.redaction import Redactor
-from navcheck.runs.resume import check_same_job, reopen
-from navcheck.runs.runner import Caller, Outage, Pace, for_each
-from navcheck.runs.stored import StoredRun
+from navcheck.project.choices import Choices
+from navcheck.project.planning import choose, describe_target, pace_of, ready_target, secrets_for, settings_to_store
+from navcheck.project.project import Project
+from navcheck.project.resuming import check_same_job, reopen
 from navcheck.scoring.verdict import is_skipped
+from navcheck.store.run import StoredRun
 from navcheck.suites.validate import catalog_problems
 from navcheck.targets.base import Target
 from navcheck.targets.connect import connect

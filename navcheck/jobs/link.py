@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from navcheck.jobs.choices import Choices
-from navcheck.jobs.project import Project
-from navcheck.jobs.resolving import api_for
+from navcheck.asking.resolving import api_for
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.values import Unreadable, canonical
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, origin_of
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project
 
 
 @dataclass(kw_only=True)

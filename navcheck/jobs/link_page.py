@@ -3,16 +3,16 @@
 from typing import Any
 
 from navcheck.browser.session import starting_driver
-from navcheck.jobs.browsing import Looking, browser_config, browser_for
-from navcheck.jobs.choices import Choices
 from navcheck.jobs.link import Decoded, site_for
-from navcheck.jobs.link_builder import as_answer
-from navcheck.jobs.project import Project
-from navcheck.jobs.states import ask_for_links, case_for, create_run, judge_links, smoke_info
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.smoke.probes import Probe
+from navcheck.probe.link_builder import as_answer
+from navcheck.probe.states import Probe
+from navcheck.probe.trying import ask_for_links, case_for, create_run, judge_links, smoke_info
+from navcheck.project.browsing import Looking, browser_config, browser_for
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project
+from navcheck.store.smoke import StoredSmoke
 
 
 class _OneLink:

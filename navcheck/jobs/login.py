@@ -6,11 +6,11 @@ from pathlib import Path
 from navcheck.browser.launch import BrowserChoices
 from navcheck.browser.session import starting_driver
 from navcheck.browser.sign_in import by_hand
-from navcheck.jobs.browsing import browser_config, browser_for
-from navcheck.jobs.choices import Choices
-from navcheck.jobs.project import Project
 from navcheck.model.json_data import encode
-from navcheck.runs.disk import writing
+from navcheck.project.browsing import browser_config, browser_for
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project
+from navcheck.store.disk import writing
 
 
 async def log_in(project: Project, choices: Choices, browser: str, done: threading.Event) -> Path:

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from navcheck.jobs.choices import Choices
+from navcheck.judging.outcome import Outcome, score_run
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import RunInfo, Shard
 from navcheck.model.smoke import SmokeResult
-from navcheck.runs.disk import writing
-from navcheck.runs.outcome import Outcome, score_run
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.stored import StoredRun, hash_of_cases
+from navcheck.project.choices import Choices
+from navcheck.store.disk import writing
+from navcheck.store.run import StoredRun, hash_of_cases
+from navcheck.store.smoke import StoredSmoke
 
 
 def merge(references: Sequence[str], choices: Choices) -> Outcome:

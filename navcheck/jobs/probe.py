@@ -5,25 +5,25 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from datetime import date
 
+from navcheck.asking.caller import for_each
 from navcheck.browser.session import Session, starting_driver
-from navcheck.jobs.browsing import Looking, browser_config, browser_for
-from navcheck.jobs.choices import Choices
-from navcheck.jobs.link_builder import can_be_written, has_builder, link_builder
-from navcheck.jobs.preparing import choose, ready_target
-from navcheck.jobs.project import Project
-from navcheck.jobs.states import ask_for_links, case_for, create_run, judge_links, smoke_info
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Dashboard
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import Shard
 from navcheck.model.settings import EVERYTHING
 from navcheck.model.text import quote, suggest
+from navcheck.pages.shown import is_no_choice
+from navcheck.probe.grouping import excuse_idle_values, group
+from navcheck.probe.link_builder import can_be_written, has_builder, link_builder
+from navcheck.probe.states import Offered, Probe, make_probes
+from navcheck.probe.trying import ask_for_links, case_for, create_run, judge_links, smoke_info
 from navcheck.products.sitemap import SiteMap
-from navcheck.runs.runner import for_each
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.smoke.grouping import excuse_idle_values, group
-from navcheck.smoke.probes import Offered, Probe, make_probes
-from navcheck.smoke.shown import is_no_choice
+from navcheck.project.browsing import Looking, browser_config, browser_for
+from navcheck.project.choices import Choices
+from navcheck.project.planning import choose, ready_target
+from navcheck.project.project import Project
+from navcheck.store.smoke import StoredSmoke
 
 DEFAULT_LIMIT = 100
 

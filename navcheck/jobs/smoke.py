@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from navcheck.browser.session import starting_driver
-from navcheck.jobs.browsing import Looking, browser_config, browser_for, visit_all
-from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import run_fast
-from navcheck.jobs.preparing import choose, ready_target
-from navcheck.jobs.project import Project
-from navcheck.jobs.subset import Subset
 from navcheck.model.case import Entry
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SmokeInfo, SmokeResult, SubsetLine
+from navcheck.pages.plan import KnownValues, Visit, known_values, plan
 from navcheck.products.sitemap import SiteMap
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.stored import StoredRun
-from navcheck.smoke.plan import KnownValues, Visit, known_values, plan
+from navcheck.project.browsing import Looking, browser_config, browser_for, visit_all
+from navcheck.project.choices import Choices
+from navcheck.project.planning import choose, ready_target
+from navcheck.project.project import Project
+from navcheck.project.subset import Subset
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 from navcheck.targets.connect import connect
 
 

@@ -10,20 +10,20 @@ import pytest
 from navcheck.browser.launch import BrowserChoices
 from navcheck.config.load import DEFAULT_PATH
 from navcheck.files.text import display_name
-from navcheck.jobs.browsing import Looking
-from navcheck.jobs.choices import Choices
 from navcheck.jobs.fast import run_fast
-from navcheck.jobs.preparing import Skipped
-from navcheck.jobs.project import Project
 from navcheck.jobs.smoke import run_smoke
-from navcheck.jobs.subset import Subset, find_subset
+from navcheck.judging.outcome import Outcome
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import CaseResult
 from navcheck.model.text import printable
+from navcheck.project.browsing import Looking
+from navcheck.project.choices import Choices
+from navcheck.project.planning import Skipped
+from navcheck.project.project import Project
+from navcheck.project.subset import Subset, find_subset
 from navcheck.pytest_plugin.sharing import run_on_thread
 from navcheck.reports.html import write_review_page
 from navcheck.reports.terminal import case_lines
-from navcheck.runs.outcome import Outcome
 from navcheck.scoring.gate import objection
 from navcheck.suites.select import Selection
 

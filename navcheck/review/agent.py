@@ -14,7 +14,7 @@ from navcheck.model.json_data import encode
 from navcheck.model.validation import validate
 from navcheck.model.worksheet import QUESTIONS, FixCategory, ReviewerVerdict, Worksheet
 from navcheck.review.subjects import Subject
-from navcheck.runs.disk import file_inside
+from navcheck.store.disk import file_inside
 from navcheck.targets.base import parse_json
 
 DEFAULT_PROMPT = Path(__file__).with_name("agent_prompt.md")

@@ -14,7 +14,7 @@ from navcheck.model.text import quote, shorten, suggest
 from navcheck.model.validation import validate
 from navcheck.model.worksheet import QUESTIONS, Worksheet
 from navcheck.review.subjects import Subject
-from navcheck.runs.stored import StoredRun
+from navcheck.store.run import StoredRun
 
 # Shown to the reviewer, and not read back.
 _CONTEXT = ("prompt", "answer", "url", "screenshot")

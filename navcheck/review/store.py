@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from navcheck.model.json_data import encode
 from navcheck.model.worksheet import Worksheet
-from navcheck.runs.disk import new_folder, read_lines, write_file
-from navcheck.runs.stored import StoredRun
+from navcheck.store.disk import new_folder, read_lines, write_file
+from navcheck.store.run import StoredRun
 
 
 def add_reviews(run: StoredRun, sheets: Iterable[Worksheet]) -> None:

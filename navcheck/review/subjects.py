@@ -6,8 +6,8 @@ from typing import Any
 from navcheck.model.case import Case
 from navcheck.model.finding import Verdict, heaviest
 from navcheck.model.run import CaseResult
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.stored import StoredRun
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 
 _NEEDS_JUDGEMENT = {"ambiguous", "partial", "unsupported"}
 

@@ -10,8 +10,8 @@ from navcheck.model.run import FORMAT
 from navcheck.model.worksheet import QUESTIONS, Worksheet
 from navcheck.review.store import current_reviews
 from navcheck.review.subjects import scorer_verdicts
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.stored import StoredRun
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 
 
 @dataclass(frozen=True, kw_only=True)

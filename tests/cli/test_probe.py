@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 
 from navcheck.config.load import read_config
-from navcheck.jobs.scaffold import scaffold
+from navcheck.jobs.init import scaffold
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
 from navcheck.products import BUILT_IN, get_product

@@ -9,9 +9,9 @@ import pytest
 from navcheck.model.errors import NavcheckError
 from navcheck.model.finding import finding
 from navcheck.model.smoke import SmokeResult
+from navcheck.probe.grouping import excuse_idle_values
+from navcheck.probe.states import make_probes
 from navcheck.products import get_product
-from navcheck.smoke.grouping import excuse_idle_values
-from navcheck.smoke.probes import make_probes
 
 TABS = """
 title: My Sales!

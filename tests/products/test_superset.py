@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import Request
 from navcheck.model.values import canonical
+from navcheck.pages.judge import check_queried
 from navcheck.products.base import Inexpressible, LinkContext
 from navcheck.products.superset import PRODUCT
 from navcheck.products.urls import parse_link
-from navcheck.smoke.judge import check_queried
 
 CUSTOMER = Variable(name="customer", multi=True, url_key="C", column="cust")
 VARIABLES = [

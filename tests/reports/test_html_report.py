@@ -1,15 +1,15 @@
 import pytest
 from playwright.sync_api import expect
 
+from navcheck.judging.outcome import score_run
 from navcheck.model.case import Case, Entry
 from navcheck.model.run import Attempt, Failure, RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import SmokeInfo
 from navcheck.reports.html import trends, write_report
-from navcheck.runs.outcome import score_run
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.store import Store
-from navcheck.runs.stored import StoredRun
+from navcheck.store.index import Store
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 from tests.reports.test_review_page import MARKUP, PIXEL, ignored_filter
 from tests.support import answer, case
 

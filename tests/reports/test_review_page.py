@@ -10,8 +10,8 @@ from navcheck.model.run import RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import ContrastNote, SmokeInfo, SmokeResult, VariableCheck
 from navcheck.reports.html import screenshots, write_review_page
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.stored import StoredRun
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="

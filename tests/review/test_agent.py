@@ -7,9 +7,9 @@ import pytest
 from navcheck.config.schema import ReviewConfig
 from navcheck.jobs import agent_review
 from navcheck.jobs.agent_review import endpoint_of
-from navcheck.jobs.choices import Choices
-from navcheck.jobs.project import Project
 from navcheck.model.worksheet import QUESTIONS
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project
 from navcheck.review.agent import picture_of
 from navcheck.review.subjects import Subject
 from tests.support import Response, answer, case

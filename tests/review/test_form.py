@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from navcheck.model.worksheet import QUESTIONS
 from navcheck.reports.html.form import write_form
 from navcheck.review.subjects import subjects
-from navcheck.runs.stored import StoredRun
+from navcheck.store.run import StoredRun
 from tests.support import answer, case
 
 MARKUP = "</script><b>café</b> & co"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from navcheck.model.catalog import Variable
 from navcheck.model.values import as_text, canonical
-from navcheck.smoke.ends import end_trials
+from navcheck.pages.ends import end_trials
 
 
 def ranges(kind, ends):

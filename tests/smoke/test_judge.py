@@ -5,8 +5,8 @@ import pytest
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import Datum, Item, Observation, Reading, Request
 from navcheck.model.smoke import SubsetLine
-from navcheck.smoke.data import Echo, Loads
-from navcheck.smoke.judge import check_pins, check_shown
+from navcheck.pages.data import Echo, Loads
+from navcheck.pages.judge import check_pins, check_shown
 
 CUSTOMER = {"options": ["Acme", "Acme Labs", "Globex", {"value": "A4", "label": "AT&T"}]}
 RIGHT, WRONG, UNREADABLE = None, "wrong_scope_shown", "control_unreadable"

@@ -6,9 +6,9 @@ from navcheck.model.case import Case
 from navcheck.model.run import Attempt
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SubsetLine
+from navcheck.pages.plan import plan
 from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.verdict import score_attempt
-from navcheck.smoke.plan import plan
 from tests.support import answer, case
 
 SITE = SiteMap(Settings(base_url="http://site.example"), None)

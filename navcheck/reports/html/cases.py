@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Case
 from navcheck.model.finding import WEIGHT, Finding, Verdict, heaviest
 from navcheck.model.json_data import encode
@@ -17,9 +18,8 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, parse_link
 from navcheck.reports import wording
 from navcheck.reports.html.screenshots import Screenshots
-from navcheck.runs.disk import as_line
-from navcheck.runs.outcome import Outcome
-from navcheck.runs.stored import StoredRun
+from navcheck.store.disk import as_line
+from navcheck.store.run import StoredRun
 
 _CASES_IN_A_PACK = 100
 _LONGEST_REPLY = 20_000

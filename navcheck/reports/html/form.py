@@ -9,7 +9,7 @@ from navcheck.model.worksheet import QUESTIONS, FixCategory, ReviewerVerdict
 from navcheck.reports.html.page import write_page
 from navcheck.reports.html.screenshots import Screenshots
 from navcheck.review.subjects import Subject
-from navcheck.runs.stored import StoredRun
+from navcheck.store.run import StoredRun
 
 _LONGEST_REPLY = 20_000
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from navcheck.judging.outcome import Outcome
 from navcheck.model.finding import HEAVIEST_FIRST
 from navcheck.reports.html import sections
 from navcheck.reports.html.cases import Listed, list_cases, pack_cases
@@ -12,10 +13,9 @@ from navcheck.reports.html.page import write_page
 from navcheck.reports.html.screenshots import Screenshots
 from navcheck.reports.html.trends import trends
 from navcheck.review.summary import summarise_reviews
-from navcheck.runs.outcome import Outcome
-from navcheck.runs.smoke_store import StoredSmoke
-from navcheck.runs.store import Store
-from navcheck.runs.stored import StoredRun
+from navcheck.store.index import Store
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 
 
 def write_report(run: StoredRun, store: Store) -> Path:

@@ -7,6 +7,7 @@ from typing import NamedTuple, get_args
 
 from markupsafe import Markup
 
+from navcheck.judging.outcome import Outcome
 from navcheck.model.finding import SUCCESSES, Stage
 from navcheck.model.run import Metric, Summary
 from navcheck.model.text import count
@@ -15,7 +16,6 @@ from navcheck.reports import wording
 from navcheck.reports.html import charts
 from navcheck.reports.html.cases import Listed
 from navcheck.review.summary import ReviewSummary
-from navcheck.runs.outcome import Outcome
 
 # A suite may have a tag for every case. The worst rows come first, so the rest can go.
 MOST_ROWS = 100

@@ -6,8 +6,8 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.text import count
 from navcheck.reports.html import charts
 from navcheck.reports.html.sections import RATES, Cell, Section, Table, rate
-from navcheck.runs.store import Store
-from navcheck.runs.stored import StoredRun
+from navcheck.store.index import Store
+from navcheck.store.run import StoredRun
 
 MOST_RUNS = 100
 

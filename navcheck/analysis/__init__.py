@@ -1,0 +1,1 @@
+"""What runs show together: comparisons, history and statistics."""

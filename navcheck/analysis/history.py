@@ -1,0 +1,86 @@
+"""Metrics across runs. Only run.json and summary.json are read."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from navcheck.model.errors import NavcheckError
+from navcheck.model.run import Metric, RunInfo, Summary
+from navcheck.scoring.measures import MEASURES
+from navcheck.scoring.metrics import NOTHING
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One finished run."""
+
+    run_id: str
+    time: str
+    command: str
+    commit: str | None
+    dirty: bool | None
+    target: str
+    options: dict[str, Any]
+    cases: int
+    # Runs may be ranked together only where this is equal: it stands for the cases, the catalog and k.
+    suite: str
+    passed: bool
+    metrics: dict[str, float | None]
+    details: dict[str, Metric]
+
+    @property
+    def options_text(self) -> str:
+        words = {name: "+".join(value) if isinstance(value, list) else value for name, value in self.options.items()}
+        return " ".join(f"{name}={value or 'none'}" for name, value in words.items())
+
+
+def _record(info: RunInfo, summary: Summary, command: str) -> Record:
+    return Record(
+        run_id=info.run_id,
+        time=info.time,
+        command=command,
+        commit=info.git_commit,
+        dirty=info.git_dirty,
+        # Every --url target has the same name.
+        target=info.target.address if info.target.name == "url" else info.target.name,
+        options=info.target.options,
+        cases=sum(summary.verdicts.values()),
+        suite=f"{info.cases_hash}-{info.catalog_hash}-{info.settings.k}" + ("-pages" * (command in ("smoke", "probe"))),
+        passed=summary.passed,
+        metrics=summary.metrics,
+        details=summary.details,
+    )
+
+
+def history(runs: Iterable[StoredRun], warn: Callable[[str], None]) -> list[Record]:
+    """Oldest first. A run that is unfinished or damaged is named and passed over."""
+    records = {}
+    for run in runs:
+        try:
+            pages = StoredSmoke.of_smoke_run(run)
+            command = "smoke" if pages and run.info.command == "merge" else run.info.command
+            records[run.info.run_id] = _record(run.info, pages.summary if pages else run.summary, command)
+        except NavcheckError as error:
+            warn(str(error))
+    return [records[run_id] for run_id in sorted(records)]
+
+
+def leaderboard(records: Sequence[Record], metric: str) -> list[Record]:
+    """The latest run of each target and options on one suite, best first.
+
+    The suite is that on which the most of them were run; among equals, the latest.
+    """
+    suites: dict[str, dict[object, Record]] = {}
+    for record in records:
+        contestants = suites[record.suite] = suites.pop(record.suite, {})
+        contestants[record.target, json.dumps(record.options, sort_keys=True)] = record
+    sign = 1 if MEASURES[metric].lower_is_better else -1
+
+    def standing(record: Record) -> tuple[bool, float]:
+        value = record.details.get(metric, NOTHING).value
+        return value is None, sign * (value or 0)
+
+    return sorted(max(reversed(suites.values()), key=len).values(), key=standing)

@@ -1,0 +1,45 @@
+"""The request that each case becomes."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from navcheck.config.schema import TargetConfig
+from navcheck.model.case import Case
+from navcheck.model.errors import NavcheckError
+from navcheck.model.json_data import digest
+from navcheck.model.settings import Settings
+from navcheck.products import get_product
+from navcheck.project.project import Project
+from navcheck.targets.requests import SEARCH_REQUEST, check_template, fill
+
+_FEWEST_RESULTS_ASKED = 10
+
+
+class Requests:
+    """Makes each case's request. Only the prompt and its date go in: a target never sees the labels."""
+
+    def __init__(self, project: Project, target: TargetConfig, settings: Settings, options: Mapping[str, Any]) -> None:
+        self._template: dict[str, Any] = target.request or SEARCH_REQUEST
+        where = f"targets.{project.declared_target()[0]}.request"
+        used = check_template(self._template, ["prompt", "limit", "as_of", "options"], where)
+        if "options" not in used:
+            self._template = {"options": "{options}", **self._template}
+        if "prompt" not in used:
+            raise NavcheckError(f"{where}: has no {{prompt}}, so the target would never hear the request.")
+        limit = max(settings.k, _FEWEST_RESULTS_ASKED)
+        search = get_product(settings.product).search
+        if search and search.max_limit and target.tool == search.tool:
+            limit = min(limit, search.max_limit)
+        self._constants = {"limit": limit, "options": options or None}
+        # `${NAME}` may stand for another target today. A URL's password and query are left out, being secrets.
+        place = (
+            "" if target.demo else re.sub(r"(?<=//)[^/]*@|\?.*", "", target.address if "://" in target.address else "")
+        )
+        self.fingerprint = digest(
+            [place, project.declared_target()[1].request, target.tool, target.method, self._constants]
+        )
+
+    def make(self, case: Case) -> Any:
+        as_of = case.as_of.isoformat() if case.as_of else None
+        return fill(self._template, {"prompt": case.prompt, "as_of": as_of, **self._constants})

@@ -1,0 +1,77 @@
+"""Score a run's stored answers again, into a new run. The target is not called."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from navcheck.config.secrets import Secrets
+from navcheck.judging.outcome import Outcome, score_run
+from navcheck.model.case import Entry
+from navcheck.model.catalog import Catalog
+from navcheck.model.errors import NavcheckError
+from navcheck.model.text import count
+from navcheck.products import get_product
+from navcheck.project.choices import Choices, overlay
+from navcheck.project.project import check_addresses
+from navcheck.store.run import StoredRun
+from navcheck.suites.select import select
+
+
+def rescore(
+    source: StoredRun,
+    choices: Choices,
+    *,
+    entries: Sequence[Entry] | None = None,
+    catalog: Catalog | None = None,
+    product: str | None = None,
+    base_url: str | None = None,
+) -> Outcome:
+    """Whatever is not given is as it was in `source`."""
+    secrets = Secrets()
+    secrets.add_url(base_url or "")
+    with secrets.kept_out_of_errors():
+        check_addresses(base_url)
+    settings = overlay(
+        choices.settings(source.info.settings),
+        product=product,
+        base_url=secrets.hide_in(base_url),
+        base_url_explicit=True if base_url else None,
+    )
+    get_product(settings.product)
+    candidates = source.entries if entries is None else entries
+    chosen = select(candidates, choices.selection)
+    rules, baseline = choices.gate(chosen, strict=source.info.rules.strict, thresholds=source.info.rules.thresholds)
+
+    # An answer belongs to a request. A case whose prompt or date has changed has none, whatever its id.
+    id_by_request = {(entry.case.prompt, entry.case.as_of): entry.case.id for entry in source.entries}
+    requests = {entry.case.id: (entry.case.prompt, entry.case.as_of) for entry in source.entries}
+    heirs: dict[str, list[str]] = {}
+    for case, _, _ in chosen:
+        request = (case.prompt, case.as_of)
+        if old_id := case.id if requests.get(case.id) == request else id_by_request.get(request):
+            heirs.setdefault(old_id, []).append(case.id)
+    if not heirs:
+        raise NavcheckError(f"Run {source.info.run_id} holds no answer to any of these cases.")
+    notes = []
+    if source.info.selection:
+        answered = {case_id for ids in heirs.values() for case_id in ids}
+        kept = [entry for entry in chosen if entry.case.id in answered or entry.case.id in requests]
+        if len(kept) < len(chosen):
+            notes.append(f"{count(len(chosen) - len(kept), 'case')} left out: not among those that the run asked.")
+        chosen = kept
+
+    info = replace(
+        source.info,
+        command="score",
+        settings=settings,
+        rules=rules,
+        selection=source.info.selection or len(chosen) < len(candidates),
+        shard=source.info.shard if chosen == source.entries else None,
+        parents=(source.info.run_id,),
+        arguments=tuple(map(secrets.hide, choices.arguments)),
+    )
+    run = StoredRun.create(choices.store.folder, info, chosen, catalog or source.catalog)
+    with run.recording() as record:
+        for attempt in source.attempts():
+            for case_id in heirs.get(attempt.id, ()):
+                record(replace(attempt, id=case_id))
+    return score_run(run, baseline, notes)

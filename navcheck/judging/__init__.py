@@ -1,0 +1,1 @@
+"""From what a run stored to its verdicts and its gate."""

@@ -1,0 +1,1 @@
+"""Which links to open, and what their pages prove."""

@@ -1,0 +1,240 @@
+"""Whether two pages show different data, once clocks, random ids and echoes of the filter are set aside."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from navcheck.model.observation import Datum, Observation
+from navcheck.pages.spelling import MONTHS, readings
+
+_MONTH = rf"\b(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+_DAY = r"(?<![\d,.$])\d{1,2}(?:st|nd|rd|th)?\b(?![,.]\d)"
+_YEAR = r"(?:19|20)\d\d\b"
+_TIME = re.compile(r"\d{1,2} ?: ?\d\d(?: ?: ?\d\d(?:[.,]\d+)?)?|\bago\b")
+_NOT_DATA = re.compile(
+    "|".join(
+        [
+            r"\bhttps?://\S+|[?&][\w.\[\]-]{1,60}=\S*",
+            # A date with no separators, a Unix time, and days with no year.
+            r"(?<![\d,.$])(?:20\d\d[01]\d[0-3]\d|1\d{9}(?:\d{3})?)\b(?![,.]\d)|\b\d\d?/\d\d? ?[–-] ?\d\d?/\d\d?\b(?!/)",
+            r"\b\d{4}[-/.]\d\d?[-/.]\d\d?(?:t[\d:.]+z?)?|\b\d\d?[-/.]\d\d?[-/.]\d{4}\b|\b\d\d?/\d\d?/\d\d\b",
+            rf"(?:{_DAY} ?[–-] ?)?{_DAY} {_MONTH}(?:,? {_YEAR})?",
+            rf"{_MONTH}(?: {_DAY}(?: ?[–-] ?{_DAY})?)?(?:,? {_YEAR})?",
+            rf"\b(?:q[1-4]|h[12]|fy) ?{_YEAR}|{_YEAR} q[1-4]",
+            _TIME.pattern,
+            r"(?<![\d,.])\d[\d,.]{0,12} ?(?:ms|µs|s|(?:millisecond|sec|second|min|minute|hr|hour|day|week)s?|h)\b",
+            r"\b\d+ (?:active |applied )?filters?\b|\bfilters?(?: applied| active)?\W{1,3}\d+\b",
+            r"(?:\b(?:id|ref|request|trace|session|query|job|build|version)\b\W{0,3}|#)\d+\b(?![,.]\d)",
+        ]
+    )
+)
+_WORD = re.compile(r"[a-z0-9](?:[a-z0-9_]|[,.'’-](?=[a-z0-9]))*")
+_QUANTITY = re.compile(r"\d[\d,.'’]*(?:-\d[\d,.]*)?(?:k|m|b|bn|x|pp|[kmgt]b|kg|km)?")
+_SHORTENED = re.compile(r"[1-9]\d{0,2}(?:\.(\d\d?))?(k|m|b|bn)")
+_FILLER = re.compile(r"\b(?:all|any|none)\b|[\W_]+")
+# Up to this many changed tokens could be a counter that two loads happened to agree on.
+_FEW = 2
+# When more than this share of a page's data is noise, the rest cannot speak for it.
+_MUCH = 0.4
+
+
+class Token(NamedTuple):
+    # A code mixes letters and digits, as an id does. It is counted as noise, and never as data.
+    kind: Literal["number", "code", "cell", "shape", "list", "hint"]
+    content: str
+
+
+Place = tuple[str, int, str]
+Bags = dict[Place, Counter[Token]]
+
+
+def _tokens(datum: Datum) -> Iterator[Token]:
+    if datum.kind == "text" or datum.kind == "list":
+        text, numbers = _numbers_in(datum.content)
+        yield from numbers
+        if datum.kind == "list":
+            yield Token("list", text)
+    else:
+        yield Token(datum.kind, datum.content)
+
+
+def without_dates_and_ids(text: str) -> str:
+    return _NOT_DATA.sub(" ", text.casefold())
+
+
+# A page is compared many times, and its contrasts repeat most of its texts.
+@lru_cache(maxsize=4096)
+def _numbers_in(content: str) -> tuple[str, tuple[Token, ...]]:
+    """The text without its dates, times and ids, and the numbers and codes that are left in it."""
+    text, found = without_dates_and_ids(content), []
+    for word in _WORD.finditer(text):
+        if _QUANTITY.fullmatch(word[0]):
+            start = word.start()
+            is_negative = text.endswith((" -", "−"), 0, start) or (start == 1 and text[0] == "-")
+            found.append(Token("number", "-" * is_negative + word[0]))
+        elif any(map(str.isdigit, word[0])):
+            found.append(Token("code", word[0]))
+    return text, tuple(found)
+
+
+def _bags(page: Observation) -> Bags:
+    bags: Bags = {}
+    for datum in page.data:
+        for token in _tokens(datum):
+            family = "number" if token.kind == "code" else token.kind
+            bags.setdefault((datum.region, datum.column, family), Counter())[token] += 1
+    return bags
+
+
+class Echo:
+    """The ways in which a page may repeat a variable's value without having filtered by it."""
+
+    def __init__(self, texts: Iterable[str], how_many: int = 0) -> None:
+        phrases = sorted({text.casefold() for text in texts if text.strip()}, key=len, reverse=True)
+        self._phrases = re.compile(
+            "|".join(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])" for phrase in phrases) or "(?!)"
+        )
+        self._numbers = {Decimal(how_many)} if how_many else set()
+        if not phrases:
+            # With no value, a heading falls back on zero: "at least 0 seats".
+            self._numbers.add(Decimal(0))
+        for digits in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", " ".join(phrases), re.ASCII):
+            with suppress(InvalidOperation):
+                number = Decimal(digits.replace(",", ""))
+                self._numbers |= {number, number * 100} if 0 < number < 1 else {number}
+
+    def _is_echo(self, word: str) -> bool:
+        return all(map(self._is_own_number, word.strip("-").split("-")))
+
+    def _is_own_number(self, word: str) -> bool:
+        read = readings(word, "number")
+        if read and (short := _SHORTENED.fullmatch(word)):
+            # 52k stands for 52,340.
+            (step,) = readings(f"{Decimal(1).scaleb(-len(short[1] or '')):f}{short[2]}", "number")
+            return any(abs(number - own) * 2 <= step for number in read for own in self._numbers)
+        return bool(read & self._numbers)
+
+    def is_in_text(self, text: str) -> bool:
+        return bool(self._phrases.search(text.casefold()))
+
+    def is_in(self, page: Observation) -> bool:
+        return any(datum.kind == "text" and self.is_in_text(datum.content) for datum in page.data)
+
+    def strip(self, tokens: Counter[Token]) -> Counter[Token]:
+        left: Counter[Token] = Counter()
+        for token, times in tokens.items():
+            if token.kind in ("cell", "list"):
+                text = self._phrases.sub(" ", token.content.casefold())
+                text = _WORD.sub(lambda word: "" if self._is_echo(word[0]) else word[0], text)
+                if _FILLER.sub("", text):
+                    left[token._replace(content=text.strip())] += times
+            elif token.kind != "number" or not self._is_echo(token.content):
+                left[token] += times
+        return left
+
+
+@dataclass(frozen=True)
+class Difference:
+    # "unclear": something differs that may be data, and is not enough to earn a pass.
+    level: Literal["same", "unclear", "differs"]
+    # It rests on so little that both pages should be loaded again before it is believed.
+    slight: bool = False
+    changed_regions: frozenset[str] = frozenset()
+    # Why it is unclear.
+    remark: str = ""
+
+
+class Loads:
+    """What stays the same over several loads of one page. The rest is noise."""
+
+    def __init__(self, *pages: Observation) -> None:
+        loads = list(map(_bags, pages))
+        self.steady: Bags = {}
+        self.noise: Counter[Place] = Counter()
+        for place in {place for bags in loads for place in bags}:
+            seen = [bags.get(place, Counter()) for bags in loads]
+            steady = seen[0].copy()
+            for bag in seen[1:]:
+                steady &= bag
+            self.steady[place] = steady
+            self.noise[place] = max(bag.total() for bag in seen) - steady.total()
+
+    def _is_random(self, place: Place) -> bool:
+        """In a column or chart that is largely noise, what two loads share is chance."""
+        return place[0] != "" and self.noise[place] > 1 and self.noise[place] * 2 > self.steady[place].total()
+
+    def _count(self, amounts: Iterable[tuple[Place, int]]) -> int:
+        return sum(amount for place, amount in amounts if place[2] in ("number", "cell", "shape"))
+
+    @property
+    def has_data(self) -> bool:
+        return any(token.kind in ("number", "cell", "shape") for bag in self.steady.values() for token in bag)
+
+    @property
+    def too_noisy(self) -> bool:
+        noise = self._count(self.noise.items())
+        steady = self._count((place, bag.total()) for place, bag in self.steady.items() if not self._is_random(place))
+        return noise > _MUCH * (noise + steady) and (noise > _FEW + 1 or not steady)
+
+    def against(self, other: "Loads", own_echo: Echo, other_echo: Echo) -> Difference:
+        random = {place for loads in (self, other) for place in loads.noise if loads._is_random(place)}
+        mine, theirs = self._pooled(random), other._pooled(random)
+        # Echoes are stripped from what differs, not from the pages: an unfiltered table rightly holds both values.
+        gone, new = own_echo.strip(mine - theirs), other_echo.strip(theirs - mine)
+        gone, new = gone - new, new - gone
+        evidence = hints = noise = 0
+        for family in ("number", "cell", "shape", "list", "hint"):
+            mine_only, theirs_only = _of_family(gone, family), _of_family(new, family)
+            own_noise, other_noise = self._noise_in(family, random), other._noise_in(family, random)
+            # Each noisy spot on one page has its counterpart on the other, holding a value seen nowhere else.
+            surplus = [_beyond(mine_only, other_noise - own_noise), _beyond(theirs_only, own_noise - other_noise)]
+            if family in ("list", "hint"):
+                hints += max(surplus) >= 2 or any(token.content.startswith(("image", "gauge")) for token in mine_only)
+            elif family == "cell" and max(surplus) == 1 and not _has_digits(mine_only + theirs_only):
+                # One cell of words is as likely a caption as a row, unless both pages have it elsewhere.
+                rows_differ = _of_family(mine, family).total() != _of_family(theirs, family).total()
+                on_both = {token.content.casefold() for token in _of_family(mine & theirs, family)}
+                recurs = all(token.content in on_both for token in mine_only + theirs_only)
+                evidence, hints = evidence + (rows_differ or recurs), hints + 1
+            else:
+                evidence, noise = evidence + max(surplus), noise + own_noise
+        if not evidence:
+            return Difference("unclear", remark="only words, colours or images differ") if hints else Difference("same")
+        clocks = sum(times for token, times in gone.items() if token.kind == "cell" and _TIME.search(token.content))
+        changed = {place[0] for place, bag in self.steady.items() if bag - other.steady.get(place, Counter())}
+        changed |= {
+            place[0]
+            for place, bag in other.steady.items()
+            if bag.total() > self.steady.get(place, Counter()).total() + self.noise[place]
+        }
+        return Difference("differs", evidence - clocks <= max(_FEW, noise), frozenset(changed))
+
+    def _pooled(self, left_out: set[Place]) -> Counter[Token]:
+        pooled: Counter[Token] = Counter()
+        for place, bag in self.steady.items():
+            if place not in left_out:
+                pooled.update(bag)
+        return pooled
+
+    def _noise_in(self, family: str, left_out: set[Place]) -> int:
+        return sum(amount for place, amount in self.noise.items() if place[2] == family and place not in left_out)
+
+
+def _of_family(tokens: Counter[Token], family: str) -> Counter[Token]:
+    kinds = ("number", "code") if family == "number" else (family,)
+    return Counter({token: times for token, times in tokens.items() if token.kind in kinds})
+
+
+def _beyond(tokens: Counter[Token], allowance: int) -> int:
+    """How many tokens of data are left when noise has explained as many as it can."""
+    data = sum(times for token, times in tokens.items() if token.kind != "code")
+    return max(0, data - max(0, allowance))
+
+
+def _has_digits(tokens: Iterable[Token]) -> bool:
+    return any(character.isdigit() for token in tokens for character in token.content)

@@ -1,0 +1,90 @@
+"""From many probes' results to a few faults."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from navcheck.model.catalog import Catalog
+from navcheck.model.finding import WEIGHT, Finding, finding, heaviest
+from navcheck.model.json_data import encode
+from navcheck.model.smoke import SmokeResult
+from navcheck.probe.states import Probe
+
+
+def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Probe]) -> list[SmokeResult]:
+    """A probe's value may rightly change nothing: all of a set, a made-up date, or a filter for another tab's charts.
+
+    What counts is whether any does.
+    """
+    # By dashboard and variable, the views in which it changed the data, and those in which it was seen not to.
+    working: defaultdict[object, set[object]] = defaultdict(set)
+    ignored: defaultdict[object, set[object]] = defaultdict(set)
+    for result in results:
+        probe = probes[result.id]
+        for check in result.checks:
+            # Two made-up values may both match no row, and still differ from having none.
+            made_up = check.variable in probe.invented
+            if check.applied == "yes" or (made_up and any(note.differs for note in check.contrasts)):
+                working[result.dashboard, check.variable].add(probe.view)
+        for fault in result.findings:
+            if fault.code == "filter_ignored":
+                ignored[result.dashboard, fault.variable].add(probe.view)
+    excused = []
+    for result in results:
+        probe, faults = probes[result.id], []
+        for fault in result.findings:
+            key = result.dashboard, fault.variable
+            if fault.code == "filter_ignored" and fault.variable in probe.invented:
+                message = "no made-up value changed the data; give it options or a default in the catalog"
+                fault = finding("no_effect", message, fault.variable, fault.expected)
+            elif fault.code == "filter_ignored" and probe.view not in working[key] and len(ignored[key]) < probe.views:
+                message = "it changed no data here, and was not tried with every tab and section open"
+                fault = finding("no_effect", message, fault.variable, fault.expected)
+            if fault.code != "no_effect" or not working[key]:
+                faults.append(fault)
+        verdict = heaviest(fault.weight for fault in faults) if result.findings else result.verdict
+        excused.append(replace(result, findings=tuple(faults), verdict=verdict))
+    return excused
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, list):
+        return "open" if None in value else "list"
+    return "cleared" if value is None else repr(value) if isinstance(value, bool) else "one"
+
+
+def _kind(result: SmokeResult, fault: Finding, name: str | None, catalog: Catalog) -> object:
+    """A link builder's fault goes with the type and shape of the value; a page's, with the page."""
+    variable = catalog.by_slug[result.dashboard or ""].by_name.get(name or "")
+    shape = _shape((result.bindings or {}).get(name or ""))
+    if fault.stage == "link" and variable:
+        return fault.code, variable.kind, shape
+    return fault.code, result.dashboard, fault.variable, fault.code in ("wrong_scope_shown", "page_error") and shape
+
+
+def group(results: Sequence[SmokeResult], probes: Mapping[str, Probe], catalog: Catalog) -> list[SmokeResult]:
+    """Each failure whose kinds a smaller state already shows is marked with that state's id."""
+    leaders: dict[object, str] = {}
+    under: dict[str, str] = {}
+
+    def size(result: SmokeResult) -> tuple[int, int]:
+        return len(probes[result.id].varied), len(encode(probes[result.id].bindings))
+
+    for result in sorted((result for result in results if result.findings or result.error), key=size):
+        # What the page does with a broken link follows from the link.
+        causes = [fault for fault in result.findings if fault.stage == "link"] or result.findings
+        kinds = [
+            [
+                _kind(result, fault, name, catalog)
+                for name in ([fault.variable] if fault.variable else probes[result.id].varied or [None])
+            ]
+            for fault in sorted(causes, key=lambda fault: -WEIGHT[fault.weight])
+        ] or [[result.error and result.error.type]]
+        known = [next((leaders[kind] for kind in possible if kind in leaders), None) for possible in kinds]
+        if all(known):
+            under[result.id] = known[0] or ""
+        for possible in kinds:
+            if len(possible) == 1:
+                leaders.setdefault(possible[0], result.id)
+    return [replace(result, grouped_under=under.get(result.id)) for result in results]

@@ -1,0 +1,1 @@
+"""The config overlaid with flags, down to one frozen plan."""

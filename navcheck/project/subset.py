@@ -1,0 +1,41 @@
+"""A project's smoke subset, and the cases that it narrows a run to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from navcheck.model.case import Entry
+from navcheck.model.errors import NavcheckError
+from navcheck.model.smoke import SubsetLine
+from navcheck.project.choices import Choices
+from navcheck.project.project import Project
+from navcheck.suites.builtin import CORPUS
+from navcheck.suites.subset import load_subset
+
+Subset = Mapping[str, SubsetLine]
+
+
+def find_subset(
+    project: Project, given: Path | None, entries: Sequence[Entry], *, some_cases_only: bool
+) -> Subset | None:
+    """None where the project has none."""
+    if given or project.config.smoke_subset:
+        paths = [given] if given else [project.path(path) for path in project.config.smoke_subset or ()]
+    elif project.is_demo and project.config.cases is None:
+        paths = [CORPUS / "smoke_subset"]
+    elif (project.folder / "smoke_subset").is_dir():
+        paths = [project.folder / "smoke_subset"]
+    else:
+        return None
+    return load_subset(paths, entries, some_cases_only=some_cases_only)
+
+
+def within_subset(choices: Choices, subset: Subset | None) -> Choices:
+    """A case that is asked for by id is opened whether the subset lists it or not."""
+    selection = choices.selection
+    if selection.ids:
+        return choices
+    if subset is None:
+        raise NavcheckError('There is no smoke subset. Write {"id": ...} lines in smoke_subset/, or pass --all.')
+    among = {case_id for case_id in subset if selection.among is None or case_id in selection.among}
+    return replace(choices, selection=replace(selection, among=among))

@@ -1,1 +1,0 @@
-"""Asking a target, and storing and reading what came of it."""

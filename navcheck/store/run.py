@@ -1,0 +1,170 @@
+"""One run's folder."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import IO
+
+from navcheck._version import VERSION
+from navcheck.model.case import Case, Entry
+from navcheck.model.catalog import Catalog
+from navcheck.model.errors import NavcheckError
+from navcheck.model.json_data import digest
+from navcheck.model.run import Attempt, CaseResult, RunInfo, Summary
+from navcheck.model.validation import adapter
+from navcheck.store.disk import as_line, new_folder, read_lines, read_record, write_file, write_record, writing
+
+
+def cases_as_stored(entries: Sequence[Entry]) -> bytes:
+    return b"".join(as_line(entry.case) for entry in entries)
+
+
+def _hash_of_lines(stored: bytes) -> str:
+    return digest(b"\n".join(sorted(stored.splitlines())))
+
+
+def hash_of_cases(entries: Sequence[Entry]) -> str:
+    """The same in whatever order they come."""
+    return _hash_of_lines(cases_as_stored(entries))
+
+
+def catalog_as_stored(catalog: Catalog | None) -> bytes:
+    return catalog.model_dump_json(exclude_defaults=True, indent=1).encode() + b"\n" if catalog else b""
+
+
+def result_as_json(result: CaseResult) -> bytes:
+    return adapter(type(result)).dump_json(result)
+
+
+class StoredRun:
+    """Each file is read when first needed."""
+
+    def __init__(self, folder: Path, keep_alive: object = None) -> None:
+        self.folder = folder
+        # The temporary directory that a saved file was unpacked into.
+        self.keep_alive = keep_alive
+
+    @classmethod
+    def create(
+        cls,
+        parent: Path,
+        info: RunInfo,
+        entries: Sequence[Entry],
+        catalog: Catalog | None,
+        checkout: Path | None = None,
+    ) -> "StoredRun":
+        """With `checkout`, its commit is recorded; without, that in `info` stands."""
+        cases, declared = cases_as_stored(entries), catalog_as_stored(catalog)
+        commit, dirty = _git_state(checkout) if checkout else (info.git_commit, info.git_dirty)
+        run = cls(new_folder(parent))
+        run.info = replace(
+            info,
+            run_id=run.folder.name,
+            navcheck_version=VERSION,
+            time=datetime.now(UTC).isoformat(timespec="seconds"),
+            git_commit=commit,
+            git_dirty=dirty,
+            cases_hash=_hash_of_lines(cases),
+            catalog_hash=digest(declared) if catalog else None,
+            case_files=tuple((file, len(list(group))) for file, group in groupby(entry.file for entry in entries)),
+        )
+        run.entries, run.catalog = list(entries), catalog
+        write_file(run.folder / "cases.jsonl", [cases])
+        if catalog:
+            write_file(run.folder / "catalog.json", [declared])
+        write_file(run.folder / "answers.jsonl", [])
+        write_record(run.folder / "run.json", run.info)
+        return run
+
+    @cached_property
+    def info(self) -> RunInfo:
+        return read_record(self.folder / "run.json", RunInfo)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        cases = list(read_lines(self.folder / "cases.jsonl", Case))
+        if sum(number for _, number in self.info.case_files) != len(cases):
+            raise NavcheckError(f"Run {self.info.run_id} is damaged: cases.jsonl does not hold the cases of run.json.")
+        files = (file for file, number in self.info.case_files for _ in range(number))
+        return [Entry(case, file) for case, file in zip(cases, files, strict=True)]
+
+    @cached_property
+    def catalog(self) -> Catalog | None:
+        return read_record(self.folder / "catalog.json", Catalog) if self.info.catalog_hash else None
+
+    @property
+    def finished(self) -> bool:
+        return (self.folder / "summary.json").is_file()
+
+    @cached_property
+    def summary(self) -> Summary:
+        if not self.finished:
+            raise NavcheckError(f"Run {self.info.run_id} did not finish. Finish it with --resume {self.info.run_id}.")
+        return read_record(self.folder / "summary.json", Summary)
+
+    @cached_property
+    def results(self) -> list[CaseResult]:
+        expected = sum(self.summary.verdicts.values())
+        results = list(read_lines(self.folder / "results.jsonl", CaseResult))
+        if len(results) != expected:
+            raise NavcheckError(f"Run {self.info.run_id} is damaged: it has {len(results)} of its {expected} results.")
+        return results
+
+    def attempts(self) -> Iterator[Attempt]:
+        """In order of arrival. A later one for the same case and attempt replaces an earlier one."""
+        return read_lines(self.folder / "answers.jsonl", Attempt, torn_end=True)
+
+    @contextmanager
+    def recording(self) -> Iterator[Callable[[Attempt], None]]:
+        """Each answer is handed to the system at once, so even a kill loses none."""
+        path = self.folder / "answers.jsonl"
+        with writing(path):
+            file = path.open("r+b", buffering=0)
+            _claim(file, self.folder.name)
+            # A line that a crash cut short is dropped.
+            with path.open("rb") as stored:
+                file.seek(sum(len(line) for line in stored if line.endswith(b"\n")))
+            file.truncate()
+
+        def record(attempt: Attempt) -> None:
+            line = as_line(attempt)
+            with writing(path):
+                while line:
+                    line = line[file.write(line) :]
+
+        with file:
+            yield record
+
+    def finish(self, results: list[CaseResult], summary: Summary) -> None:
+        write_file(self.folder / "results.jsonl", (result_as_json(result) + b"\n" for result in results))
+        write_record(self.folder / "summary.json", summary)
+        self.results, self.summary = results, summary
+
+
+def _claim(file: IO[bytes], run_id: str) -> None:
+    """Until the file is closed or the process dies, however it dies."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise NavcheckError(f"Run {run_id} is still going, in another process.") from None
+
+
+def _git_state(folder: Path) -> tuple[str | None, bool | None]:
+    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no"]
+    try:
+        output = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=10).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None, None
+    lines = output.decode(errors="replace").splitlines()
+    commit = next((line.split()[2] for line in lines if line.startswith("# branch.oid")), "(initial)")
+    return (None if commit == "(initial)" else commit), any(not line.startswith("#") for line in lines)

@@ -1,0 +1,69 @@
+"""A whole run, but for its screenshots and traces, as one JSON file."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pydantic_core
+
+from navcheck.files.text import display_name, read_bytes
+from navcheck.model import limits
+from navcheck.model.errors import NavcheckError
+from navcheck.model.json_data import encode
+from navcheck.model.run import FORMAT
+from navcheck.store.disk import check_format, write_file
+from navcheck.store.run import StoredRun
+
+# A saved file may come from anyone, so the names in it must not lead out of a folder.
+_SAFE_NAME = re.compile(r"([\w-]+/){0,3}[\w-]+\.jsonl?", re.ASCII)
+
+
+def save(run: StoredRun, path: Path) -> None:
+    write_file(path, _pieces(run))
+
+
+def _pieces(run: StoredRun) -> Iterator[bytes]:
+    """One record a line, so that a committed file gives readable diffs."""
+    summary = run.summary
+    head = {"format": FORMAT, "run_id": summary.run_id, "passed": summary.passed, "metrics": summary.metrics}
+    yield encode(head)[:-1] + b',\n"cases":'
+    yield from _array(run.folder / "results.jsonl")
+    yield b',\n"files":{'
+    names = sorted(file.relative_to(run.folder).as_posix() for file in run.folder.rglob("*.json*"))
+    # Blank worksheets are their reviewers' to edit, and no part of the run.
+    names = [name for name in names if not name.startswith("worksheets/")]
+    for place, name in enumerate(name for name in names if _SAFE_NAME.fullmatch(name) and name != "results.jsonl"):
+        yield (b",\n" if place else b"\n") + encode(name) + b":"
+        if name.endswith(".jsonl"):
+            yield from _array(run.folder / name)
+        else:
+            yield encode(pydantic_core.from_json((run.folder / name).read_bytes()))
+    yield b"}}\n"
+
+
+def _array(path: Path) -> Iterator[bytes]:
+    yield b"["
+    with path.open("rb") as file:
+        for place, line in enumerate(filter(bytes.strip, file)):
+            yield (b",\n" if place else b"\n") + line.strip()
+    yield b"]"
+
+
+def unpack(path: Path) -> StoredRun:
+    """Into a temporary folder, which lasts as long as the run object."""
+    name = display_name(path)
+    try:
+        data = read_bytes(path, name, limits.SAVED_RUN_BYTES).removeprefix(b"\xef\xbb\xbf")
+        document = pydantic_core.from_json(data, allow_inf_nan=False)
+        check_format(document["format"], name)
+        files = {**document["files"], "results.jsonl": document["cases"]}
+        if "run.json" not in files or not all(map(_SAFE_NAME.fullmatch, files)):
+            raise ValueError
+        scratch = TemporaryDirectory(prefix="navcheck-")
+        for file, content in files.items():
+            records = content if file.endswith(".jsonl") else [content]
+            write_file(Path(scratch.name, file), (encode(record) + b"\n" for record in records))
+    except (ValueError, KeyError, TypeError):
+        raise NavcheckError(f"{name}: not a whole run as --save writes it.") from None
+    return StoredRun(Path(scratch.name), keep_alive=scratch)

@@ -1,14 +1,10 @@
 """What a case may expect of one variable: a plain value, or one matcher."""
 
-import re
-import warnings
-from functools import lru_cache
-from re import _parser  # type: ignore[attr-defined]
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, WithJsonSchema
 
-from navcheck.model import limits
+from navcheck.model.patterns import check_pattern
 from navcheck.model.text import quote, show, suggest
 
 _SCALAR = {"type": ["string", "number", "boolean", "null"]}
@@ -37,20 +33,6 @@ def _check_value(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-@lru_cache(maxsize=256)
-def _check_pattern(pattern: str) -> None:
-    if len(pattern) > limits.PATTERN_CHARACTERS:
-        raise ValueError(f"the pattern is longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            shortest_match = _parser.parse(pattern).getwidth()[0]
-    except (re.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"{quote(pattern)} is not a regular expression: {error}") from None
-    # The engine unrolls counted repeats while compiling, where its time limit does not reach.
-    if shortest_match > limits.LINK_CHARACTERS:
-        raise ValueError(f"{quote(pattern)} can only match text longer than any link")
-
-
 def _check_expectation(expected: Any) -> Any:
     if not isinstance(expected, dict):
         return _check_value(expected)
@@ -71,7 +53,7 @@ def _check_expectation(expected: Any) -> Any:
     elif name == "matches":
         if not isinstance(argument, str):
             raise ValueError('"matches" takes a regular expression, as text')
-        _check_pattern(argument)
+        check_pattern(argument)
     elif type(argument) not in (str, int, float) or argument == "":
         raise ValueError('"contains" takes one piece of text, or one number')
     return expected

@@ -1,13 +1,12 @@
 """Values that satisfy an expectation, and values that do not."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.matchers import plain_values
+from navcheck.model.patterns import text_matching
 from navcheck.model.values import Kind, canonical, infer_kind, members
 from navcheck.scoring.expectations import satisfies
 
@@ -34,7 +33,7 @@ def right_value(name: str, expected: Any, variable: Variable | None) -> Any:
     if values := plain_values(expected):
         return values[0]
     kind = variable.kind if variable else Kind()
-    made = expected.get("contains") if "matches" not in expected else _text_matching(_parser.parse(expected["matches"]))
+    made = expected.get("contains") if "matches" not in expected else text_matching(expected["matches"])
     pool = list(candidates(variable, kind))
     for value in (*pool[:-2], [made] if kind.multi else made, *pool[-2:]):
         if members(value) and satisfies(expected, value, variable):
@@ -49,30 +48,3 @@ def wrong_value(expected: Any, right: Any, variable: Variable | None) -> Any:
     return next(
         (value for value in (*nearby, *candidates(variable, kind)) if not satisfies(expected, value, variable)), None
     )
-
-
-def _text_matching(pattern: Any) -> str:
-    """A shortest text for a parsed pattern of the usual constructs. The caller checks it."""
-    text = ""
-    for operator, argument in pattern:
-        match str(operator):
-            case "LITERAL":
-                text += chr(argument)
-            case "ANY" | "NOT_LITERAL":
-                text += "x"
-            case "IN":
-                text += _character_in(argument)
-            case "BRANCH":
-                text += _text_matching(argument[1][0])
-            case "SUBPATTERN":
-                text += _text_matching(argument[3])
-            case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
-                text += _text_matching(argument[2]) * argument[0]
-    return text
-
-
-def _character_in(character_class: Any) -> str:
-    operator, argument = character_class[0]
-    if str(operator) in ("LITERAL", "RANGE"):
-        return chr(argument if isinstance(argument, int) else argument[0])
-    return "1" if re.search("CATEGORY_DIGIT", str(argument)) else " " if "CATEGORY_SPACE" in str(argument) else "x"

@@ -6,14 +6,16 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
+from pydantic_core import ArgsKwargs
 
 from navcheck.model.fields import CLOSED, Expression, Name, Names, Status, Text, as_list
 from navcheck.model.matchers import Expectation, Value
 from navcheck.model.text import quote, suggest
+from navcheck.model.validation import adapter
 
 
 def _iso_date(value: Any) -> Any:
@@ -28,7 +30,19 @@ Statuses = Annotated[
 Expressions = Annotated[tuple[Expression, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, config=CLOSED)
+def _add_known_bug(schema: dict[str, Any]) -> None:
+    description = "True marks a known bug, as carried_over false does."
+    schema["properties"]["known_bug"] = {"type": "boolean", "title": "Known Bug", "description": description}
+
+
+def _as_flag(name: str, value: Any) -> bool:
+    try:
+        return adapter(bool).validate_python(value)
+    except ValidationError:
+        raise ValueError(f"{name}: must be true or false, not {quote(value)}") from None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, config=CLOSED | ConfigDict(json_schema_extra=_add_known_bug))
 class Case:
     """One request and what a right answer to it looks like."""
 
@@ -58,6 +72,21 @@ class Case:
     as_of: Annotated[date | None, BeforeValidator(_iso_date), Field(description="Today, for relative dates.")] = None
     notes: str | None = None
 
+    # Accepted as input, but no field: stored cases and their hashes do not hold it.
+    INPUT_ONLY: ClassVar[tuple[str, ...]] = ("known_bug",)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_known_bug(cls, data: Any) -> Any:
+        given = data.kwargs if isinstance(data, ArgsKwargs) else data
+        if not isinstance(given, dict) or "known_bug" not in given:
+            return data
+        fields = dict(given)
+        known_bug = _as_flag("known_bug", fields.pop("known_bug"))
+        if _as_flag("carried_over", fields.setdefault("carried_over", not known_bug)) == known_bug:
+            raise ValueError('"known_bug" and "carried_over" contradict each other; keep only "known_bug"')
+        return ArgsKwargs(data.args, fields) if isinstance(data, ArgsKwargs) else fields
+
     def __post_init__(self) -> None:
         if not self.id:
             object.__setattr__(self, "id", _derive_id(self.prompt, self.as_of))
@@ -84,6 +113,13 @@ class Case:
         return json.dumps(
             [judged, *map(sorted, sets), self.expected_category, self.relevance_grades], sort_keys=True, default=str
         )
+
+    def judges_scope_on(self, slug: str | None) -> bool:
+        """Whether bindings and unresolved constraints are checked when `slug` opens."""
+        if self.expected_dashboard:
+            return slug in self.expected_dashboard
+        labelled = self.expected_bindings is not None or bool(self.expected_unresolved)
+        return labelled and "ready" in self.expected_status
 
     def bindings_for(self, slug: str | None) -> Mapping[str, Any] | None:
         """What is expected when `slug` opens; None where bindings are not judged."""

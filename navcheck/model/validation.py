@@ -15,6 +15,8 @@ from navcheck.model.text import quote, suggest
 
 T = TypeVar("T")
 
+# Pydantic gives all of its errors or none, at a kilobyte each.
+_MOST_FAULTS_EXPLAINED = 200_000
 _EXPECTED = {
     "string": "text",
     "dict": "an object",
@@ -46,6 +48,8 @@ def validate(model: type[T], data: Any, place: str, *, show_values: bool = True)
 
 
 def explain(error: ValidationError, model: type, data: Any, show_values: bool = True) -> list[str]:
+    if error.error_count() > _MOST_FAULTS_EXPLAINED:
+        return [f"it has {error.error_count():,} faults, too many to list; try a small part of it"]
     details = error.errors(include_url=False)[: limits.PROBLEMS_LISTED]
     # A list whose items are all refused is also "too short", which adds nothing.
     details = [detail for detail in details if detail["type"] != "too_short" or not detail["input"]] or details
@@ -101,4 +105,4 @@ def _fields_at(model: Any, location: tuple[int | str, ...]) -> list[str]:
             model = next(filter(_fields_of, typing.get_args(model)), None)
         else:
             model = _fields_of(model).get(str(step))
-    return list(_fields_of(model))
+    return [*_fields_of(model), *getattr(model, "INPUT_ONLY", ())]

@@ -25,7 +25,7 @@ class Judgement:
     rank: int | None = None
     opened: Opened | None = None
     link_checked: bool = False
-    # None unless an expected dashboard opened and its bindings were judged.
+    # None unless the bindings of the dashboard that opened were judged.
     comparison: bindings.Comparison | None = None
     # Whether every gap in the scope was reported with a reason. None where there was no gap to report.
     gaps_explained: bool | None = None
@@ -53,9 +53,9 @@ def judge(case: Case, answer: Answer, attempt: Attempt, site: SiteMap) -> Judgem
     found.findings += _check_status(case, answer, first, blocked=attempt.blocked)
     if answer.status == "ready" and (first or "ready" in case.expected_status):
         found.findings += _check_ranking(found, site)
-    if first and found.opened and not case.ranking_only:
-        if found.opened.slug in case.expected_dashboard:
-            _check_scope(found, found.opened, first, site)
+    if first and found.opened and case.judges_scope_on(found.opened.slug):
+        _check_scope(found, found.opened, first, site)
+    if found.opened and not case.ranking_only:
         faulted = {fault.variable for fault in found.findings if fault.code in ("wrong_value", "extra_filter")}
         found.findings += check_link(found.opened, site, faulted)
         found.link_checked = True
@@ -109,7 +109,7 @@ def _hidden_behind_short_link(opened: Opened, site: SiteMap) -> bool:
 
 
 def _check_scope(found: Judgement, opened: Opened, result: Result, site: SiteMap) -> None:
-    """The binding and explanation stages, for a result that is an expected dashboard."""
+    """The binding and explanation stages, for an expected dashboard, or for any where the case names none."""
     case, entries = found.case, result.unresolved or ()
     dashboard = site.dashboards.get(opened.slug or "")
     variables = dashboard.by_name if dashboard else {}

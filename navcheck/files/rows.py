@@ -7,17 +7,33 @@ from typing import Any, TypeVar
 from navcheck.files.json_rows import Row, json_rows
 from navcheck.files.tables import table_rows
 from navcheck.files.text import read_text
+from navcheck.files.workbooks import Workbook
 from navcheck.model import limits
 from navcheck.model.errors import InputError
 
 T = TypeVar("T")
 
 TABLES = (".csv", ".tsv")
-SUFFIXES = (".jsonl", ".ndjson", ".json", *TABLES)
+TEXT_SUFFIXES = (".jsonl", ".ndjson", ".json", *TABLES)
+SUFFIXES = (*TEXT_SUFFIXES, ".xlsx")
 
 
-def read_rows(path: Path, name: str, key: str, wrapper: str | None = None) -> Iterator[Row]:
-    """`key` is a field that every record has. A file may be one JSON object that lists them under `wrapper`."""
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def read_rows(
+    path: Path, name: str, key: str, wrapper: str | None = None, *, from_folder: bool = False
+) -> Iterator[Row]:
+    """The records of one file. `key` is a field that every record has, and a JSON object may list them under `wrapper`.
+
+    A workbook that was only found in a folder may be about something else, and then has no rows.
+    """
+    if is_workbook(path):
+        workbook = Workbook(path, name, key)
+        if not (workbook.tables or from_folder):
+            raise InputError(workbook.sheet_warnings())
+        return workbook.rows()
     text = read_text(path, name)
     suffix = path.suffix.lower()
     if suffix in TABLES or (suffix not in SUFFIXES and not text.lstrip().startswith(("{", "["))):
@@ -28,14 +44,14 @@ def read_rows(path: Path, name: str, key: str, wrapper: str | None = None) -> It
 
 def build_each(
     rows: Iterator[Row], name: str, build: Callable[[Any, str], T], problems: list[str]
-) -> Iterator[tuple[int, T]]:
-    """(line, record) for each good row. `build` takes its data and place; every fault goes to `problems`."""
+) -> Iterator[tuple[Row, T]]:
+    """(row, record) for each good row. `build` takes its data and place; every fault goes to `problems`."""
     for row in rows:
-        place = f"{name}:{row.line}"
+        place = row.place_in(name)
         try:
             if row.problem:
                 raise InputError([f"{place}: {row.problem}"])
-            yield row.line, build(row.data, place)
+            yield row, build(row.data, place)
         except InputError as error:
             problems += error.problems
             if len(problems) >= limits.PROBLEMS_LISTED:

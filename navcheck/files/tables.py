@@ -12,10 +12,13 @@ from navcheck.model import limits
 from navcheck.model.text import quote
 
 _DELIMITERS = ",;\t|"
-_MOST_TITLE_ROWS = 30
+MOST_TITLE_ROWS = 30
 _LINE = re.compile(r".*\n|.+")
 # How a spreadsheet is told that 007 is text.
 _AS_TEXT = re.compile(r'="([^"]*)"')
+
+# A row's line, and its cells.
+Record = tuple[int, list[str]]
 
 
 class Cells(dict[str, str]):
@@ -30,7 +33,7 @@ def column_name(heading: str) -> str:
     return plain + dot + (name.strip() if field == field.lower() else name.strip().lower())
 
 
-def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[Record]:
     """Each record that holds anything, with the line that it starts on."""
     line, length = 1, 0
 
@@ -58,7 +61,7 @@ def _find_header(text: str, key: str) -> tuple[int, str] | None:
     """The line and delimiter of the first row that has the key column. What is above it is a title."""
     start, found = text[: limits.ROW_CHARACTERS], []
     for delimiter in _DELIMITERS:
-        for line, cells in islice(_records(start, delimiter, strict=False), _MOST_TITLE_ROWS):
+        for line, cells in islice(_records(start, delimiter, strict=False), MOST_TITLE_ROWS):
             if key in map(column_name, cells):
                 found.append((sum(map(bool, cells)) == 1, line, delimiter))
     return min(found, key=lambda candidate: candidate[:2])[1:] if found else None
@@ -79,8 +82,12 @@ def table_rows(text: str, key: str) -> Iterator[Row]:
 def _rows_below(text: str, header_line: int, delimiter: str) -> Iterator[Row]:
     # The title is cut off first: a stray quote in it is no fault of the table.
     below = "\n" * (header_line - 1) + text.split("\n", header_line - 1)[-1]
-    records = _records(below, delimiter, strict=True)
-    _, headings = next(records)
+    return rows_of_records(_records(below, delimiter, strict=True), f"; quote any text that holds {quote(delimiter)}")
+
+
+def rows_of_records(records: Iterator[Record], stray_cell_advice: str = "") -> Iterator[Row]:
+    """The rows of a table whose first record is its header."""
+    header_line, headings = next(records)
     names = list(map(column_name, headings))
     if doubled := [name for name, times in Counter(filter(None, names)).items() if times > 1]:
         yield Row(header_line, problem=f"the column {quote(doubled[0])} is given twice")
@@ -92,9 +99,7 @@ def _rows_below(text: str, header_line: int, delimiter: str) -> Iterator[Row]:
         if stray := [
             cell for place, cell in enumerate(cells) if cell.strip() and not (names[place : place + 1] or [""])[0]
         ]:
-            yield Row(
-                line, problem=f"the cell {quote(stray[0])} has no heading; quote any text that holds {quote(delimiter)}"
-            )
+            yield Row(line, problem=f"the cell {quote(stray[0])} has no heading{stray_cell_advice}")
         else:
             padded = [*cells, *[""] * (len(names) - len(cells))]
             yield Row(line, Cells((name, _text_of(cell)) for name, cell in zip(names, padded, strict=False) if name))

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from navcheck.files.rows import SUFFIXES, build_each, read_rows
+from navcheck.files.folders import files_in, unread_in
+from navcheck.files.rows import build_each, read_rows
 from navcheck.files.tables import Cells
 from navcheck.files.text import display_name
 from navcheck.model import limits
@@ -17,25 +18,15 @@ from navcheck.model.validation import validate
 from navcheck.suites.ranking_suite import WRAPPER, unwrap
 from navcheck.suites.table_cases import case_fields
 
-
-def files_in(paths: Iterable[Path]) -> Iterator[Path]:
-    """Each file once. A folder gives its case files at any depth, in name order, but for hidden ones."""
-    seen = set()
-    for path in paths:
-        found = [path]
-        if path.is_dir():
-            found = sorted(file for file in path.rglob("*") if _is_case_file(file, path))
-            if not found:
-                raise InputError([f"{display_name(path)}: holds no {', '.join(SUFFIXES)} file"])
-        for file in found:
-            if file.resolve() not in seen:
-                seen.add(file.resolve())
-                yield file
+_WARNINGS_LISTED = 5
 
 
-def _is_case_file(file: Path, folder: Path) -> bool:
-    hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    return file.suffix.lower() in SUFFIXES and not hidden and not file.is_dir()
+def unread_file_warnings(paths: Sequence[Path], key: str = "prompt") -> list[str]:
+    """A few lines that name the files and sheets under `paths` that are not read. For a subset, `key` is "id"."""
+    lines = list(unread_in(paths, key))
+    if len(lines) > _WARNINGS_LISTED + 1:
+        lines[_WARNINGS_LISTED:] = [f"{len(lines) - _WARNINGS_LISTED:,} more files or sheets are not read"]
+    return lines
 
 
 def read_cases(
@@ -51,8 +42,10 @@ def read_cases(
     for path in files_in(paths):
         name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else display_name(path)
         try:
-            rows = unwrap(read_rows(path, name, "prompt", WRAPPER))
-            entries += (Entry(case, name, line) for line, case in build_each(rows, name, build, problems))
+            rows = unwrap(read_rows(path, name, "prompt", WRAPPER, from_folder=path not in paths))
+            entries += (
+                Entry(case, row.source_in(name), row.line) for row, case in build_each(rows, name, build, problems)
+            )
         except InputError as error:
             problems += error.problems
         if len(problems) >= limits.PROBLEMS_LISTED:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from navcheck.files.folders import files_in
 from navcheck.files.rows import build_each, read_rows
 from navcheck.files.tables import Cells
 from navcheck.files.text import display_name
@@ -12,7 +13,6 @@ from navcheck.model.errors import InputError
 from navcheck.model.smoke import SubsetLine
 from navcheck.model.text import quote, suggest
 from navcheck.model.validation import validate
-from navcheck.suites.load import files_in
 from navcheck.suites.table_cases import case_fields
 
 
@@ -29,8 +29,9 @@ def load_subset(
     problems: list[str] = []
     for path in files_in(paths):
         name = display_name(path)
-        for number, line in build_each(read_rows(path, name, "id"), name, _build_line, problems):
-            place = f"{name}:{number}"
+        rows = read_rows(path, name, "id", from_folder=path not in paths)
+        for row, line in build_each(rows, name, _build_line, problems):
+            place = row.place_in(name)
             if line.id in subset:
                 problems.append(f"{place}: the id {quote(line.id)} is listed twice")
             elif line.id in cases:

@@ -58,6 +58,9 @@ def case_fields(cells: Cells, place: str, catalog: Catalog | None) -> dict[str, 
         try:
             if not text:
                 continue
+            if column == "tags" and isinstance(_structured(text), str):
+                fields[column] = [tag.strip() for tag in text.split(",") if tag.strip()]
+                continue
             if not name or field not in _BY_NAME:
                 plain = _MIDNIGHT.sub("", text) if column == "as_of" else text
                 fields[column] = text if column in _ALWAYS_TEXT else _structured(plain)
@@ -72,7 +75,7 @@ def case_fields(cells: Cells, place: str, catalog: Catalog | None) -> dict[str, 
         except ValueError as error:
             raise InputError([f"{place}: {column}: {error}"]) from None
     # In a table with binding columns, a row that fills none expects no binding.
-    has_binding_columns = any(column.startswith("expected_bindings.") for column in cells)
-    if has_binding_columns and "expected_dashboard" in fields and "expected_bindings" not in cells:
+    has_binding_columns = any(column.partition(".")[0] == "expected_bindings" for column in cells)
+    if has_binding_columns and "expected_dashboard" in fields:
         fields.setdefault("expected_bindings", {})
     return fields

@@ -9,8 +9,10 @@ from typing import Any, Protocol
 import pydantic_core
 
 from navcheck.model import limits
-from navcheck.model.errors import TargetError
+from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.json_data import check_shape
+
+_EXCERPT_LENGTH = 16_384
 
 
 class Target(Protocol):
@@ -23,6 +25,11 @@ class Blocked:
     """The reply of a content filter that stopped the request before the target saw it."""
 
     reply: Any
+
+
+def not_a_url(url: str) -> NavcheckError:
+    advice = " In a password, write # as %23, / as %2F and ? as %3F." if "@" in url else ""
+    return NavcheckError(f"{url} is not an http or https URL.{advice}")
 
 
 def too_large() -> TargetError:
@@ -44,9 +51,10 @@ def parse_json(text: bytes | str) -> Any:
 
 
 def excerpt(body: bytes | str) -> str:
-    """The start of a body. It is long, so that secrets can be hidden whole before the message is shortened."""
-    start = body[:16_384]
-    return (start.decode(errors="replace") if isinstance(start, bytes) else start) or "(empty)"
+    """The start of a body. A cut is marked with "…", by which `Secrets.hide` knows the part of a secret before it."""
+    start = body[:_EXCERPT_LENGTH]
+    text = start.decode(errors="replace") if isinstance(start, bytes) else start
+    return f"{text}…" if len(body) > _EXCERPT_LENGTH else text or "(empty)"
 
 
 def retry_after(header: str) -> float | None:

@@ -15,7 +15,7 @@ from httpx_aiohttp import AiohttpTransport
 from navcheck.model import limits
 from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.json_data import encode
-from navcheck.targets.base import Blocked, excerpt, parse_json, retry_after, too_large
+from navcheck.targets.base import Blocked, excerpt, not_a_url, parse_json, retry_after, too_large
 from navcheck.targets.requests import as_parameter
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~\w-]+", re.ASCII)
@@ -95,7 +95,7 @@ def _checked_url(url: str) -> httpx.URL:
             return parsed
     except (httpx.InvalidURL, ValueError):
         pass
-    raise NavcheckError(f"{url} is not an http or https URL.")
+    raise not_a_url(url)
 
 
 def _checked_headers(url: httpx.URL, given: Mapping[str, str]) -> httpx.Headers:

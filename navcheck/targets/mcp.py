@@ -21,7 +21,10 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from mcp.types import CallToolResult, TextContent
 
 from navcheck.model.errors import NavcheckError, TargetError
-from navcheck.targets.base import Target, excerpt, parse_json, retry_after
+from navcheck.model.json_data import digest
+from navcheck.targets.base import Target, excerpt, not_a_url, parse_json, retry_after
+from navcheck.targets.deadline import off_the_clock
+from navcheck.targets.turns import Turns
 
 _STDERR_TAIL_BYTES = 4096
 _STDERR_TAIL_LINES = 15
@@ -44,6 +47,11 @@ async def connect(
     start_timeout: float,
 ) -> AsyncIterator[Target]:
     """Connect to a streamable HTTP URL, or start a stdio command, and yield its `tool` as a target."""
+    if isinstance(server, str):
+        try:
+            httpx2.URL(server)
+        except httpx2.InvalidURL:  # its own message quotes the piece that it could not read
+            raise not_a_url(server) from None
     target = _ToolTarget(_Server(server, tool, cwd, env, headers, start_timeout))
     try:
         client = await target.connection.client()
@@ -95,6 +103,7 @@ class _Connection:
     def __init__(self, server: _Server, replaces: "_Connection | None" = None) -> None:
         self._server = server
         self._replaces = replaces
+        self.calls = 0
         self._started: asyncio.Future[Client | str] = asyncio.get_running_loop().create_future()
         # The SDK shields its shutdown from an anyio scope's cancellation, but not from Task.cancel().
         self._scope = anyio.CancelScope()
@@ -149,19 +158,44 @@ class _Connection:
 
 
 class _ToolTarget:
+    """When a stdio server dies, each call that it took down is made again alone, to find the one that kills it."""
+
     def __init__(self, server: _Server) -> None:
         self._server = server
         self.connection = _Connection(server)
+        self._turns = Turns()
+        # Digests of the requests that have killed it. Their retries run alone from the start.
+        self._killers: set[str] = set()
 
     async def ask(self, request: Any) -> Any:
         if not isinstance(request, dict):
             raise TargetError("bad_request", "an MCP tool's arguments must be an object")
+        alone = bool(self._killers) and digest(request) in self._killers
+        while True:
+            async with self._turns.take(alone=alone):
+                connection, client = await self._live_connection()
+                connection.calls += 1
+                try:
+                    return await self._call(connection, client, request)
+                except TargetError as error:
+                    if error.kind != "connection" or self._server.is_http:
+                        raise
+                    if alone or connection.calls == 1:
+                        self._killers.add(digest(request))
+                        raise
+            alone = True
+
+    async def _live_connection(self) -> tuple[_Connection, Client]:
         if self.connection.ended:
             self.connection = _Connection(self._server, replaces=self.connection)
         connection = self.connection
-        client = await connection.client()
+        with off_the_clock():  # a start has its own time limit
+            client = await connection.client()
         if isinstance(client, str):
             raise TargetError("connection", client, retryable=True)
+        return connection, client
+
+    async def _call(self, connection: _Connection, client: Client, request: dict[str, Any]) -> Any:
         try:
             result = await client.call_tool(self._server.tool, request)
         except (ConnectionClosedError, SessionNotFoundError) as error:

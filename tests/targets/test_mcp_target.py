@@ -128,8 +128,8 @@ def test_stdio_calls_work_quietly_and_the_bodys_exception_comes_out_as_it_is(tmp
 def test_a_dead_server_is_restarted_once_whoever_stops_waiting(tmp_path):
     async def scenario():
         async with opened(MOCK, tmp_path) as target:
-            errors = await asyncio.gather(failure(target, {"do": "hang"}), failure(target, {"do": "die"}))
-            assert [(error.kind, error.retryable) for error in errors] == [("connection", True)] * 2
+            error = await failure(target, {"do": "die"})
+            assert (error.kind, error.retryable) == ("connection", True)
 
             (tmp_path / "hold").touch()
             first, *others = [asyncio.create_task(target.ask({"do": "whoami"})) for _ in range(5)]

@@ -1,0 +1,31 @@
+"""Lets calls run side by side, or one of them alone."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from navcheck.targets.deadline import off_the_clock
+
+
+class Turns:
+    def __init__(self) -> None:
+        # Every call passes the door, and one that is to be alone keeps it shut.
+        self._door = asyncio.Lock()
+        self._running = 0
+        self._idle = asyncio.Event()
+        self._idle.set()
+
+    @asynccontextmanager
+    async def take(self, *, alone: bool) -> AsyncIterator[None]:
+        async with AsyncExitStack() as door:
+            with off_the_clock():
+                await door.enter_async_context(self._door)
+                await (self._idle.wait() if alone else door.aclose())
+            self._running += 1
+            self._idle.clear()
+            try:
+                yield
+            finally:
+                self._running -= 1
+                if not self._running:
+                    self._idle.set()

@@ -4,18 +4,25 @@ import base64
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
+from navcheck.config.credentials import SECRET_NAME, secrets_in_header, user_and_password
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import encode
 
-_SECRET_NAME = re.compile(r"auth|token|key|secret|passw|cookie|signature|^sig$|^code$", re.IGNORECASE)
-_CREDENTIALS = re.compile(r"//([^/?#@:]*):([^/?#]+)@")
 _HTTP_SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
 # Base64 of anything shorter would match innocent text.
 _SHORTEST_ENCODED = 8
+_SHORTEST_LINE = 16
+# What is left of a secret where navcheck or a library shortened a text, and marked the cut.
+_SHORTEST_PART = 4
+_PART_STAND_IN = "redacted-part"
+_AT_CUT = r"(?=…|\.\.\.)"
+_BROKEN_ESCAPE = r"(?:[%\\&][%\\#\w]{0,24}|\ufffd)?"
+_AFTER_CUT = re.compile(rf"""(?<=\.\.\.)[^\s'"\\]{{{_SHORTEST_PART},}}""")
 
 
 def _spellings(character: str) -> str:
@@ -35,6 +42,18 @@ def _spellings(character: str) -> str:
 
 def _pattern_for(secret: str) -> str:
     return "".join(map(_spellings, secret))
+
+
+@lru_cache(maxsize=256)
+def _start_of(secret: str) -> re.Pattern[str]:
+    return re.compile(_pattern_for(secret[:_SHORTEST_PART]), re.IGNORECASE)
+
+
+@lru_cache(maxsize=256)
+def _start_up_to_a_cut(secret: str) -> re.Pattern[str]:
+    """Matches the secret's start, of any length, where a cut follows. The cut may fall within an escape."""
+    rest = "".join(f"(?:{_spellings(one)}|{_BROKEN_ESCAPE}{_AT_CUT})" for one in secret[_SHORTEST_PART:])
+    return re.compile(_start_of(secret).pattern + rest + _AT_CUT, re.IGNORECASE)
 
 
 class Secrets:
@@ -63,27 +82,32 @@ class Secrets:
         self._stand_ins[value] = f"{scheme[0].lower()}{label}.invalid" if scheme else label
         if len(value) >= _SHORTEST_ENCODED:
             self._stand_ins.setdefault(_base64(value), f"{label}-base64")
+        # A log's tail, or a message's first line, holds only some lines of a key.
+        for line in map(str.strip, value.splitlines()):
+            if len(line) >= _SHORTEST_LINE:
+                self._stand_ins.setdefault(line, f"{label}-line")
         self._matcher = None
         for narrower, public in self._narrower:
             narrower._take(self, public)
-        self.add_url(value)
+        if "://" in value:
+            self.add_url(value)
 
     def add_url(self, url: str, *, query: bool = True) -> None:
         """A URL's password, and query values whose names say that they are secret."""
-        if not _HTTP_SCHEME.match(url):
-            return
-        if credentials := _CREDENTIALS.search(url):
-            user, password = map(unquote, credentials.groups())
+        if credentials := user_and_password(url):
+            user, password = map(unquote, credentials)
             self.add(password, "password")
+            if not re.fullmatch(_pattern_for(password), credentials[1], re.IGNORECASE):
+                self.add(credentials[1], "password")
             self.add(_base64(f"{user}:{password}"), "credentials")
         for name, value in parse_qsl(url.partition("?")[2]) if query else ():
-            if _SECRET_NAME.search(name) and "{" not in value:
+            if SECRET_NAME.search(name) and "{" not in value:
                 self.add(value, name)
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
-            if _SECRET_NAME.search(name):
-                self.add(re.sub(r"^(Bearer|Basic|Token) +", "", value, flags=re.IGNORECASE), name)
+            for secret in secrets_in_header(name, value):
+                self.add(secret, name)
 
     def except_those_in(self, public: str) -> "Secrets":
         """Without the values that are spelt out in `public`. A user name such as `admin` may well be a dashboard's."""
@@ -98,8 +122,29 @@ class Secrets:
         self._matcher = None
 
     def hide(self, text: str) -> str:
+        """The text with a stand-in for each secret, and for what a cut marked "…" or "..." left of one."""
         if not self._stand_ins:
             return text
+        if "…" in text or "..." in text:
+            return _PART_STAND_IN.join(map(self._hide_whole, self._without_parts(text).split(_PART_STAND_IN)))
+        return self._hide_whole(text)
+
+    def _without_parts(self, text: str) -> str:
+        def stand_in(part: re.Match[str]) -> str:
+            return part[0] if self._is_whole(part[0]) else _PART_STAND_IN
+
+        for value in sorted(self._stand_ins, key=len, reverse=True):
+            # The long pattern is slow to compile, and seldom needed.
+            if len(value) > _SHORTEST_PART and _start_of(value).search(text):
+                text = _start_up_to_a_cut(value).sub(stand_in, text)
+        return _AFTER_CUT.sub(
+            lambda end: stand_in(end) if any(value.endswith(end[0]) for value in self._stand_ins) else end[0], text
+        )
+
+    def _is_whole(self, text: str) -> bool:
+        return self._hide_whole(text) in self._stand_ins.values()
+
+    def _hide_whole(self, text: str) -> str:
         if self._matcher is None:
             longest_first = sorted(self._stand_ins, key=len, reverse=True)
             pattern = re.compile("|".join(f"({_pattern_for(value)})" for value in longest_first), re.IGNORECASE)

@@ -17,7 +17,8 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from navcheck.browser.launch import find_executable
-from navcheck.judging.outcome import score_run
+from navcheck.judging.answers import score_run
+from navcheck.model.plan import Plan
 from navcheck.reports.html import write_report
 from navcheck.store.index import Store
 from navcheck.store.run import StoredRun
@@ -41,7 +42,7 @@ def report_of(size: int, demo: StoredRun, store: Store) -> Path:
     answers = {attempt.id: attempt for attempt in demo.attempts()}
     originals = list(islice(cycle(demo.entries), size))
     entries = [one._replace(case=replace(one.case, id=f"case-{place:05}")) for place, one in enumerate(originals)]
-    run = StoredRun.create(store.folder, demo.info, entries, demo.catalog)
+    run = StoredRun.create(store.folder, Plan(demo.info, entries, demo.catalog))
     with run.recording() as record:
         for original, entry in zip(originals, entries, strict=True):
             record(replace(answers[original.case.id], id=entry.case.id))

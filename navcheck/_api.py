@@ -12,6 +12,7 @@ from navcheck.analysis import compare as comparing
 from navcheck.files.documents import read_catalog
 from navcheck.jobs.fast import run_fast
 from navcheck.judging.outcome import Outcome
+from navcheck.judging.standing import outcome_of
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import InputError, NavcheckError, TargetError
@@ -26,7 +27,6 @@ from navcheck.reports.terminal import print_outcome
 from navcheck.scoring.verdict import score_attempt
 from navcheck.store.index import Store
 from navcheck.store.saved import save
-from navcheck.store.smoke import outcome_of
 from navcheck.suites import load
 from navcheck.targets.base import parse_json
 from navcheck.targets.python import PythonTarget
@@ -67,6 +67,8 @@ class Run:
         self.passed: bool = outcome.summary.passed
         # Why the gate failed.
         self.reasons: tuple[str, ...] = outcome.summary.gate.reasons
+        # What went unchecked, without failing the gate.
+        self.warnings: tuple[str, ...] = outcome.summary.warnings
         self.metrics: Mapping[str, float | None] = outcome.summary.metrics
         self.results: Mapping[str, CaseResult] = {result.id: result for result in outcome.results}
 
@@ -176,4 +178,4 @@ def read_run(run: File = "latest", *, artifacts: File = "artifacts") -> Run:
 
 
 def compare(before: Run, after: Run) -> comparing.Comparison:
-    return comparing.compare(before._outcome, after._outcome)
+    return comparing.compare_runs(before._outcome.run, after._outcome.run)

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 
 from navcheck.analysis.statistics import bootstrap, mcnemar
 from navcheck.judging.outcome import Outcome
+from navcheck.judging.standing import outcome_of_pages
 from navcheck.model.finding import WEIGHT, Finding, Verdict
 from navcheck.model.run import FORMAT, CaseResult
 from navcheck.model.text import count
 from navcheck.scoring.gate import regressed
 from navcheck.scoring.metrics import aggregate
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 
 SIGNIFICANT = 0.05
 Pair = tuple[CaseResult, CaseResult]
@@ -60,6 +63,38 @@ class Comparison:
     conclusion: str = ""
     warnings: list[str] = field(default_factory=list)
     cases: list[Change] = field(default_factory=list)
+
+
+def compare_runs(before: StoredRun, after: StoredRun, *, pages: bool | None = None) -> Comparison:
+    """Compare two runs on their pages or on their answers. By default, on all that both of them have."""
+    runs = before, after
+    made_for_pages = [run.info.for_pages for run in runs]
+    if pages or (pages is None and all(made_for_pages)):
+        return compare(*map(outcome_of_pages, runs))
+    answers = compare(*map(Outcome.of_answers, runs))
+    opened = [bool(run.info.for_pages or StoredSmoke.all(run)) for run in runs]
+    if pages is False or not any(opened):
+        return answers
+    if not all(opened):
+        answers.warnings.append("Only one of the runs opened its pages, so only the answers were compared.")
+        return answers
+    of_pages = compare(*map(outcome_of_pages, runs))
+    if any(made_for_pages) and of_pages.compared:
+        return _with_regressions(of_pages, answers, "answers")
+    return _with_regressions(answers, of_pages, "pages")
+
+
+def _with_regressions(found: Comparison, other: Comparison, side: str) -> Comparison:
+    """Add the cases that regressed only in `other`, which compares the same runs on their other side."""
+    more = set(other.regressed) - set(found.regressed)
+    if more:
+        found.regressed += sorted(more)
+        found.fixed, found.changed = ([one for one in ids if one not in more] for ids in (found.fixed, found.changed))
+        found.cases = [one for one in other.cases if one.id in more] + [
+            one for one in found.cases if one.id not in more
+        ]
+        found.conclusion += f" In their {side}, which these figures leave out, {count(len(more), 'case')} regressed."
+    return found
 
 
 def compare(before: Outcome, after: Outcome) -> Comparison:

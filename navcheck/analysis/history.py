@@ -1,16 +1,17 @@
-"""Metrics across runs. Only run.json and summary.json are read."""
+"""Metrics across runs. Only summaries are read, unless a run's pages were opened more than once."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from navcheck.judging.pages import UNFINISHED
+from navcheck.judging.standing import summary_of
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import Metric, RunInfo, Summary
 from navcheck.scoring.measures import MEASURES
 from navcheck.scoring.metrics import NOTHING
 from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +49,7 @@ def _record(info: RunInfo, summary: Summary, command: str) -> Record:
         target=info.target.address if info.target.name == "url" else info.target.name,
         options=info.target.options,
         cases=sum(summary.verdicts.values()),
-        suite=f"{info.cases_hash}-{info.catalog_hash}-{info.settings.k}" + ("-pages" * (command in ("smoke", "probe"))),
+        suite=f"{info.cases_hash}-{info.catalog_hash}-{info.settings.k}" + ("-pages" if info.for_pages else ""),
         passed=summary.passed,
         metrics=summary.metrics,
         details=summary.details,
@@ -60,9 +61,11 @@ def history(runs: Iterable[StoredRun], warn: Callable[[str], None]) -> list[Reco
     records = {}
     for run in runs:
         try:
-            pages = StoredSmoke.of_smoke_run(run)
-            command = "smoke" if pages and run.info.command == "merge" else run.info.command
-            records[run.info.run_id] = _record(run.info, pages.summary if pages else run.summary, command)
+            command = "smoke" if run.info.for_pages and run.info.command == "merge" else run.info.command
+            summary = summary_of(run)
+            if run.info.for_pages and UNFINISHED in summary.gate.reasons:
+                raise NavcheckError(f"Run {run.info.run_id} did not finish opening its pages.")
+            records[run.info.run_id] = _record(run.info, summary, command)
         except NavcheckError as error:
             warn(str(error))
     return [records[run_id] for run_id in sorted(records)]

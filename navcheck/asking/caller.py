@@ -4,13 +4,14 @@ import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from navcheck.model import limits
 from navcheck.model.errors import TargetError
 from navcheck.model.run import Attempt, Failure
+from navcheck.model.settings import Pace
 from navcheck.targets.base import Blocked, Target
+from navcheck.targets.deadline import call_deadline
 
 T = TypeVar("T")
 
@@ -18,31 +19,23 @@ _FIRST_BACKOFF_SECONDS = 0.25
 _LONGEST_BACKOFF_SECONDS = 8
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pace:
-    concurrency: int
-    timeout: float
-    retries: int
-    rate: float | None = None
-
-
 class Caller:
     def __init__(self, target: Target, pace: Pace) -> None:
-        self._target, self._pace = target, pace
+        self._target, self.pace = target, pace
         self._next_turn = 0.0
 
     async def call(self, request: Any, case_id: str, attempt: int = 1) -> Attempt:
         """Never raises for the target's faults: they are recorded in the attempt."""
         retries = 0
         while True:
-            if self._pace.rate:
-                await self._wait_for_turn(self._pace.rate)
+            if self.pace.rate:
+                await self._wait_for_turn(self.pace.rate)
             started = time.perf_counter()
             try:
-                async with asyncio.timeout(self._pace.timeout):
+                async with call_deadline(self.pace.timeout):
                     reply = await self._target.ask(request)
             except TimeoutError:
-                error = TargetError("timeout", f"no whole reply within {self._pace.timeout:g} s", retryable=True)
+                error = TargetError("timeout", f"no whole reply within {self.pace.timeout:g} s", retryable=True)
             except TargetError as raised:
                 error = raised
             else:
@@ -55,7 +48,7 @@ class Caller:
                     retries=retries,
                 )
             asked_wait = error.retry_after or 0
-            if not error.retryable or retries >= self._pace.retries or asked_wait > limits.RETRY_AFTER_SECONDS:
+            if not error.retryable or retries >= self.pace.retries or asked_wait > limits.RETRY_AFTER_SECONDS:
                 return Attempt(id=case_id, attempt=attempt, error=Failure(error.kind, str(error)), retries=retries)
             backoff = min(_FIRST_BACKOFF_SECONDS * 2**retries, _LONGEST_BACKOFF_SECONDS) * random.uniform(0.5, 1)
             await asyncio.sleep(max(backoff, asked_wait))

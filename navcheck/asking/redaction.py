@@ -5,21 +5,12 @@ from dataclasses import replace
 from navcheck.config.secrets import Secrets
 from navcheck.model.case import Case
 from navcheck.model.finding import Finding
-from navcheck.model.json_data import digest
 from navcheck.model.run import Attempt, CaseResult, Failure, Pinned, RunInfo
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
-from navcheck.scoring.verdict import score_attempt
+from navcheck.scoring.verdict import basis, score_attempt
 
 _WITHHELD = "found in the reply as it arrived; the details hold a secret"
-
-
-def basis(case: Case, info: RunInfo) -> str:
-    """What a pinned verdict depends on."""
-    settings = replace(info.settings, repeat=1, min_pass=None, today=None)
-    if not settings.base_url_explicit:
-        settings = replace(settings, base_url=None)
-    return digest([case.labels, info.catalog_hash, settings])
 
 
 def _outcome(result: CaseResult) -> object:

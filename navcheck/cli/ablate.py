@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from navcheck.analysis.compare import SIGNIFICANT
-from navcheck.cli.groups import as_arguments, with_groups
+from navcheck.cli.groups import flags_given, with_groups
 from navcheck.cli.options import (
     ARTIFACTS,
     Artifacts,
@@ -23,7 +23,8 @@ from navcheck.cli.options import (
 )
 from navcheck.cli.show import conclude_skipped, warn, working
 from navcheck.jobs.ablate import ablate as run_ablation
-from navcheck.project.planning import Skipped
+from navcheck.project.command_line import CommandLine
+from navcheck.project.planning import Skipped, warnings_of
 from navcheck.reports.comparison import delta_interval
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
@@ -53,14 +54,16 @@ def ablate(
     project.declared_target()
     names = [metric_name(name) for name in metric or ("pass_rate", "mrr")]
     entries = project.cases(cases or ())
-    arguments = ["fast", *map(str, cases or ()), *as_arguments(source, scoring, repeating, switches)]
+    line = CommandLine(["fast", *(cases or ())], flags_given(source, scoring, repeating, switches))
     try:
         with working("Asking") as progress:
             groups = (switches, filters, scoring, pacing, repeating)
-            choices = choices_from(shown, *groups, strict=strict, arguments=arguments, progress=progress, warn=warn)
+            choices = choices_from(shown, *groups, strict=strict, command_line=line, progress=progress, warn=warn)
             found = asyncio.run(run_ablation(project, entries, choices))
     except Skipped as skipped:
         conclude_skipped(str(skipped), shown)
+    for warning in warnings_of(project, choices):
+        warn(warning)
     if output == "json":
         print_json(found)
         return

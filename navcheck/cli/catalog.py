@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from navcheck.cli.groups import with_groups
+from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import ARTIFACTS, Artifacts, Format, Source
 from navcheck.cli.show import warn
 from navcheck.files.documents import read_catalog
@@ -28,7 +28,7 @@ def _cases_if_any(project: Project) -> list[Entry]:
     return load_cases(paths) if all(path.is_file() or any(path.glob("*")) for path in paths) else []
 
 
-@with_groups
+@with_groups_less("url", "fault", "artifacts")
 def catalog(
     *,
     sources: Annotated[

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from navcheck.cli.groups import with_groups
+from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, Source
+from navcheck.cli.show import warn
 from navcheck.model.errors import InputError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
@@ -16,12 +17,12 @@ from navcheck.reports.terminal import say, table
 from navcheck.scoring.thresholds import check_thresholds
 from navcheck.store.index import Store
 from navcheck.suites import selfcheck as scorer_check
-from navcheck.suites.load import read_cases
+from navcheck.suites.load import read_cases, unread_file_warnings
 from navcheck.suites.select import select
 from navcheck.suites.validate import catalog_problems
 
 
-@with_groups
+@with_groups_less("fault", "product", "base_url", "artifacts")
 def validate(
     *, cases: Cases = None, source: Source, output: Format = "summary", artifacts: Artifacts = ARTIFACTS
 ) -> None:
@@ -32,13 +33,17 @@ def validate(
         catalog, problems = project.catalog, []
     except InputError as error:
         catalog, problems = None, list(error.problems)
-    entries, in_cases = read_cases(*project.case_paths(cases or ()), catalog)
+    problems += [problem for name in project.config.targets for problem in project.mapping_problems(name)]
+    paths, root = project.case_paths(cases or ())
+    entries, in_cases = read_cases(paths, root, catalog)
     problems += [*in_cases, *(catalog_problems(entries, catalog) if catalog else ())]
     try:
         # A case that could not be read is reported already, and is not also missing.
         find_subset(project, None, entries, some_cases_only=bool(cases or in_cases))
     except InputError as error:
         problems += error.problems
+    for warning in (*unread_file_warnings(paths), *project.warnings):
+        warn(warning)
     if not entries and not problems:
         problems.append("The files hold no case.")
     if output == "json":
@@ -50,7 +55,7 @@ def validate(
         say(f"{count(len(entries), 'case')} read, {against}.", "green")
 
 
-@with_groups
+@with_groups_less("fault")
 def selfcheck(
     *,
     cases: Cases = None,
@@ -63,6 +68,8 @@ def selfcheck(
     """Show that the scorer tells a right answer to each case from every kind of wrong one. Needs no target."""
     project = source.project()
     entries = select(project.cases(cases or ()), filters.selection(Store(artifacts)))
+    for warning in project.warnings:
+        warn(warning)
     with project.secrets.kept_out_of_errors():
         found = scorer_check.selfcheck(entries, SiteMap(project.settings(), project.catalog))
     passed = found.passed and not (strict and found.loose)

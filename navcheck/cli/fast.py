@@ -5,9 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from navcheck.cli.groups import as_arguments, with_groups
+from navcheck.cli.groups import flags_given, with_groups, with_groups_less
 from navcheck.cli.options import (
-    ARTIFACTS,
     Cases,
     Filters,
     Gating,
@@ -27,10 +26,12 @@ from navcheck.files.documents import read_catalog
 from navcheck.jobs.fast import run_fast
 from navcheck.jobs.score import rescore
 from navcheck.model.errors import NavcheckError
+from navcheck.project.choices import empty_flag_warnings
+from navcheck.project.command_line import CommandLine
 from navcheck.project.planning import Skipped, ready_target
 from navcheck.project.project import Project
 from navcheck.store.index import Store
-from navcheck.suites.load import load_cases
+from navcheck.suites.load import load_cases, unread_file_warnings
 
 
 def _check_extras(project: Project, *, review: bool, langfuse: bool) -> None:
@@ -65,7 +66,7 @@ def fast(
     project = source.project()
     project.declared_target()
     entries = project.cases(cases or ())
-    arguments = ["fast", *map(str, cases or ()), *as_arguments(source, scoring, repeating, switches)]
+    line = CommandLine(["fast", *(cases or ())], flags_given(source, scoring, repeating, switches))
     try:
         if review or langfuse:
             # A run that is to be skipped needs neither; any other is not made only to find them unusable.
@@ -73,7 +74,7 @@ def fast(
             _check_extras(project, review=review, langfuse=langfuse)
         with working("Asking") as progress:
             groups = (filters, scoring, gating, pacing, repeating, sharding, switches)
-            choices = choices_from(output, *groups, resume=resume, arguments=arguments, progress=progress, warn=warn)
+            choices = choices_from(output, *groups, resume=resume, command_line=line, progress=progress, warn=warn)
             outcome = asyncio.run(run_fast(project, entries, choices))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
@@ -92,7 +93,7 @@ def fast(
     conclude(outcome, output)
 
 
-@with_groups
+@with_groups_less("config", "url", "demo", "target", "fault")
 def score(
     *,
     run: Run,
@@ -110,12 +111,15 @@ def score(
     """
     stored = Store(output.artifacts).open(run)
     named = str(stored.info.run_id if run == "latest" else run)
-    arguments = ["score", named, *map(str, cases or ()), *as_arguments(source, scoring)]
-    arguments += ["--artifacts", str(output.artifacts)] if output.artifacts != ARTIFACTS else []
+    line = CommandLine(["score", named, *(cases or ())], flags_given(source, scoring, Output(output.artifacts)))
+    warnings = [
+        *empty_flag_warnings(product=source.product, base_url=source.base_url),
+        *unread_file_warnings(cases or ()),
+    ]
     catalog = read_catalog(source.catalog) if source.catalog else stored.catalog
     outcome = rescore(
         stored,
-        choices_from(output, filters, scoring, gating, arguments=arguments, min_pass=min_pass),
+        choices_from(output, filters, scoring, gating, command_line=line, warnings=warnings, min_pass=min_pass),
         entries=load_cases(cases, catalog=catalog) if cases else None,
         catalog=catalog,
         product=source.product,

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
+from navcheck.judging.standing import every_outcome
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
-from navcheck.project.choices import Choices
+from navcheck.project.choices import Choices, empty_flag_warnings
 from navcheck.project.project import Project
 from navcheck.scoring.thresholds import parse_thresholds
 from navcheck.store.index import Store
-from navcheck.store.smoke import StoredSmoke
 from navcheck.suites.select import Selection
 
 
@@ -84,8 +84,7 @@ class Filters:
 
 def _failed_in(store: Store, reference: str) -> set[str]:
     run = store.open(reference)
-    smoke = StoredSmoke.latest(run)
-    results = [*run.results, *(smoke.results if smoke else ())]
+    results = [result for outcome in every_outcome(run) for result in outcome.results]
     failed = {result.id for result in results if not result.succeeded and result.verdict != "skipped"}
     if not failed:
         raise NavcheckError(f"Nothing selected: no case failed in run {run.info.run_id}.")
@@ -166,11 +165,14 @@ class Output:
 
 def choices_from(output: Output, *groups: Any, **more: Any) -> Choices:
     values: dict[str, Any] = {"artifacts": output.artifacts}
+    failed_in = None
     for group in groups:
         if isinstance(group, Filters):
-            values["selection"] = group.selection(Store(output.artifacts))
+            values["selection"], failed_in = group.selection(Store(output.artifacts)), group.failed_in
         else:
             values |= asdict(group)
+    empty = empty_flag_warnings(failed_in=failed_in, threshold=values.get("threshold"), resume=more.get("resume"))
+    more["warnings"] = [*more.get("warnings", ()), *empty]
     values["thresholds"] = parse_thresholds(values.pop("threshold", None) or ())
     values["allow_unverified"] = values.get("allow_unverified") or None
     if values.get("shard") is not None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from navcheck.cli.groups import as_arguments, with_groups
+from navcheck.cli.groups import flags_given, with_groups_less
 from navcheck.cli.options import Filters, Gating, Output, Pacing, Scoring, Sharding, Source, choices_from
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.cli.smoke import Browsing
@@ -15,6 +15,7 @@ from navcheck.jobs.link_page import open_link
 from navcheck.jobs.probe import Probing, run_probe
 from navcheck.model.run import FORMAT
 from navcheck.model.text import quote
+from navcheck.project.command_line import CommandLine
 from navcheck.project.planning import Skipped
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say
@@ -27,7 +28,7 @@ class States:
     no_browser: Annotated[bool, Option("--no-browser", help="Decode the builder's links, and open none.")] = False
 
 
-@with_groups
+@with_groups_less("k", "exclude_tag")
 def probe(
     *,
     states: States,
@@ -44,18 +45,18 @@ def probe(
     project = source.project()
     looking = None if states.no_browser else browsing.looking()
     probing = Probing(dashboards=states.dashboard or (), seed=states.seed, looking=looking)
-    arguments = ["probe", *as_arguments(states, browsing, source, scoring)]
+    line = CommandLine(["probe"], flags_given(states, browsing, source, scoring))
     try:
         with working("Probing") as progress:
             groups = (filters, scoring, gating, pacing, sharding)
-            choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
-            stored = asyncio.run(run_probe(project, choices, probing))
+            choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
+            outcome = asyncio.run(run_probe(project, choices, probing))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
-    conclude(stored.outcome, output)
+    conclude(outcome, output)
 
 
-@with_groups
+@with_groups_less("k", "retries", "rate")
 def link(
     *,
     address: Annotated[str, Argument(metavar="URL")],
@@ -83,7 +84,7 @@ def link(
             for problem in shown["problems"]:
                 say(f"problem    {problem}", "red")
         if open_:
-            conclude(asyncio.run(open_link(project, found, choices, browsing.looking())).outcome, output)
+            conclude(asyncio.run(open_link(project, found, choices, browsing.looking())), output)
     if output.output == "json":
         print_json({"format": FORMAT, "passed": not found.problems, **shown})
     raise Exit(1 if found.problems else 0)

@@ -8,6 +8,6 @@ from navcheck.store.index import Store
 
 
 def report(run: Run = "latest", artifacts: Artifacts = ARTIFACTS) -> None:
-    """Write a run, its latest smoke and its trends as one HTML file that needs no network."""
+    """Write a run, its pages and its trends as one HTML file that needs no network."""
     store = Store(artifacts)
     say(display_name(write_report(store.open_to_add_to(run), store)))

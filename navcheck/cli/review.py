@@ -65,14 +65,14 @@ def new(
 @review.command("import")
 def import_(
     run: Run,
-    file: Annotated[Path, Argument(metavar="FILE", help="Filled worksheets: JSON Lines, JSON, CSV or TSV.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="Filled worksheets: JSON Lines, JSON, CSV, TSV or .xlsx.")],
     reviewer: Annotated[str | None, Option(metavar="NAME", help="For sheets that name no reviewer.")] = None,
     artifacts: Artifacts = ARTIFACTS,
     output: Format = "summary",
 ) -> None:
     """Store filled worksheets beside the run: all of the file, or none of it."""
     stored = Store(artifacts).open_to_add_to(run)
-    sheets, blank = read_sheets(file, stored, reviewer)
+    sheets, blank = read_sheets(file, stored, reviewer, warn)
     add_reviews(stored, sheets)
     if output == "json":
         print_json({"format": FORMAT, "run_id": stored.info.run_id, "imported": len(sheets), "blank": blank})

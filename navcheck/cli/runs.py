@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option, echo
 
 from navcheck.analysis import history as past
-from navcheck.analysis.compare import compare as compare_outcomes
+from navcheck.analysis.compare import compare_runs
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, Gating, MarkdownFile, Output, choices_from
-from navcheck.cli.show import conclude, publish_markdown, warn
+from navcheck.cli.show import conclude, publish_markdown, reader_may_leave, warn
 from navcheck.jobs.merge import merge as merge_shards
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
@@ -25,13 +25,14 @@ from navcheck.scoring.thresholds import metric_name
 from navcheck.store.disk import write_file
 from navcheck.store.index import Store
 from navcheck.store.run import StoredRun
-from navcheck.store.smoke import outcome_of
 
 
 def compare(
     before: Annotated[str, Argument(metavar="BEFORE", help=RUN_HELP)],
     after: Annotated[str, Argument(metavar="AFTER")],
-    smoke: Annotated[bool | None, Option(help="Compare the pages' verdicts.  [default: for two smoke runs]")] = None,
+    smoke: Annotated[
+        bool | None, Option(help="Only the pages, or only the answers.  [default: all that both have]")
+    ] = None,
     artifacts: Artifacts = ARTIFACTS,
     output: Annotated[
         Literal["summary", "detailed", "compact", "json", "markdown"], Option(help="What to print.")
@@ -39,20 +40,19 @@ def compare(
     markdown: MarkdownFile = None,
 ) -> None:
     """Show which cases regressed or were fixed, and whether the change is more than noise. Exits 1 on a regression."""
-    runs = [Store(artifacts).open(reference) for reference in (before, after)]
-    pages = all(outcome_of(run).smoke_folder for run in runs) if smoke is None else smoke
-    found = compare_outcomes(*(outcome_of(run, pages=pages) for run in runs))
+    found = compare_runs(*(Store(artifacts).open(reference) for reference in (before, after)), pages=smoke)
+    publish_markdown(lambda: comparison_markdown(found), markdown)
     for warning in found.warnings:
         warn(warning)
-    if output == "json":
-        print_json(found)
-    elif output == "markdown":
-        echo(comparison_markdown(found))
-    else:
-        print_comparison(found, compact=output == "compact")
-    publish_markdown(lambda: comparison_markdown(found), markdown)
-    if not found.compared and not found.relabelled:
-        raise NavcheckError("The runs have no judged case in common, so nothing was compared.")
+    with reader_may_leave():
+        if output == "json":
+            print_json(found)
+        elif output == "markdown":
+            echo(comparison_markdown(found))
+        else:
+            print_comparison(found, compact=output == "compact")
+    if not found.compared:
+        raise NavcheckError("The runs have no judged case in common, with the same labels, so nothing was compared.")
     raise Exit(1 if found.regressed else 0)
 
 
@@ -94,6 +94,8 @@ def history(
         raise NavcheckError(f"No finished run was found in {', '.join(runs or [str(store.folder)])}.")
     ranking_metric = names[0] if names else "pass_rate"
     shown = past.leaderboard(records, ranking_metric) if leaderboard else records
+    if csv:
+        write_file(csv, [history_csv(shown).encode()])
     if output == "json":
         print_json({"format": FORMAT, "runs": shown})
     elif output == "csv":
@@ -101,13 +103,12 @@ def history(
     elif leaderboard:
         print_leaderboard(shown, ranking_metric)
         others = sum(record.suite != shown[0].suite for record in records)
-        say(f"\nOn the same {count(shown[0].cases, 'case')}; {count(others, 'run')} on others left out.")
+        say()
+        say(f"On the same {count(shown[0].cases, 'case')}; {count(others, 'run')} on others left out.")
     elif names or output != "detailed":
         print_history(shown, names or HEADLINE)
     else:
         print_history(shown)
-    if csv:
-        write_file(csv, [history_csv(shown).encode()])
 
 
 @with_groups

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,7 +22,6 @@ from navcheck.reports.junit import junit_xml
 from navcheck.reports.markdown import outcome_markdown
 from navcheck.store.disk import write_file
 from navcheck.store.saved import save
-from navcheck.store.smoke import StoredSmoke
 
 
 def warn(message: str) -> None:
@@ -55,27 +55,59 @@ def publish_markdown(render: Callable[[], str], file: Path | None) -> None:
             warn(f"Cannot write the job summary: {error.strerror}.")
 
 
-def conclude(outcome: Outcome, output: Output) -> NoReturn:
-    undone = outcome.why_nothing_was_judged
-    if outcome.smoke_folder:
-        from navcheck.reports.html import write_review_page
+@contextmanager
+def reader_may_leave() -> Iterator[None]:
+    """Print in this block. If stdout's reader leaves early, as `head` does, the command still ends by its gate."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
-        write_review_page(StoredSmoke(outcome.run, outcome.smoke_folder))
+
+def _print(outcome: Outcome, output: Output) -> None:
+    undone = outcome.why_nothing_was_judged
+    if output.output in ("summary", "detailed") and (output.verbose or not undone):
+        terminal.print_outcome(outcome, detailed=output.output == "detailed", verbose=output.verbose)
+        return
+    for warning in outcome.summary.warnings:
+        warn(warning)
     if output.output == "json":
         json_output.print_outcome(outcome)
     elif output.output in ("markdown", "csv"):
         typer.echo(outcome_csv(outcome) if output.output == "csv" else outcome_markdown(outcome), nl=False)
     elif output.output == "compact" and not undone:
         terminal.print_compact(outcome)
-    elif output.verbose or not undone:
-        terminal.print_outcome(outcome, detailed=output.output == "detailed", verbose=output.verbose)
+
+
+def _write_files(outcome: Outcome, output: Output) -> list[str]:
+    """Write each file that was asked for, whatever became of the others. Returns why some could not be."""
+    writers: list[Callable[[], object]] = []
+    if outcome.smoke_folder:
+        from navcheck.reports.html import write_review_page
+
+        writers.append(partial(write_review_page, outcome))
     if output.save:
-        save(outcome.run, output.save)
+        writers.append(partial(save, outcome.run, output.save))
     if output.junit:
-        write_file(output.junit, [junit_xml(outcome)])
-    publish_markdown(lambda: outcome_markdown(outcome), output.markdown)
-    if undone:
-        raise NavcheckError(undone)
+        writers.append(partial(write_file, output.junit, [junit_xml(outcome)]))
+    writers.append(partial(publish_markdown, partial(outcome_markdown, outcome), output.markdown))
+    failures = []
+    for write in writers:
+        try:
+            write()
+        except NavcheckError as error:
+            failures.append(str(error))
+    return failures
+
+
+def conclude(outcome: Outcome, output: Output) -> NoReturn:
+    # Files first: printing may block, or be cut short.
+    failures = _write_files(outcome, output)
+    with reader_may_leave():
+        _print(outcome, output)
+    if problems := [*failures, *filter(None, [outcome.why_nothing_was_judged])]:
+        raise NavcheckError("\n".join(problems))
     raise typer.Exit(0 if outcome.summary.passed else 1)
 
 

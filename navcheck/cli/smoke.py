@@ -11,9 +11,8 @@ from typing import Annotated
 from typer import Option
 
 from navcheck.browser.launch import BrowserChoices
-from navcheck.cli.groups import as_arguments, with_groups
+from navcheck.cli.groups import flags_given, with_groups, with_groups_less
 from navcheck.cli.options import (
-    ARTIFACTS,
     Cases,
     Filters,
     Gating,
@@ -31,7 +30,8 @@ from navcheck.jobs.login import log_in
 from navcheck.jobs.smoke import run_smoke
 from navcheck.model.errors import NavcheckError
 from navcheck.project.browsing import Looking
-from navcheck.project.choices import Choices
+from navcheck.project.choices import Choices, empty_flag_warnings
+from navcheck.project.command_line import CommandLine
 from navcheck.project.planning import Skipped
 from navcheck.project.subset import find_subset, within_subset
 from navcheck.reports.terminal import say
@@ -92,17 +92,18 @@ def smoke(
     some_cases_only = (run.info.selection or source.demo) if run else bool(cases) and not links.subset
     subset = find_subset(project, links.subset, entries, some_cases_only=some_cases_only)
     named = replace(links, run=run.info.run_id) if run and links.run == "latest" else links
-    arguments = ["smoke", *map(str, cases or ()), *as_arguments(named, browsing, source, scoring, switches)]
-    arguments += ["--artifacts", str(output.artifacts)] if run and output.artifacts != ARTIFACTS else []
+    where = Output(output.artifacts) if run else Output()
+    line = CommandLine(["smoke", *(cases or ())], flags_given(named, browsing, source, scoring, switches, where))
+    project.warnings += empty_flag_warnings(run=links.run)
     try:
         with working("Opening") as progress:
             groups = (filters, scoring, gating, pacing, sharding, switches)
-            choices = choices_from(output, *groups, arguments=arguments, progress=progress, warn=warn)
+            choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
             choices = choices if links.all_ else within_subset(choices, subset)
-            stored = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))
+            outcome = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
-    conclude(stored.outcome, output)
+    conclude(outcome, output)
 
 
 def _wait_for_enter(done: threading.Event) -> None:
@@ -112,7 +113,7 @@ def _wait_for_enter(done: threading.Event) -> None:
             done.set()
 
 
-@with_groups
+@with_groups_less("catalog", "fault")
 def login(*, source: Source, browser: BrowserName = "chromium", timeout: Timeout = None) -> None:
     """Sign in to the site in a window, and store the session for smoke."""
     project = source.project()

@@ -13,11 +13,11 @@ from navcheck.model.json_data import check_shape
 from navcheck.model.validation import validate
 
 
-def read_json(path: Path, value_limit: int = limits.DOCUMENT_VALUES) -> Any:
+def read_json(path: Path) -> Any:
     name = display_name(path)
     text = read_text(path, name)
     values = []
-    for row in json_rows(text, row_limit=limits.FILE_BYTES, value_limit=value_limit):
+    for row in json_rows(text, row_limit=limits.FILE_BYTES):
         if row.problem:
             raise InputError([f"{name}:{row.line}: {row.problem}"])
         values.append(row.data)
@@ -41,4 +41,4 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_catalog(path: Path) -> Catalog:
-    return validate(Catalog, read_json(path, limits.CATALOG_VALUES), display_name(path))
+    return validate(Catalog, read_json(path), display_name(path))

@@ -44,14 +44,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
-def _decode(text: str, start: int, limit: int, value_limit: int = limits.DOCUMENT_VALUES) -> tuple[Any, int]:
+def _decode(text: str, start: int, limit: int) -> tuple[Any, int]:
     """Through a window that grows, so that a row past the limit is refused before it fills the memory."""
     size = _FIRST_WINDOW
     while True:
         window = text[start : start + min(size, limit)]
         # Tiny values take twenty times their size once parsed, so they are counted first, by their punctuation.
-        if len(window) > value_limit and sum(map(window.count, ",[{")) > value_limit:
-            raise ValueError(f"it holds more than the limit of {value_limit:,} values")
+        if len(window) > limits.DOCUMENT_VALUES and sum(map(window.count, ",[{")) > limits.DOCUMENT_VALUES:
+            raise ValueError(f"it holds more than the limit of {limits.DOCUMENT_VALUES:,} values")
         try:
             data, length = _DECODER.raw_decode(window)
             break
@@ -98,9 +98,7 @@ def _syntax_problem(error: json.JSONDecodeError) -> str:
     return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.{hint}"
 
 
-def json_rows(
-    text: str, *, row_limit: int = limits.ROW_CHARACTERS, value_limit: int = limits.DOCUMENT_VALUES
-) -> Iterator[Row]:
+def json_rows(text: str, *, row_limit: int = limits.ROW_CHARACTERS) -> Iterator[Row]:
     """After a bad row, reading goes on at the next line that starts an object, so that all are reported at once."""
     line, counted, position = 1, 0, _skip(text, 0)
     in_array = text.startswith("[", position)
@@ -112,7 +110,7 @@ def json_rows(
             in_array, position = False, position + 1
             continue
         try:
-            data, end = _decode(text, position, row_limit, value_limit)
+            data, end = _decode(text, position, row_limit)
         except ValueError as error:
             yield _bad_row(error, text, position, line)
             position = text.find("\n{", position)

@@ -53,10 +53,8 @@ async def ablate(project: Project, entries: Sequence[Entry], choices: Choices) -
             on = signal in on_at_first
             kept = sorted(on_at_first ^ {signal})
             dropped = [other for other in declared.signals if other not in kept]
-            flags = [word for other in declared.signals for word in ("--with" if other in kept else "--without", other)]
-            switched = await run(
-                replace(choices, with_=kept, without=dropped, arguments=[*_unswitched(choices.arguments), *flags])
-            )
+            line = choices.command_line.with_flags(with_=kept, without=dropped)
+            switched = await run(replace(choices, with_=kept, without=dropped, command_line=line))
             found = compare(switched, first) if on else compare(first, switched)
             worths.append(
                 Worth(
@@ -70,8 +68,3 @@ async def ablate(project: Project, entries: Sequence[Entry], choices: Choices) -
                 )
             )
     return Ablation(run_id=first.summary.run_id, signals=worths)
-
-
-def _unswitched(arguments: Sequence[str]) -> list[str]:
-    flags = ("--with", "--without")
-    return [word for before, word in zip(["", *arguments], arguments, strict=False) if not {before, word} & {*flags}]

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from navcheck.asking.caller import Caller, Outage, Pace, for_each
+from navcheck.asking.caller import Caller, Outage, for_each
 from navcheck.config.schema import ReviewConfig
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
 from navcheck.model.run import Attempt
+from navcheck.model.settings import Pace
 from navcheck.model.text import shorten
 from navcheck.project.choices import Choices
 from navcheck.project.project import Project, check_addresses

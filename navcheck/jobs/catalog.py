@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from navcheck.asking.resolving import api_for
 from navcheck.files.documents import read_json
 from navcheck.files.text import display_name, read_text
 from navcheck.model.catalog import Catalog
@@ -16,6 +15,7 @@ from navcheck.model.validation import explain
 from navcheck.products import get_product
 from navcheck.products.base import SiteApi
 from navcheck.project.project import Project
+from navcheck.project.site_api import api_for
 
 _NEVER_READ = {"artifacts", "node_modules", "venv", "cases", "smoke_subset"}
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from navcheck.asking.resolving import api_for
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.values import Unreadable, canonical
@@ -11,6 +10,7 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, origin_of
 from navcheck.project.choices import Choices
 from navcheck.project.project import Project
+from navcheck.project.site_api import api_for
 
 
 @dataclass(kw_only=True)

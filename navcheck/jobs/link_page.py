@@ -4,15 +4,17 @@ from typing import Any
 
 from navcheck.browser.session import starting_driver
 from navcheck.jobs.link import Decoded, site_for
+from navcheck.judging.outcome import Outcome
+from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.probe.link_builder import as_answer
 from navcheck.probe.states import Probe
-from navcheck.probe.trying import ask_for_links, case_for, create_run, judge_links, smoke_info
+from navcheck.probe.trying import case_for, judge_links, try_states
 from navcheck.project.browsing import Looking, browser_config, browser_for
 from navcheck.project.choices import Choices
+from navcheck.project.planning import Chosen
 from navcheck.project.project import Project
-from navcheck.store.smoke import StoredSmoke
 
 
 class _OneLink:
@@ -23,7 +25,7 @@ class _OneLink:
         return as_answer(request, self._url)
 
 
-async def open_link(project: Project, decoded: Decoded, choices: Choices, looking: Looking) -> StoredSmoke:
+async def open_link(project: Project, decoded: Decoded, choices: Choices, looking: Looking) -> Outcome:
     if decoded.dashboard is None:
         raise NavcheckError(f"The page cannot be judged: {'; '.join(decoded.problems)}.")
     probe = Probe(decoded.dashboard, decoded.bindings, tuple(decoded.bindings))
@@ -35,14 +37,10 @@ async def open_link(project: Project, decoded: Decoded, choices: Choices, lookin
         entries = [Entry(case_for(probe))]
     except ValueError:
         raise NavcheckError("The page cannot be judged: the link holds a value that no variable can have.") from None
-    gate = choices.gate(entries, strict=True, thresholds={}, pages=True)
     async with starting_driver() as driver, project.running(site=True):
-        site = site_for(project, decoded.url, choices)
-        async with browser_for(
-            project, site.settings, browser_config(project, choices), looking.browser, driver
-        ) as session:
-            run = create_run(project, entries, site, choices)
-            await ask_for_links(project, run, _OneLink(decoded.url), None, {entries[0].case.id: probe}, site, choices)
-            smoke, results = await judge_links(project, run, site, session, choices, looking)
-    smoke.finish(smoke_info(run, session, looking), results, *gate)
-    return smoke
+        site, config = site_for(project, decoded.url, choices), browser_config(project, choices)
+        async with browser_for(project, site.settings, config, looking.browser, driver) as session:
+            probes, link = {entries[0].case.id: probe}, _OneLink(decoded.url)
+            smoke = await try_states(project, choices, Chosen(entries), probes, link, None, site, looking)
+            results = await judge_links(project, smoke, site, session, choices, looking)
+    return finish_smoke(smoke, results)

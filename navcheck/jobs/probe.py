@@ -1,29 +1,29 @@
 """Find broken links and dead filters from the catalog alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from datetime import date
 
 from navcheck.asking.caller import for_each
 from navcheck.browser.session import Session, starting_driver
+from navcheck.judging.outcome import Outcome
+from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Dashboard
 from navcheck.model.errors import NavcheckError
-from navcheck.model.run import Shard
 from navcheck.model.settings import EVERYTHING
 from navcheck.model.text import quote, suggest
 from navcheck.pages.shown import is_no_choice
 from navcheck.probe.grouping import excuse_idle_values, group
 from navcheck.probe.link_builder import can_be_written, has_builder, link_builder
 from navcheck.probe.states import Offered, Probe, make_probes
-from navcheck.probe.trying import ask_for_links, case_for, create_run, judge_links, smoke_info
+from navcheck.probe.trying import case_for, judge_links, try_states
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.browsing import Looking, browser_config, browser_for
 from navcheck.project.choices import Choices
-from navcheck.project.planning import choose, ready_target
+from navcheck.project.planning import Chosen, choose, ready_target
 from navcheck.project.project import Project
-from navcheck.store.smoke import StoredSmoke
 
 DEFAULT_LIMIT = 100
 
@@ -36,7 +36,7 @@ class Probing:
     looking: Looking | None = None
 
 
-async def run_probe(project: Project, choices: Choices, probing: Probing) -> StoredSmoke:
+async def run_probe(project: Project, choices: Choices, probing: Probing) -> Outcome:
     with project.secrets.kept_out_of_errors():
         dashboards = _dashboards(project, probing.dashboards)
         async with AsyncExitStack() as stack:
@@ -59,21 +59,22 @@ async def run_probe(project: Project, choices: Choices, probing: Probing) -> Sto
             offered = await _offered_on_pages(dashboards, site, session) if session else {}
             # Made-up dates are fixed for a year, so that a state keeps its id from one run to the next.
             made = make_probes(dashboards, offered, seed=probing.seed, today=date(date.today().year, 1, 1))
-            probes, entries, shard = _choose([probe for probe in made if can_be_written(probe, site)], choices)
-            gate = choices.gate(entries, strict=True, thresholds={}, pages=True)
-            run = create_run(project, entries, site, choices, shard)
+            probes, chosen = _choose([probe for probe in made if can_be_written(probe, site)], choices)
+            notes = list(_notes(len(probes), len(made), has_builder=bool(builder), opens_pages=bool(session)))
             async with link_builder(project, builder, site) as links:
-                await ask_for_links(project, run, links, builder, probes, site, choices)
-            smoke, results = await judge_links(project, run, site, session, choices, probing.looking)
+                smoke = await try_states(project, choices, chosen, probes, links, builder, site, probing.looking, notes)
+            results = await judge_links(project, smoke, site, session, choices, probing.looking)
     assert site.catalog is not None
-    notes = (
-        [] if builder else ["There is no link builder, so navcheck wrote the links itself: only the page was tested."]
-    )
-    notes += [] if session else ["No page was opened (--no-browser): only the links were tested."]
-    notes += [f"{len(probes):,} of {len(made):,} states were tried; --limit sets how many."] * (len(probes) < len(made))
-    results = group(excuse_idle_values(results, probes), probes, site.catalog)
-    smoke.finish(smoke_info(run, session, probing.looking, notes), results, *gate)
-    return smoke
+    return finish_smoke(smoke, group(excuse_idle_values(results, probes), probes, site.catalog))
+
+
+def _notes(tried: int, made: int, *, has_builder: bool, opens_pages: bool) -> Iterator[str]:
+    if not has_builder:
+        yield "There is no link builder, so navcheck wrote the links itself: only the page was tested."
+    if not opens_pages:
+        yield "No page was opened (--no-browser): only the links were tested."
+    if tried < made:
+        yield f"{tried:,} of {made:,} states were tried; --limit sets how many."
 
 
 def _dashboards(project: Project, slugs: Sequence[str]) -> Sequence[Dashboard]:
@@ -107,11 +108,11 @@ async def _offered_on_pages(dashboards: Sequence[Dashboard], site: SiteMap, sess
     return offered
 
 
-def _choose(probes: Sequence[Probe], choices: Choices) -> tuple[dict[str, Probe], list[Entry], Shard | None]:
+def _choose(probes: Sequence[Probe], choices: Choices) -> tuple[dict[str, Probe], Chosen]:
     cases = [(case_for(probe), probe) for probe in probes]
     selection = choices.selection
     if selection.limit is None:
         choices = replace(choices, selection=replace(selection, limit=DEFAULT_LIMIT))
-    entries, shard = choose([Entry(case) for case, _ in cases], choices)
+    chosen = choose([Entry(case) for case, _ in cases], choices)
     by_id = {case.id: probe for case, probe in cases}
-    return {entry.case.id: by_id[entry.case.id] for entry in entries}, entries, shard
+    return {entry.case.id: by_id[entry.case.id] for entry in chosen.entries}, chosen

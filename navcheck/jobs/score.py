@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from navcheck.config.secrets import Secrets
-from navcheck.judging.outcome import Outcome, score_run
+from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
+from navcheck.model.plan import Plan, distinct
 from navcheck.model.text import count
 from navcheck.products import get_product
 from navcheck.project.choices import Choices, overlay
+from navcheck.project.deriving import derive_run
 from navcheck.project.project import check_addresses
 from navcheck.store.run import StoredRun
 from navcheck.suites.select import select
@@ -38,8 +40,8 @@ def rescore(
     )
     get_product(settings.product)
     candidates = source.entries if entries is None else entries
-    chosen = select(candidates, choices.selection)
-    rules, baseline = choices.gate(chosen, strict=source.info.rules.strict, thresholds=source.info.rules.thresholds)
+    # A shard may be empty.
+    chosen = select(candidates, choices.selection) if candidates or not source.info.shard else []
 
     # An answer belongs to a request. A case whose prompt or date has changed has none, whatever its id.
     id_by_request = {(entry.case.prompt, entry.case.as_of): entry.case.id for entry in source.entries}
@@ -49,7 +51,7 @@ def rescore(
         request = (case.prompt, case.as_of)
         if old_id := case.id if requests.get(case.id) == request else id_by_request.get(request):
             heirs.setdefault(old_id, []).append(case.id)
-    if not heirs:
+    if chosen and not heirs:
         raise NavcheckError(f"Run {source.info.run_id} holds no answer to any of these cases.")
     notes = []
     if source.info.selection:
@@ -63,15 +65,12 @@ def rescore(
         source.info,
         command="score",
         settings=settings,
-        rules=rules,
         selection=source.info.selection or len(chosen) < len(candidates),
         shard=source.info.shard if chosen == source.entries else None,
         parents=(source.info.run_id,),
-        arguments=tuple(map(secrets.hide, choices.arguments)),
+        arguments=choices.command_line.arguments(secrets),
+        notes=tuple(notes),
+        warnings=distinct(source.info.warnings if entries is None else (), choices.warnings),
     )
-    run = StoredRun.create(choices.store.folder, info, chosen, catalog or source.catalog)
-    with run.recording() as record:
-        for attempt in source.attempts():
-            for case_id in heirs.get(attempt.id, ()):
-                record(replace(attempt, id=case_id))
-    return score_run(run, baseline, notes)
+    attempts = (replace(attempt, id=heir) for attempt in source.attempts() for heir in heirs.get(attempt.id, ()))
+    return derive_run(Plan(info, chosen, catalog or source.catalog), [source], attempts, choices)

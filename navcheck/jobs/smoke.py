@@ -5,18 +5,21 @@ from dataclasses import replace
 
 from navcheck.browser.session import starting_driver
 from navcheck.jobs.fast import run_fast
+from navcheck.judging.outcome import Outcome
+from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Entry
-from navcheck.model.settings import Settings
-from navcheck.model.smoke import SmokeInfo, SmokeResult, SubsetLine
+from navcheck.model.plan import Gating
+from navcheck.model.settings import GateRules, Settings
+from navcheck.model.smoke import SmokeResult, SubsetLine
 from navcheck.pages.plan import KnownValues, Visit, known_values, plan
+from navcheck.pages.visiting import begin_smoke, visit_all
 from navcheck.products.sitemap import SiteMap
-from navcheck.project.browsing import Looking, browser_config, browser_for, visit_all
+from navcheck.project.browsing import Looking, browser_config, browser_for
 from navcheck.project.choices import Choices
 from navcheck.project.planning import choose, ready_target
 from navcheck.project.project import Project
 from navcheck.project.subset import Subset
 from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
 from navcheck.targets.connect import connect
 
 
@@ -27,31 +30,32 @@ async def run_smoke(
     choices: Choices,
     looking: Looking,
     run: StoredRun | None = None,
-) -> StoredSmoke:
+) -> Outcome:
     """Without `run`, the target is asked first, and its answers become a new run."""
     with project.secrets.kept_out_of_errors():
+        chosen = choose(entries, choices)
         # The config's thresholds are on answers, so they do not apply to pages.
-        gate = choices.gate(entries, strict=True, thresholds={}, pages=True)
-        chosen, shard = choose(entries, choices)
-        if run is None:
+        gating = choices.gate(chosen.entries, Gating(GateRules()), pages=True)
+        config, smoke = browser_config(project, choices), None
+        if run:
+            _ = run.summary  # refuses one that did not finish
+            smoke = begin_smoke(project, choices, run, chosen.entries, gating, looking, shard=chosen.shard)
+        else:
             ready_target(project, strict=choices.strict)
-        config = browser_config(project, choices)
         async with starting_driver() as driver, project.running(site=True):
             settings = _settings_for(project, run) if run else project.settings(project.target())
             # A target's library is slow to load, and so is loaded while the driver starts.
             connection = None if run else connect(project.target(), project.folder)
             async with browser_for(project, settings, config, looking.browser, driver) as session:
-                if run is None:
-                    asking = replace(choices, baseline=None, thresholds={}, concurrency=None, progress=Choices.progress)
-                    run = (await run_fast(project, entries, asking, connection, command="smoke")).run
-                    shard = None  # it is the new run's own
-                site = SiteMap(settings, project.catalog or run.catalog)
-                planned = _plan_all(project, run, chosen, known_values(entry.case for entry in entries), subset, site)
-                smoke, results = await visit_all(project, run, site, session, planned, choices, looking)
-    arguments = tuple(map(project.secrets.hide, choices.arguments))
-    info = SmokeInfo(browser=session.description, contrast=looking.contrast, shard=shard, arguments=arguments)
-    smoke.finish(info, results, *gate)
-    return smoke
+                if smoke is None:
+                    asking = replace(choices.for_answers(of_page_run=True), concurrency=None, progress=Choices.progress)
+                    asked = await run_fast(project, entries, asking, connection, command="smoke")
+                    smoke = begin_smoke(project, choices, asked.run, chosen.entries, gating, looking)
+                site = SiteMap(settings, project.catalog or smoke.run.catalog)
+                known = known_values(entry.case for entry in entries)
+                planned = _plan_all(project, smoke.run, chosen.entries, known, subset, site)
+                results = await visit_all(project, smoke, site, session, planned, choices, looking)
+    return finish_smoke(smoke, results)
 
 
 def _settings_for(project: Project, run: StoredRun) -> Settings:

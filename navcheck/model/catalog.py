@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.dataclasses import dataclass
 
+from navcheck.model import limits
 from navcheck.model.fields import CLOSED, Name, Names, Text
 from navcheck.model.matchers import Value
 from navcheck.model.text import quote
@@ -23,7 +25,9 @@ def _refuse_repeats(what: str, names: Iterable[str]) -> None:
             raise ValueError(f"the {what} {quote(name)} is declared {times} times")
 
 
-class Option(_Model):
+# No BaseModel: a catalog may have millions, and each would take ten times the memory.
+@dataclass(frozen=True, slots=True, config=CLOSED)
+class Option:
     value: Value
     label: Name | None = None
 
@@ -42,7 +46,8 @@ class Variable(_Model):
     type: ValueType = "string"
     multi: Annotated[bool, Field(description="The value is a set.")] = False
     label: Annotated[str | None, Field(description="The accessible name of its control.")] = None
-    options: tuple[Option, ...] = ()
+    # Only the first fault is reported, since a record of millions would fill the memory.
+    options: Annotated[tuple[Option, ...], Field(fail_fast=True)] = ()
     default: Value = None
     required: bool = False
     visible: Annotated[bool, Field(description="False where the page has no control for it.")] = True
@@ -110,6 +115,16 @@ class Catalog(_Model):
     json_schema: Annotated[str | None, Field(alias="$schema", exclude=True)] = None
     format: Annotated[Literal[1], Field(exclude=True)] = 1
     dashboards: tuple[Dashboard, ...]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_within_the_limit(cls, data: Any) -> Any:
+        dashboards = data.get("dashboards") if isinstance(data, dict) else None
+        if isinstance(dashboards, list):
+            variables = (one.get("variables") for one in dashboards if isinstance(one, dict))
+            if len(dashboards) + sum(len(one) for one in variables if isinstance(one, list)) > limits.CATALOG_ENTRIES:
+                raise ValueError(f"it has more than the limit of {limits.CATALOG_ENTRIES:,} dashboards and variables")
+        return data
 
     @model_validator(mode="after")
     def _slugs_are_distinct(self) -> Self:

@@ -31,6 +31,11 @@ def _compile(expression: str) -> ParsedResult:
     return jmespath.compile(expression)
 
 
+def syntax_tree(expression: str) -> dict[str, Any]:
+    """Nodes with a `type` and `children`, as the jmespath package builds them."""
+    return dict(_compile(expression).parsed)
+
+
 def _function_names(node: Any) -> Iterator[str]:
     if isinstance(node, dict):
         if node["type"] == "function_expression":

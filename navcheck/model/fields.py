@@ -28,6 +28,11 @@ def _not_blank(text: str) -> str:
 Status = Literal["ready", "unsupported", "needs_clarification"]
 Text = Annotated[str, AfterValidator(_not_blank)]
 Name = Annotated[Text, BeforeValidator(_id_as_text, json_schema_input_type=str | int)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(as_list, json_schema_input_type=str | int | list[str | int])]
+# Only the first fault is reported, since a record of millions would fill the memory.
+Names = Annotated[
+    tuple[Name, ...],
+    Field(fail_fast=True),
+    BeforeValidator(as_list, json_schema_input_type=str | int | list[str | int]),
+]
 Expression = Annotated[str, AfterValidator(expressions.checked)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]

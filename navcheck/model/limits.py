@@ -10,8 +10,8 @@ ROW_CHARACTERS = MEGABYTE
 REPLY_BYTES = 8 * MEGABYTE
 NESTING = 64
 DOCUMENT_VALUES = 4_000_000
-# Once it is a model, each value of a catalog takes about 700 bytes.
-CATALOG_VALUES = 1_000_000
+# Dashboards and variables together. Each takes about a kilobyte once it is read.
+CATALOG_ENTRIES = 500_000
 LINK_CHARACTERS = 32_768
 PATTERN_CHARACTERS = 2_000
 PATTERN_SECONDS = 0.5

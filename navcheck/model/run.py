@@ -1,12 +1,15 @@
-"""What a run stores. These types are the stored format: a change to them needs a new FORMAT and a migration."""
+"""What a run stores. These types are the stored format: a change to them needs a new RUN_FORMAT and a migration."""
 
 from dataclasses import dataclass, field
 from typing import Any, Final, Literal
 
 from navcheck.model.finding import SUCCESSES, Finding, Verdict
-from navcheck.model.settings import GateRules, Settings
+from navcheck.model.settings import GateFlags, GateRules, Settings
 
+# The version of what commands print as JSON, of summary.json and of a saved file. These have only gained keys.
 FORMAT: Final = 1
+# The version of run.json and smoke.json. `store.migrations` reads the earlier ones.
+RUN_FORMAT: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +96,8 @@ class Gate:
     blocking: tuple[str, ...] = ()
     regressed: tuple[str, ...] = ()
     forgiven: tuple[str, ...] = ()
+    # Those of `reasons` that no one case is to blame for, such as a missed threshold.
+    of_whole_run: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +115,8 @@ class Summary:
     # Kind of slice, then its value, then metric name.
     breakdowns: dict[str, dict[str, dict[str, Metric]]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    # What went unchecked. It does not fail the gate, and is always shown beside it.
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,8 +127,11 @@ class TargetInfo:
     live: bool = False
     # The strategy, signals or demo faults in force.
     options: dict[str, Any] = field(default_factory=dict)
-    # A hash of how requests are made, by which --resume knows the target again.
+    # A hash of the request as the config spells it. It is all that format 1 knows a target by.
     request_hash: str = ""
+    # Hashes taken after ${NAME} is filled in, less credentials: of the address and request, and of headers and env.
+    filled_hash: str = ""
+    headers_hash: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,9 +146,9 @@ class Shard:
 
 @dataclass(frozen=True, kw_only=True)
 class RunInfo:
-    """run.json. It is written first and never changed."""
+    """run.json. It is written first. Only its gate changes later, when an unfinished run is resumed."""
 
-    format: Literal[1] = FORMAT
+    format: Literal[1, 2] = RUN_FORMAT
     run_id: str = ""
     command: Literal["fast", "score", "merge", "smoke", "probe"] = "fast"
     navcheck_version: str = ""
@@ -148,6 +158,9 @@ class RunInfo:
     target: TargetInfo
     settings: Settings
     rules: GateRules
+    flags: GateFlags = field(default_factory=GateFlags)
+    # It was made in order to open its pages, so their verdicts are its own.
+    for_pages: bool = False
     cases_hash: str = ""
     catalog_hash: str | None = None
     # (file, number of cases) in the order of cases.jsonl.
@@ -159,3 +172,5 @@ class RunInfo:
     parents: tuple[str, ...] = ()
     # The arguments that choose the same cases, target and settings again.
     arguments: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Everything but the case, the catalog and the answer that a verdict or the gate depends on."""
+"""How a run is asked, scored and gated."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -33,6 +33,16 @@ class Settings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pace:
+    """How hard a target is pressed. No verdict depends on it, so it is not stored."""
+
+    concurrency: int
+    timeout: float
+    retries: int
+    rate: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class GateRules:
     """What makes a run fail."""
 
@@ -41,3 +51,13 @@ class GateRules:
     baseline: str | None = None
     # Pages that could not be judged either way do not fail it.
     allow_unverified: bool = False
+    # The cases are a hand-picked few, as under pytest's -k, so nothing is asked of them as a whole.
+    each_case_alone: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateFlags:
+    """The gate's rules that were given on the command line. A resumed run lays them over the config as it is then."""
+
+    strict: bool | None = None
+    thresholds: dict[str, float] = field(default_factory=dict)

@@ -1,12 +1,13 @@
 """What a smoke run reads and stores. Like those in `run`, these types are a stored format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic.dataclasses import dataclass as checked_dataclass
 
 from navcheck.model.fields import CLOSED, Name, Names
-from navcheck.model.run import FORMAT, CaseResult, Shard
+from navcheck.model.run import RUN_FORMAT, CaseResult, Shard
+from navcheck.model.settings import GateRules
 
 
 @checked_dataclass(frozen=True, kw_only=True, config=CLOSED)
@@ -68,13 +69,17 @@ class SmokeResult(CaseResult):
 
 @dataclass(frozen=True, kw_only=True)
 class SmokeInfo:
-    """smoke.json, in smoke/SMOKE_ID/ under the run whose links were opened."""
+    """smoke.json, in smoke/SMOKE_ID/ under the run whose links were opened. It is written before any page."""
 
-    format: Literal[1] = FORMAT
+    format: Literal[1, 2] = RUN_FORMAT
     time: str = ""
-    browser: str
+    browser: str = "none"
+    rules: GateRules = field(default_factory=GateRules)
+    # The ids of the cases whose pages are to be judged.
+    cases: tuple[str, ...] = ()
     contrast: bool = True
     # The shard of the run's links that was opened, when it is not the run's own.
     shard: Shard | None = None
     arguments: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -3,25 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from navcheck.asking.caller import Caller, Outage, for_each
+from navcheck.asking.caller import Caller
+from navcheck.asking.loop import ask_missing
 from navcheck.asking.redaction import Redactor
 from navcheck.browser.session import Session
 from navcheck.config.schema import TargetConfig
-from navcheck.judging.outcome import score_run
-from navcheck.model.case import Case, Entry
-from navcheck.model.errors import NavcheckError
+from navcheck.judging.answers import score_run
+from navcheck.model.case import Case
 from navcheck.model.finding import heaviest
 from navcheck.model.json_data import encode
-from navcheck.model.run import CaseResult, RunInfo, Shard, TargetInfo
+from navcheck.model.plan import Gating
+from navcheck.model.run import CaseResult
 from navcheck.model.settings import GateRules
-from navcheck.model.smoke import SmokeInfo, SmokeResult, SubsetLine
+from navcheck.model.smoke import SmokeResult, SubsetLine
 from navcheck.model.text import shorten
 from navcheck.pages.plan import Visit, not_opened, plan
+from navcheck.pages.visiting import begin_smoke, visit_all
 from navcheck.probe.states import Probe
 from navcheck.products.sitemap import SiteMap
-from navcheck.project.browsing import Looking, visit_all
+from navcheck.project.browsing import Looking
 from navcheck.project.choices import Choices
-from navcheck.project.planning import describe_target, pace_of, secrets_for, settings_to_store
+from navcheck.project.planning import Chosen, describe_target, make_plan, pace_of, secrets_for
 from navcheck.project.project import Project
 from navcheck.store.run import StoredRun
 from navcheck.store.smoke import StoredSmoke
@@ -33,55 +35,51 @@ def case_for(probe: Probe) -> Case:
     return Case(prompt=prompt, expected_dashboard=(probe.dashboard,), expected_bindings=probe.bindings)
 
 
-def create_run(
-    project: Project, entries: Sequence[Entry], site: SiteMap, choices: Choices, shard: Shard | None = None
-) -> StoredRun:
-    secrets = secrets_for(project, entries, site.settings)
-    info = RunInfo(
-        command="probe",
-        target=describe_target(project) if project.has_target else TargetInfo(name="site", kind="none"),
-        settings=settings_to_store(site.settings, secrets),
-        rules=GateRules(),
-        shard=shard,
-        arguments=tuple(map(secrets.hide, choices.arguments)),
-    )
-    return StoredRun.create(choices.store.folder, info, entries, site.catalog, project.folder)
-
-
-async def ask_for_links(
+async def try_states(
     project: Project,
-    run: StoredRun,
-    links: Target,
-    config: TargetConfig | None,
-    probes: Mapping[str, Probe],
-    site: SiteMap,
     choices: Choices,
-) -> None:
-    pace, outage = pace_of(config or TargetConfig(demo=True), choices), Outage()
-    caller, redactor = Caller(links, pace), Redactor(secrets_for(project, run.entries, site.settings), run.info, site)
-    with run.recording() as record:
-
-        async def ask(entry: Entry) -> None:
-            attempt = redactor.safe(entry.case, await caller.call(probes[entry.case.id], entry.case.id))
-            record(attempt)
-            if outage.is_plain_after(attempt) and attempt.error:
-                raise NavcheckError(f"The link builder is down, so the run stopped early: {attempt.error.message}")
-
-        await for_each(run.entries, ask, pace.concurrency)
+    chosen: Chosen,
+    probes: Mapping[str, Probe],
+    links: Target,
+    builder: TargetConfig | None,
+    site: SiteMap,
+    looking: Looking | None,
+    notes: Sequence[str] = (),
+) -> StoredSmoke:
+    """Make a run of the states' links, as `links` gives them. Returns the smoke in which they are to be judged."""
+    gating = choices.gate(chosen.entries, Gating(GateRules()), pages=True)
+    of_links = choices.for_answers(of_page_run=True)
+    link_gating = of_links.gate(chosen.entries, Gating(GateRules()))
+    plan = make_plan(project, of_links, "probe", chosen, describe_target(project), site, link_gating)
+    run = StoredRun.create(choices.store.folder, plan, project.folder)
+    await ask_missing(
+        run,
+        Caller(links, pace_of(builder or TargetConfig(demo=True), choices)),
+        lambda case: probes[case.id],
+        Redactor(secrets_for(project, run.entries, site.settings), run.info, site),
+        name="The link builder",
+    )
     score_run(run)
+    return begin_smoke(project, choices, run, run.entries, gating, looking, notes=notes)
 
 
 async def judge_links(
-    project: Project, run: StoredRun, site: SiteMap, session: Session | None, choices: Choices, looking: Looking | None
-) -> tuple[StoredSmoke, list[SmokeResult]]:
+    project: Project,
+    smoke: StoredSmoke,
+    site: SiteMap,
+    session: Session | None,
+    choices: Choices,
+    looking: Looking | None,
+) -> list[SmokeResult]:
     """Each link's own findings, and then its page's."""
+    run = smoke.run
     if session and looking:
         planned = [
             _plan(project, entry.case, decoded, site) for entry, decoded in zip(run.entries, run.results, strict=True)
         ]
-        smoke, pages = await visit_all(project, run, site, session, planned, choices, looking)
+        pages = await visit_all(project, smoke, site, session, planned, choices, looking)
     else:
-        smoke, pages = StoredSmoke.create(run), [not_opened(one, "pass", error=one.error) for one in run.results]
+        pages = [not_opened(one, "pass", error=one.error) for one in run.results]
     refusals = {one.id: one.reply.get("refusal") for one in run.attempts() if isinstance(one.reply, dict)}
     results = []
     for decoded, page in zip(run.results, pages, strict=True):
@@ -97,7 +95,7 @@ async def judge_links(
         results.append(
             replace(page, verdict=verdict, findings=tuple(faults), bindings=bindings, scores=_link_score(decoded))
         )
-    return smoke, results
+    return results
 
 
 def _link_score(decoded: CaseResult) -> dict[str, tuple[float, float]]:
@@ -109,12 +107,3 @@ def _plan(project: Project, case: Case, decoded: CaseResult, site: SiteMap) -> V
     lossy = any(fault.code == "lossy_link" for fault in decoded.findings)
     pins = SubsetLine(id=case.id, no_effect_ok=tuple(case.expected_bindings or ()) if lossy else ())
     return plan(case, decoded, decoded.url and project.secrets.restore(decoded.url), pins, site, {})
-
-
-def smoke_info(
-    run: StoredRun, session: Session | None, looking: Looking | None, notes: Sequence[str] = ()
-) -> SmokeInfo:
-    browser = session.description if session else "none"
-    return SmokeInfo(
-        browser=browser, contrast=not looking or looking.contrast, arguments=run.info.arguments, notes=tuple(notes)
-    )

@@ -1,25 +1,17 @@
 """What the jobs that use a browser have in common."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from navcheck.asking.caller import for_each
 from navcheck.browser.launch import BrowserChoices
 from navcheck.browser.session import Driver, Session, Site, open_session
 from navcheck.config.schema import BrowserConfig
 from navcheck.model.errors import NavcheckError
 from navcheck.model.settings import Settings
-from navcheck.model.smoke import SmokeResult
-from navcheck.pages.inspector import Inspector
-from navcheck.pages.plan import Visit
 from navcheck.products import get_product
-from navcheck.products.sitemap import SiteMap
 from navcheck.project.choices import Choices
-from navcheck.project.planning import secrets_for
 from navcheck.project.project import Project
-from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,26 +42,3 @@ async def browser_for(
     site = Site(base_url=settings.base_url, reader=get_product(settings.product).page, timezone=settings.timezone)
     async with open_session(driver, config, choices, site, project.secrets) as session:
         yield session
-
-
-async def visit_all(
-    project: Project,
-    run: StoredRun,
-    site: SiteMap,
-    session: Session,
-    planned: Sequence[Visit | SmokeResult],
-    choices: Choices,
-    looking: Looking,
-) -> tuple[StoredSmoke, list[SmokeResult]]:
-    smoke = StoredSmoke.create(run)
-    secrets = secrets_for(project, run.entries, site.settings)
-    inspector = Inspector(session, site, smoke.folder, secrets, contrast=looking.contrast, trace=looking.trace)
-    results = {one.id: one for one in planned if isinstance(one, SmokeResult)}
-
-    async def inspect(visit: Visit) -> None:
-        results[visit.id] = await inspector.inspect(visit)
-        choices.progress(len(results), len(planned))
-
-    # More cases than pages, so that no page's slot stays empty while a case waits for its contrasts.
-    await for_each([one for one in planned if isinstance(one, Visit)], inspect, 2 * session.pages)
-    return smoke, [results[one.id] for one in planned]

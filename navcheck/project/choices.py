@@ -3,18 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from navcheck.asking.caller import Pace
 from navcheck.config.schema import TargetConfig
-from navcheck.judging.outcome import Baseline
+from navcheck.judging.outcome import Outcome
+from navcheck.judging.standing import outcome_of_pages
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.settings import GateRules, Settings
+from navcheck.model.plan import BaselineCase, Gating
+from navcheck.model.settings import GateRules, Pace, Settings
 from navcheck.model.text import quote, suggest
+from navcheck.project.command_line import CommandLine
 from navcheck.scoring.thresholds import check_thresholds
 from navcheck.store.index import Store
-from navcheck.store.smoke import outcome_of
 from navcheck.suites.select import Selection
 
 # Called with the work done so far and the work in all.
@@ -45,6 +46,8 @@ class Choices:
     thresholds: Mapping[str, float] = field(default_factory=dict)
     strict: bool | None = None
     baseline: str | None = None
+    # Under pytest, where each case is a test: whether all the tests were selected, or some.
+    case_by_case: Literal["all", "some"] | None = None
 
     concurrency: int | None = None
     timeout: float | None = None
@@ -53,7 +56,9 @@ class Choices:
     resume: str | None = None
 
     # The command line that makes the same choices, for the "again" line.
-    arguments: Sequence[str] = ()
+    command_line: CommandLine = field(default_factory=CommandLine)
+    # What is amiss with these choices, to be shown beside the gate.
+    warnings: Sequence[str] = ()
     progress: Progress = lambda done, total: None
     warn: Callable[[str], None] = lambda message: None
 
@@ -95,20 +100,40 @@ class Choices:
         strategy = self.strategy or next(iter(target.strategies), None)
         return ({"strategy": strategy} if strategy else {}) | {"signals": signals}
 
-    def gate(
-        self, entries: Sequence[Entry], *, strict: bool, thresholds: Mapping[str, float], pages: bool = False
-    ) -> tuple[GateRules, Baseline | None]:
-        """The rules, over the given defaults, and the baseline's results by case id."""
-        rules = GateRules(
-            strict=strict if self.strict is None else self.strict,
-            thresholds=check_thresholds(thresholds) | check_thresholds(self.thresholds),
-            allow_unverified=pages and bool(self.allow_unverified),
+    def gate(self, entries: Sequence[Entry], inherited: Gating, *, pages: bool = False) -> Gating:
+        """Lay the flags over a gate that comes from the config or from a stored run. `pages` makes it their gate."""
+        rules = replace(
+            inherited.rules,
+            strict=inherited.rules.strict if self.strict is None else self.strict,
+            thresholds=check_thresholds(inherited.rules.thresholds) | check_thresholds(self.thresholds),
+            allow_unverified=pages and bool(self.allow_unverified or inherited.rules.allow_unverified),
         )
+        if self.case_by_case:
+            rules = _case_by_case(rules, whole=self.case_by_case == "all")
         if self.baseline is None:
-            return rules, None
-        earlier = outcome_of(self.store.open(self.baseline), pages=pages)
-        labels = {entry.case.id: entry.case.labels for entry in earlier.run.entries}
-        # A relabelled case is a new one: its old verdict neither forgives it nor counts against it.
-        unchanged = {entry.case.id for entry in entries if labels.get(entry.case.id) == entry.case.labels}
-        results = {result.id: result for result in earlier.results if result.id in unchanged}
-        return replace(rules, baseline=earlier.run.info.run_id), results
+            return Gating(rules, inherited.baseline)
+        run = self.store.open(self.baseline)
+        earlier = outcome_of_pages(run) if pages else Outcome.of_answers(run)
+        cases, wanted = {case.id: case for case, _, _ in run.entries}, {entry.case.id for entry in entries}
+        baseline = {one.id: BaselineCase.of(cases[one.id], one) for one in earlier.results if one.id in wanted}
+        return Gating(replace(rules, baseline=run.info.run_id), baseline)
+
+    def for_answers(self, *, of_page_run: bool) -> "Choices":
+        """In a run that is made for its pages, thresholds are on the pages, and so not on the answers."""
+        return replace(self, thresholds={}) if of_page_run else self
+
+
+def _case_by_case(rules: GateRules, *, whole: bool) -> GateRules:
+    """The gate under pytest: strict, and with no thresholds, but for one that allows more errors than a tenth."""
+    allowed = rules.thresholds.get("error_rate", 0)
+    thresholds = {"error_rate": allowed} if whole and allowed > 0.1 else {}
+    return replace(rules, strict=True, thresholds=thresholds, each_case_alone=not whole)
+
+
+def empty_flag_warnings(**flags: str | Sequence[str] | None) -> list[str]:
+    """A warning for each flag that was given an empty text, as from a CI variable that is not set."""
+    return [
+        f"--{name.replace('_', '-')} is empty, as from an unset variable, so the run was made without it."
+        for name, given in flags.items()
+        if given is not None and "" in ([given] if isinstance(given, str) else given)
+    ]

@@ -1,20 +1,23 @@
-"""What every run settles before it asks: its cases, its target, its pace, and how they are stored."""
+"""Makes a run's plan: its cases, its target, its settings and its gate."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from navcheck.asking.caller import Pace
 from navcheck.config.environment import UnsetVariables
 from navcheck.config.schema import TargetConfig
 from navcheck.config.secrets import Secrets
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.run import Shard, TargetInfo
-from navcheck.model.settings import Settings
+from navcheck.model.plan import Gating, Plan, distinct
+from navcheck.model.run import RunInfo, Shard, TargetInfo
+from navcheck.model.settings import GateFlags, GateRules, Pace, Settings
+from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import origin_of
 from navcheck.project.choices import Choices
+from navcheck.project.identity import hashes_of
 from navcheck.project.project import Project
+from navcheck.scoring.thresholds import check_thresholds
 from navcheck.store.run import cases_as_stored, catalog_as_stored, hash_of_cases
 from navcheck.suites.select import select, shard_of
 
@@ -23,13 +26,22 @@ class Skipped(NavcheckError):
     """A live target has no key, and the run is not strict."""
 
 
-def choose(entries: Sequence[Entry], choices: Choices) -> tuple[list[Entry], Shard | None]:
-    chosen = select(entries, choices.selection)
-    if choices.shard is None:
-        return chosen, None
-    index, total = choices.shard
-    shard = Shard(index=index, total=total, suite_hash=hash_of_cases(chosen), of_selection=len(chosen) < len(entries))
-    return [entry for entry in chosen if shard_of(entry.case.id, total) == index], shard
+class Chosen(NamedTuple):
+    """The cases that a command's filters and shard select."""
+
+    entries: list[Entry]
+    shard: Shard | None = None
+    some_left_out: bool = False
+
+
+def choose(entries: Sequence[Entry], choices: Choices) -> Chosen:
+    chosen, shard = select(entries, choices.selection), None
+    if choices.shard:
+        index, total = choices.shard
+        filtered = len(chosen) < len(entries)
+        shard = Shard(index=index, total=total, suite_hash=hash_of_cases(chosen), of_selection=filtered)
+        chosen = [entry for entry in chosen if shard_of(entry.case.id, total) == index]
+    return Chosen(chosen, shard, len(chosen) < len(entries))
 
 
 def ready_target(project: Project, *, strict: bool | None) -> TargetConfig:
@@ -47,7 +59,15 @@ def pace_of(target: TargetConfig, choices: Choices) -> Pace:
     return choices.pace(configured)
 
 
+def configured_gate(project: Project) -> Gating:
+    """The gate on answers as the config sets it."""
+    strict = not project.declared_target()[1].live if project.config.strict is None else project.config.strict
+    return Gating(GateRules(strict=strict, thresholds=project.config.thresholds))
+
+
 def describe_target(project: Project, request_hash: str = "", options: Mapping[str, Any] | None = None) -> TargetInfo:
+    if not project.has_target:
+        return TargetInfo(name="site", kind="none")
     name, declared = project.declared_target()
     return TargetInfo(
         name=name,
@@ -56,7 +76,38 @@ def describe_target(project: Project, request_hash: str = "", options: Mapping[s
         live=declared.live,
         options={**(options or {}), **({"faults": list(project.faults)} if project.faults else {})},
         request_hash=request_hash,
+        **hashes_of(declared, project.environment),
     )
+
+
+def make_plan(
+    project: Project,
+    choices: Choices,
+    command: Literal["fast", "smoke", "probe"],
+    chosen: Chosen,
+    target: TargetInfo,
+    site: SiteMap,
+    gating: Gating,
+) -> Plan:
+    """Everything that the run is, with its secrets hidden, ready to be stored."""
+    secrets = secrets_for(project, chosen.entries, site.settings)
+    info = RunInfo(
+        command=command,
+        for_pages=command != "fast",
+        target=target,
+        settings=_settings_to_store(site.settings, secrets),
+        rules=gating.rules,
+        flags=GateFlags(strict=choices.strict, thresholds=check_thresholds(choices.thresholds)),
+        selection=chosen.some_left_out,
+        shard=chosen.shard,
+        arguments=choices.command_line.arguments(secrets),
+        warnings=warnings_of(project, choices),
+    )
+    return Plan(info, chosen.entries, site.catalog, gating.baseline)
+
+
+def warnings_of(project: Project, choices: Choices) -> tuple[str, ...]:
+    return distinct(map(project.secrets.hide, (*project.warnings, *choices.warnings)))
 
 
 def secrets_for(project: Project, entries: Sequence[Entry], settings: Settings) -> Secrets:
@@ -71,7 +122,7 @@ def secrets_for(project: Project, entries: Sequence[Entry], settings: Settings) 
     return project.secrets.except_those_in((cases_as_stored(entries) + catalog_as_stored(project.catalog)).decode())
 
 
-def settings_to_store(settings: Settings, secrets: Secrets) -> Settings:
+def _settings_to_store(settings: Settings, secrets: Secrets) -> Settings:
     return replace(
         settings,
         base_url=secrets.hide_in(settings.base_url),

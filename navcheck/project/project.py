@@ -15,13 +15,15 @@ from navcheck.config.secrets import Secrets
 from navcheck.files.documents import read_catalog
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Catalog
-from navcheck.model.errors import NavcheckError
+from navcheck.model.errors import InputError, NavcheckError
 from navcheck.model.settings import Settings
 from navcheck.model.text import quote, suggest
 from navcheck.products import get_product
 from navcheck.products.urls import BrokenLink, origin_is_listed, origin_of
+from navcheck.project.choices import empty_flag_warnings
+from navcheck.scoring.mapping import misspelt_keys
 from navcheck.suites.builtin import CORPUS
-from navcheck.suites.load import load_cases
+from navcheck.suites.load import load_cases, unread_file_warnings
 
 HOW_TO_START = (
     "There is no navcheck.toml here. Try the demo with --demo, name an HTTP target with --url URL, "
@@ -60,6 +62,8 @@ class Project:
             self.catalog = catalog
         self._site_choices = {name: value for name, value in (("product", product), ("base_url", base_url)) if value}
         self._demo_url: str | None = None
+        # What will go unchecked, to be shown beside the gate.
+        self.warnings = empty_flag_warnings(url=url, target=target, product=product, base_url=base_url)
         # Set while [site] start is running, here or in another process.
         self.site_is_up = False
         # Every secret in the file is hidden, whether or not this command uses it.
@@ -105,6 +109,8 @@ class Project:
     def declared_target(self) -> tuple[str, TargetConfig]:
         """The target's name and its config as written, with `${NAME}` left in."""
         if self._chosen:
+            if problems := self.mapping_problems(self._chosen[0]):
+                raise InputError(problems)
             return self._chosen
         if not self.config_path:
             raise NavcheckError(HOW_TO_START)
@@ -112,6 +118,12 @@ class Project:
             raise NavcheckError(f"{self.config_path}: has no [targets.NAME] section. Add one, or pass --url.")
         names = ", ".join(self.config.targets)
         raise NavcheckError(f"{self.config_path}: has several targets ({names}). Set default_target, or pass --target.")
+
+    def mapping_problems(self, name: str) -> list[str]:
+        """The keys of a configured target's `reply` mapping that are slips for an answer's own."""
+        mapping = self.config.targets[name].reply if name in self.config.targets else None
+        slips = misspelt_keys(mapping) if mapping else []
+        return [f"{self.config_path}: targets.{name}.reply: {slip}" for slip in slips]
 
     def target(self) -> TargetConfig:
         """Ready to connect to. Raises UnsetVariables."""
@@ -175,7 +187,10 @@ class Project:
         return [self.path(path) for path in self.config.cases or ["cases"]], None
 
     def cases(self, given: Sequence[Path] = ()) -> list[Entry]:
-        return load_cases(*self.case_paths(given), self.catalog)
+        paths, root = self.case_paths(given)
+        entries = load_cases(paths, root, self.catalog)
+        self.warnings += unread_file_warnings(paths)
+        return entries
 
     @asynccontextmanager
     async def running(self, *, site: bool = False) -> AsyncIterator[None]:

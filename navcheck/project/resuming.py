@@ -1,45 +1,82 @@
 """Going on with a run that was cut short."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from navcheck.model.case import Entry
-from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
-from navcheck.model.run import RunInfo
-from navcheck.model.text import quote
+from navcheck.model.plan import Plan, distinct
+from navcheck.model.text import count, quote
+from navcheck.project.choices import Choices
+from navcheck.project.identity import doubts_about, is_same_target
+from navcheck.scoring.replies import is_answered
 from navcheck.store.run import StoredRun, catalog_as_stored
 
 
-def check_same_job(run: StoredRun, wanted: RunInfo, entries: Sequence[Entry], catalog: Catalog | None) -> None:
-    """Answers from two different jobs in one run would describe neither. `entries` are all the cases, as of now."""
-    old, cases = run.info, {entry.case.id: entry.case for entry in entries}
-    changed = next((case.id for case, _, _ in run.entries if cases.get(case.id) != case), None)
+def with_earlier_choices(choices: Choices, earlier: StoredRun) -> Choices:
+    """Fill the options that were not given from the run being resumed. Filters and --shard must be given again."""
+    info = earlier.info
+    before = {name: getattr(info.settings, name) for name in ("k", "repeat", "min_pass", "allow_unverified")}
+    before["strict"] = info.flags.strict
+    # An unfinished run in format 1 has only the id of its baseline.
+    before["baseline"] = info.rules.baseline if info.format == 1 and not earlier.finished else None
+    choices = replace(choices, **{name: value for name, value in before.items() if getattr(choices, name) is None})
+    choices = replace(choices, thresholds={**info.flags.thresholds, **choices.thresholds})
+    if info.for_pages and choices.selection.among is None and not choices.shard:
+        # No flag of `fast` selects a smoke subset.
+        among = {entry.case.id for entry in earlier.entries}
+        warning = f"Run {info.run_id} was made by smoke, so only the answers to its {count(len(among), 'case')} count."
+        return replace(
+            choices, selection=replace(choices.selection, among=among), warnings=[*choices.warnings, warning]
+        )
+    return choices
+
+
+def _difference(earlier: StoredRun, wanted: Plan) -> str | None:
+    """Why the answers of `earlier` are not those that `wanted` asks for."""
+    old, new = earlier.info, wanted.info
+    had, has = ({entry.case.id: entry.case for entry in entries} for entries in (earlier.entries, wanted.entries))
+    advice = "Give the filters and --shard that it was made with, or start a new run"
+    if old.command not in ("fast", "smoke"):
+        return "it is not a run of fast"
+    if changed := next((case_id for case_id in had if case_id in has and had[case_id] != has[case_id]), None):
+        return f"the case {quote(changed)} has changed"
+    if added := next((case_id for case_id in has if case_id not in had), None):
+        return f"this command selects the case {quote(added)}, which it does not have. {advice}"
+    if gone := next((case_id for case_id in had if case_id not in has), None):
+        return f"its case {quote(gone)} is gone, or is not selected now. {advice}"
+    if old.shard != new.shard:
+        return f"it is not the same shard of the same cases. {advice}"
+    if not is_same_target(old.target, new.target):
+        return "it was made with another target, or other options"
+    if old.catalog_hash != (digest(catalog_as_stored(wanted.catalog)) if wanted.catalog else None):
+        return "the catalog has changed"
     # The demo has a new port each time, and any run may be resumed on another day.
-    base_url = old.settings.base_url if old.target.kind == "demo" else wanted.settings.base_url
-    settings = replace(wanted.settings, today=old.settings.today, base_url=base_url)
-    causes = {
-        f"the case {quote(changed)} has changed, or is gone": changed is not None,
-        "cases have been added": not old.selection and len(cases) != len(run.entries),
-        "it was made with another target, or other options": old.target != wanted.target,
-        "the catalog has changed": old.catalog_hash != (digest(catalog_as_stored(catalog)) if catalog else None),
-        "it was made with other settings": old.settings != settings,
-        "it is not a run of fast": old.command not in ("fast", "smoke"),
-    }
-    for cause, applies in causes.items():
-        if applies:
-            raise NavcheckError(f"Run {old.run_id} cannot be resumed: {cause}.")
+    base_url = old.settings.base_url if old.target.kind == "demo" else new.settings.base_url
+    if old.settings != replace(new.settings, today=old.settings.today, base_url=base_url):
+        return "it was made with other settings"
+    return None
 
 
-def reopen(run: StoredRun, store_folder: Path) -> StoredRun:
-    """A finished run is never changed, so its answers are carried into a new one."""
-    if not run.finished:
-        return run
-    copy = StoredRun.create(store_folder, replace(run.info, parents=(run.info.run_id,)), run.entries, run.catalog)
+def resumed_plan(earlier: StoredRun, wanted: Plan) -> Plan:
+    """The earlier run's plan under the gate that is wanted now. Raises NavcheckError if anything else differs."""
+    if cause := _difference(earlier, wanted):
+        raise NavcheckError(f"Run {earlier.info.run_id} cannot be resumed: {cause}.")
+    old, new = earlier.info, wanted.info
+    warnings = distinct(old.warnings, new.warnings, doubts_about(old.target, new.target))
+    info = replace(old, flags=new.flags, warnings=warnings)
+    return replace(earlier.plan, info=info).gated_by(wanted.gating)
+
+
+def reopen(earlier: StoredRun, plan: Plan, store_folder: Path) -> StoredRun:
+    """The run to go on in. A finished run is never changed, so its answers are carried into a new one."""
+    if not earlier.finished:
+        with earlier.recording():  # refuses a run that another process is still making
+            earlier.write_info(plan.info, plan.baseline)
+        return earlier
+    copy = StoredRun.create(store_folder, replace(plan, info=replace(plan.info, parents=(earlier.info.run_id,))))
     with copy.recording() as record:
-        for attempt in run.attempts():
-            if attempt.error is None:
+        for attempt in earlier.attempts():
+            if is_answered(attempt, plan.info.settings.reply):
                 record(attempt)
     return copy

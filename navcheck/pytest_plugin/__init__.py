@@ -3,6 +3,7 @@
 import pytest
 
 _STAGES = {"fast": "--navcheck", "smoke": "--navcheck-smoke"}
+_ARTIFACTS = "artifacts"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -19,9 +20,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--navcheck-subset", metavar="FILE", help="Replaces the config's smoke subset.")
     add("--navcheck-no-contrast", action="store_true", help="Open no contrast pages.")
     add("--navcheck-allow-unverified", action="store_true", help="Let what cannot be verified through.")
-    add("--navcheck-artifacts", metavar="DIR", default="artifacts", help="Where runs are stored. Default: artifacts.")
+    add("--navcheck-artifacts", metavar="DIR", default=_ARTIFACTS, help="Where runs are stored. Default: artifacts.")
     parser.addini("navcheck", "Tests to add when pytest is given no path: fast, smoke or both.", type="args")
     parser.addini("navcheck_config", "navcheck's config file, relative to this one.")
+
+
+def _options_given(config: pytest.Config) -> list[str]:
+    given = {name: value for name, value in vars(config.option).items() if name.startswith("navcheck_")}
+    defaults: tuple[object, ...] = (None, False, [], _ARTIFACTS)
+    return [f"--{name.replace('_', '-')}" for name, value in given.items() if value not in defaults]
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -32,6 +39,9 @@ def pytest_configure(config: pytest.Config) -> None:
         stages = config.getini("navcheck")
     if unknown := sorted(set(stages) - set(_STAGES)):
         raise pytest.UsageError(f"The ini option navcheck takes fast, smoke or both, not {unknown[0]!r}.")
+    if not stages and (idle := _options_given(config)):
+        message = f"{', '.join(idle)} adds no test without --navcheck or --navcheck-smoke, so no case was checked."
+        config.issue_config_time_warning(pytest.PytestConfigWarning(message), stacklevel=2)
     if stages and not config.getoption("help"):
         from navcheck.pytest_plugin.collection import Collection
 

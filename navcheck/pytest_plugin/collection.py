@@ -33,7 +33,7 @@ class Collection:
             raise pytest.UsageError(as_lines(error)) from None
         self._tests = [_TESTS[stage] for stage in stages]
         self._home: pytest.Directory | None = None
-        self._evidence: set[str] = set()
+        self._closing_lines: set[str] = set()
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         """A conftest's fixtures reach only the tests below it, so the cases go below one that sets up the browser."""
@@ -59,8 +59,12 @@ class Collection:
             metafunc.parametrize("case_id", ids)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._evidence.update(str(value) for name, value in report.user_properties if name == checks.EVIDENCE)
+        for name, value in report.user_properties:
+            if name == checks.EVIDENCE:
+                self._closing_lines.add(f"navcheck stored {value}")
+            elif name == checks.WARNING:
+                self._closing_lines.add(f"navcheck warning: {value}")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        for path in sorted(self._evidence):
-            terminalreporter.write_line(f"navcheck stored {path}")
+        for line in sorted(self._closing_lines):
+            terminalreporter.write_line(line)

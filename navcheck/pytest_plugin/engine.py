@@ -1,6 +1,6 @@
 """Turns pytest's options into one run of navcheck's engine, and its results into test outcomes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -14,17 +14,16 @@ from navcheck.jobs.fast import run_fast
 from navcheck.jobs.smoke import run_smoke
 from navcheck.judging.outcome import Outcome
 from navcheck.model.errors import NavcheckError
-from navcheck.model.run import CaseResult
 from navcheck.model.text import printable
 from navcheck.project.browsing import Looking
 from navcheck.project.choices import Choices
+from navcheck.project.command_line import CommandLine
 from navcheck.project.planning import Skipped
 from navcheck.project.project import Project
 from navcheck.project.subset import Subset, find_subset
 from navcheck.pytest_plugin.sharing import run_on_thread
 from navcheck.reports.html import write_review_page
 from navcheck.reports.terminal import case_lines
-from navcheck.scoring.gate import objection
 from navcheck.suites.select import Selection
 
 
@@ -35,6 +34,7 @@ class Ruling(TypedDict):
     text: str
     # The run's folder or its review page.
     evidence: str | None
+    warnings: list[str]
 
 
 def as_lines(error: NavcheckError) -> str:
@@ -71,7 +71,7 @@ class Engine:
             self.subset = find_subset(project, self._subset_file, self.entries, some_cases_only=some_only) or {}
             if not any(entry.case.id in self.subset for entry in self.entries):
                 raise NavcheckError('No case is in a smoke subset. Write {"id": ...} lines in smoke_subset/.')
-        self._is_demo = project.is_demo
+        self._is_demo, self._warnings = project.is_demo, project.warnings
 
     def looking(self, name: str, launch_args: Mapping[str, Any], context_args: Mapping[str, Any]) -> Looking:
         # Only pytest-playwright's own contexts have their videos kept.
@@ -85,41 +85,37 @@ class Engine:
     def judge(self, ids: Collection[str], base_url: str | None, looking: Looking | None) -> dict[str, Ruling]:
         """With `looking`, pages are judged; without, answers."""
         # The demo serves its own pages, wherever the project's other tests are aimed.
-        source: dict[str, Any] = self._source | {"base_url": None if self._is_demo else base_url}
+        source: dict[str, Any] = self._source | {"base_url": None if self._is_demo else base_url or None}
+        every = [entry.case.id for entry in self.entries if not looking or entry.case.id in self.subset]
         choices = Choices(
             artifacts=self._artifacts,
             selection=Selection(among=ids),
             allow_unverified=self._option.navcheck_allow_unverified or None,
-            arguments=self._arguments(source, looking),
+            case_by_case="all" if len(ids) == len(every) else "some",
+            command_line=self._command_line(source, looking),
+            warnings=self._warnings,
         )
         try:
             project = Project(**source)
             if looking:
-                smoke = run_on_thread(run_smoke(project, self.entries, self.subset, choices, looking))
-                outcome, evidence = smoke.outcome, write_review_page(smoke)
+                outcome = run_on_thread(run_smoke(project, self.entries, self.subset, choices, looking))
+                evidence = write_review_page(outcome)
             else:
                 outcome = run_on_thread(run_fast(project, self.entries, choices))
                 evidence = outcome.run.folder
         except NavcheckError as error:
             ending: Literal["skip", "fail"] = "skip" if isinstance(error, Skipped) else "fail"
-            return dict.fromkeys(ids, Ruling(outcome=ending, text=as_lines(error), evidence=None))
-        # A target that is down must not pass for a set of known bugs.
-        outage = bool(outcome.why_nothing_was_judged)
-        return {result.id: _ruling(result, outcome, display_name(evidence), outage) for result in outcome.results}
+            return dict.fromkeys(ids, Ruling(outcome=ending, text=as_lines(error), evidence=None, warnings=[]))
+        return dict(_rulings(outcome, display_name(evidence)))
 
-    def _arguments(self, source: Mapping[str, Any], looking: Looking | None) -> list[str]:
+    def _command_line(self, source: Mapping[str, Any], looking: Looking | None) -> CommandLine:
         """The command that makes the same run."""
         flags = {**source, "allow_unverified": self._option.navcheck_allow_unverified}
         if looking:
             name = None if looking.browser.name == "chromium" else looking.browser.name
             flags |= {"subset": self._subset_file, "browser": name, "no_contrast": not looking.contrast}
-        arguments = ["smoke" if looking else "fast", *map(display_name, self._cases)]
-        for flag, given in flags.items():
-            for value in filter(None, given if isinstance(given, list) else [given]):
-                arguments.append(f"--{flag.replace('_', '-')}")
-                if value is not True:
-                    arguments.append(display_name(value) if isinstance(value, Path) else value)
-        return arguments
+        given = {name: value for name, value in flags.items() if value}
+        return CommandLine(["smoke" if looking else "fast", *self._cases], given)
 
 
 def _config_file(config: pytest.Config) -> Path | None:
@@ -133,15 +129,26 @@ def _config_file(config: pytest.Config) -> Path | None:
     return next(filter(Path.exists, (here / DEFAULT_PATH, config.rootpath / DEFAULT_PATH)), None)
 
 
-def _ruling(result: CaseResult, outcome: Outcome, evidence: str, outage: bool) -> Ruling:
-    allowed = outcome.summary.rules.allow_unverified
-    cause = printable(result.findings[0].message if result.findings else result.verdict)
-    if result.verdict == "skipped":
-        return Ruling(outcome="skip", text="navcheck has nothing to check in this case", evidence=evidence)
-    if outage or objection(result, strict=True, allow_unverified=allowed):
-        return Ruling(outcome="fail", text="\n".join(case_lines(result, outcome)), evidence=evidence)
-    if result.succeeded:
-        return Ruling(outcome="pass", text="", evidence=evidence)
-    if result.known_bug:
-        return Ruling(outcome="xfail", text=f"known bug: {cause}", evidence=evidence)
-    return Ruling(outcome="skip", text=f"unverified: {cause}", evidence=evidence)
+def _rulings(outcome: Outcome, evidence: str) -> Iterator[tuple[str, Ruling]]:
+    """Some test fails exactly when the gate does. If the run fails as a whole, its known bugs are not excused."""
+    gate, undone = outcome.summary.gate, outcome.why_nothing_was_judged
+    blocking, of_whole_run = set(gate.blocking), undone or "; ".join(gate.of_whole_run)
+    warnings = list(map(printable, outcome.summary.warnings))
+    judged = any(result.verdict != "skipped" for result in outcome.results)
+    for result in outcome.results:
+        cause = printable(result.findings[0].message if result.findings else result.verdict)
+        ending: Literal["pass", "fail", "xfail", "skip"]
+        if result.id in blocking:
+            ending, text = "fail", "\n".join(case_lines(result, outcome))
+        elif result.succeeded:
+            ending, text = "pass", ""
+        elif result.verdict == "skipped" and (judged or not undone):
+            ending, text = "skip", "navcheck has nothing to check in this case"
+        elif of_whole_run:
+            why = printable(f"Not excused, since the run as a whole failed: {of_whole_run}")
+            ending, text = "fail", "\n".join([*case_lines(result, outcome), why])
+        elif result.known_bug:
+            ending, text = "xfail", f"known bug: {cause}"
+        else:
+            ending, text = "skip", f"unverified: {cause}"
+        yield result.id, Ruling(outcome=ending, text=text, evidence=evidence, warnings=warnings)

@@ -31,7 +31,9 @@ def outcome_markdown(outcome: Outcome) -> str:
     faulty = [one for one in wording.worst_first(outcome) if not one.succeeded and one.verdict != "skipped"]
     lines = [f"## navcheck{' smoke' if outcome.smoke_folder else ''}: gate {'passed' if passed else 'failed'}", ""]
     lines += [f"{count(len(outcome.results), 'case')}: {wording.tally(summary)}.", ""]
-    lines += _verbatim([*summary.gate.reasons, *summary.notes, f"run {summary.run_id}"])
+    lines += _verbatim(
+        [*summary.gate.reasons, *wording.warning_lines(summary), *summary.notes, f"run {summary.run_id}"]
+    )
     lines += _table(wording.METRIC_HEADINGS, wording.metric_rows(summary))
     if faulty:
         lines += [f"### {count(len(faulty), 'case')} to look at" + (", the worst 30" if len(faulty) > 30 else ""), ""]

@@ -45,7 +45,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, text_column
         grid.add_column(Text(printable(heading)), justify="left" if place < text_columns else "right", overflow="fold")
     for row in rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 1000).print(grid)
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    # Rich would end the process, with its own exit status, if the reader of a pipe had left.
+    with console.capture() as drawn:
+        console.print(grid)
+    sys.stdout.write(drawn.get())
 
 
 def case_lines(result: CaseResult, outcome: Outcome, extra: Iterable[tuple[str, str]] = ()) -> list[str]:
@@ -158,6 +162,8 @@ def print_outcome(outcome: Outcome, *, detailed: bool = False, verbose: bool = F
     say(f"Stored in {display_name(outcome.run.folder)}")
     if outcome.smoke_folder:
         say(f"Review the pages in {display_name(outcome.smoke_folder / 'review.html')}")
+    for line in wording.warning_lines(summary):
+        say(line, "yellow")
     say(wording.gate_sentence(summary), "green" if summary.passed else "red")
 
 

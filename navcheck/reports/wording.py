@@ -46,6 +46,10 @@ def gate_sentence(summary: Summary) -> str:
     return "Gate passed" if summary.passed else f"Gate failed: {'; '.join(summary.gate.reasons)}"
 
 
+def warning_lines(summary: Summary) -> list[str]:
+    return [f"Warning: {warning}" for warning in summary.warnings]
+
+
 def worst_first(outcome: Outcome) -> list[CaseResult]:
     """Cases that fail the gate, then the rest by weight."""
     blocking = set(outcome.summary.gate.blocking)

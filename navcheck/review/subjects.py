@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from navcheck.judging.pages import Pages
 from navcheck.model.case import Case
 from navcheck.model.finding import Verdict, heaviest
 from navcheck.model.run import CaseResult
 from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
 
 _NEEDS_JUDGEMENT = {"ambiguous", "partial", "unsupported"}
 
@@ -29,7 +29,7 @@ class Subject:
     screenshot: str | None
 
 
-def scorer_verdicts(run: StoredRun, smoke: StoredSmoke | None) -> dict[str, Verdict]:
+def scorer_verdicts(run: StoredRun, smoke: Pages | None) -> dict[str, Verdict]:
     """The heavier of each case's verdicts on its answer and on its page."""
     pages = {result.id: result.verdict for result in smoke.results} if smoke else {}
     return {result.id: heaviest([result.verdict, pages.get(result.id, "skipped")]) for result in run.results}
@@ -43,7 +43,7 @@ def _is_a_matter_of_judgement(case: Case, result: CaseResult) -> bool:
 
 def subjects(run: StoredRun, *, everything: bool = False) -> list[Subject]:
     """May be empty: a run of plain passes needs no review."""
-    smoke = StoredSmoke.latest(run)
+    smoke = Pages.of(run)
     verdicts = scorer_verdicts(run, smoke)
     screenshots = {result.id: result.screenshot for result in smoke.results} if smoke else {}
     chosen = {

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from navcheck.judging.pages import Pages
 from navcheck.model.finding import SUCCESSES
 from navcheck.model.run import FORMAT
 from navcheck.model.worksheet import QUESTIONS, Worksheet
 from navcheck.review.store import current_reviews
 from navcheck.review.subjects import scorer_verdicts
 from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +61,7 @@ def _rate(sheets: Sequence[Worksheet], question: str) -> AnswerRate:
 
 def summarise_reviews(run: StoredRun) -> ReviewSummary:
     sheets = current_reviews(run)
-    scored = scorer_verdicts(run, StoredSmoke.latest(run)) if sheets else {}
+    scored = scorer_verdicts(run, Pages.of(run)) if sheets else {}
     scorer = {case_id: verdict in SUCCESSES for case_id, verdict in scored.items() if verdict != "skipped"}
     by_reviewer: dict[str, dict[str, str]] = {}
     for sheet in sheets:

@@ -1,12 +1,14 @@
 """Whether a run may ship."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from navcheck.model.finding import WEIGHT
+from navcheck.model.plan import Gating
 from navcheck.model.run import CaseResult, Gate
 from navcheck.model.settings import GateRules
 from navcheck.model.text import count
+from navcheck.scoring.thresholds import tightest
 
 
 def _unsafe_findings(result: CaseResult) -> set[tuple[str, str | None]]:
@@ -49,17 +51,37 @@ def decide(
         if reason:
             objections[reason].append(result.id)
     reasons = [f"{count(len(ids), 'case')} {reason}" for reason, ids in sorted(objections.items(), reverse=True)]
-    reasons += missed_thresholds
-    judged = [result for result in results if result.verdict != "skipped"]
-    if judged and not any(one.succeeded or (rules.allow_unverified and one.verdict == "unverified") for one in judged):
-        reasons.append("no case succeeded")
-    errors = sum(result.verdict == "error" for result in judged)
-    if errors * 10 > len(judged) and "error_rate" not in rules.thresholds:
-        reasons.append(f"more than a tenth of the cases are errors ({errors} of {len(judged)})")
+    of_whole_run = (*missed_thresholds, *(() if rules.each_case_alone else _hollow(results, rules)))
     return Gate(
-        passed=not reasons,
-        reasons=tuple(reasons),
+        passed=not (reasons or of_whole_run),
+        reasons=(*reasons, *of_whole_run),
         blocking=tuple(case_id for ids in objections.values() for case_id in ids),
         regressed=tuple(objections.get("regressed", ())),
         forgiven=tuple(forgiven),
+        of_whole_run=of_whole_run,
+    )
+
+
+def _hollow(results: Sequence[CaseResult], rules: GateRules) -> Iterator[str]:
+    """Why a run shows too little to pass, even if each of its faults is excused."""
+    judged = [result for result in results if result.verdict != "skipped"]
+    if judged and not any(one.succeeded or (rules.allow_unverified and one.verdict == "unverified") for one in judged):
+        yield "no case succeeded"
+    errors = sum(result.verdict == "error" for result in judged)
+    if errors * 10 > len(judged) and "error_rate" not in rules.thresholds:
+        yield f"more than a tenth of the cases are errors ({errors} of {len(judged)})"
+
+
+def strictest(gatings: Sequence[Gating]) -> Gating:
+    """One gate for the parts of a run, which lets through nothing that a part's own rules would stop."""
+    every = [gating.rules for gating in gatings]
+    return Gating(
+        GateRules(
+            strict=any(rules.strict for rules in every),
+            thresholds=tightest(rules.thresholds for rules in every),
+            baseline=next((rules.baseline for rules in reversed(every) if rules.baseline), None),
+            allow_unverified=all(rules.allow_unverified for rules in every),
+            each_case_alone=all(rules.each_case_alone for rules in every),
+        ),
+        {case_id: before for gating in gatings for case_id, before in gating.baseline.items()},
     )

@@ -32,3 +32,14 @@ def read_answer(attempt: Attempt, mapping: str | None) -> Answer:
         cause = explain(error, Answer, data)[0]
         hint = "Check the target's `reply` mapping." if mapping else "Map it with the target's `reply` setting."
         raise TargetError("bad_reply", f"the reply {quote(attempt.reply)} is no answer ({cause}). {hint}") from None
+
+
+def is_answered(attempt: Attempt, mapping: str | None) -> bool:
+    """Whether a stored call gave an answer. One that failed, or whose reply is no answer, is worth making again."""
+    if attempt.pinned:
+        return attempt.pinned.result.verdict != "error"
+    try:
+        read_answer(attempt, mapping)
+    except TargetError:
+        return False
+    return True

@@ -1,30 +1,42 @@
-"""A run's metrics, gate and remarks."""
+"""The one function that gives a run its verdict: from its plan and its results to its metrics, gate and remarks."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from navcheck.model.case import Entry
 from navcheck.model.finding import HEAVIEST_FIRST
+from navcheck.model.plan import Plan, distinct
 from navcheck.model.run import CaseResult, RunInfo, Summary
 from navcheck.model.text import count, shorten
 from navcheck.scoring.gate import decide
 from navcheck.scoring.metrics import aggregate, break_down
-from navcheck.scoring.thresholds import missed
+from navcheck.scoring.thresholds import missed, value_for
+
+ALL_SKIPPED = "every case was skipped"
 
 
-def summarise(
-    info: RunInfo,
-    entries: Sequence[Entry],
-    results: Sequence[CaseResult],
-    baseline: Mapping[str, CaseResult] | None = None,
-    notes: Sequence[str] = (),
-) -> Summary:
-    metrics, breakdowns = aggregate(results), break_down(entries, results)
-    gate = decide(results, info.rules, missed(info.rules.thresholds, metrics, breakdowns), baseline)
-    verdicts = Counter(result.verdict for result in results)
-    remarks = [*notes, *_remarks(info, entries, results)]
+def summarise(plan: Plan, results: Sequence[CaseResult], warnings: Sequence[str] = ()) -> Summary:
+    """`results` are those of the plan's cases, in order. `warnings` are added to the plan's own."""
+    info, baseline = plan.info, plan.comparable()
+    metrics, breakdowns = aggregate(results), break_down(plan.entries, results)
+    notes = [*info.notes, *_remarks(info, plan.entries, results)]
+    thresholds = info.rules.thresholds
+    # A shard may happen to hold nothing to count. The merged run may not.
+    if info.shard and (idle := [name for name in thresholds if value_for(name, metrics, breakdowns) is None]):
+        thresholds = {name: bound for name, bound in thresholds.items() if name not in idle}
+        notes.append(f"This shard has nothing to count for {_listed(idle)}; navcheck merge checks that.")
+    faults = list(missed(thresholds, metrics, breakdowns))
+    is_whole = not (info.shard or info.rules.each_case_alone)
+    if results and is_whole and all(result.verdict == "skipped" for result in results):
+        faults.append(ALL_SKIPPED)
+    gate = decide(results, info.rules, faults, baseline)
     if gate.forgiven:
-        remarks.append(f"{count(len(gate.forgiven), 'old fault')} forgiven: no worse than in the baseline.")
+        notes.append(f"{count(len(gate.forgiven), 'old fault')} forgiven: no worse than in the baseline.")
+    if info.rules.baseline and results and not baseline:
+        unrelated = f"The baseline {info.rules.baseline} has none of these cases, as they are labelled now"
+        warnings = [*warnings, f"{unrelated}, so no regression could be seen."]
+    verdicts = Counter(result.verdict for result in results)
     return Summary(
         run_id=info.run_id,
         passed=gate.passed,
@@ -34,8 +46,16 @@ def summarise(
         metrics={name: metric.value for name, metric in metrics.items()},
         details=metrics,
         breakdowns=breakdowns,
-        notes=tuple(remarks),
+        notes=tuple(notes),
+        warnings=distinct(info.warnings, warnings),
     )
+
+
+def failed_for(summary: Summary, reason: str) -> Summary:
+    """The same summary, with its gate failed for one more reason that no one case is to blame for."""
+    gate = summary.gate
+    gate = replace(gate, passed=False, reasons=(*gate.reasons, reason), of_whole_run=(*gate.of_whole_run, reason))
+    return replace(summary, passed=False, gate=gate)
 
 
 def _listed(ids: Sequence[str]) -> str:
@@ -44,7 +64,8 @@ def _listed(ids: Sequence[str]) -> str:
 
 def _remarks(info: RunInfo, entries: Sequence[Entry], results: Sequence[CaseResult]) -> Iterator[str]:
     if mended := [result.id for result in results if result.known_bug and result.succeeded and not result.flaky]:
-        yield f'{count(len(mended), "known bug")} now passing; set "carried_over" to true for: {_listed(mended)}'
+        advice = f'set "carried_over" to true for: {_listed(mended)} (or remove "known_bug")'
+        yield f"{count(len(mended), 'known bug')} now passing; {advice}"
     if flaky := [result.id for result in results if result.flaky]:
         yield f"{count(len(flaky), 'flaky case')}: {_listed(flaky)}"
     if origins := sorted({result.other_origin for result in results if result.other_origin}):

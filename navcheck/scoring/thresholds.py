@@ -57,13 +57,28 @@ def _split(name: str) -> tuple[str, str, str]:
     return (kind, label, metric) if colon and kind and label else ("", "", name)
 
 
+def tightest(several: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    """For each name, the highest of its floors or the lowest of its ceilings."""
+    bounds: dict[str, float] = {}
+    for thresholds in several:
+        for name, bound in thresholds.items():
+            tighter = min if MEASURES[_split(name)[2]].lower_is_better else max
+            bounds[name] = tighter(bound, bounds.get(name, bound))
+    return bounds
+
+
+def value_for(name: str, metrics: Metrics, breakdowns: Breakdowns) -> float | None:
+    """The figure that the threshold of this name is held against. None when there is nothing to count."""
+    kind, label, metric = _split(name)
+    return (breakdowns.get(kind, {}).get(label, {}) if kind else metrics).get(metric, NOTHING).value
+
+
 def missed(thresholds: Mapping[str, float], metrics: Metrics, breakdowns: Breakdowns) -> Iterator[str]:
     for name, bound in thresholds.items():
-        kind, label, metric = _split(name)
-        value = (breakdowns.get(kind, {}).get(label, {}) if kind else metrics).get(metric, NOTHING).value
+        value = value_for(name, metrics, breakdowns)
         if value is None:
             yield f"{name} has nothing to count, so it misses its threshold of {bound:g}"
-        elif MEASURES[metric].lower_is_better:
+        elif MEASURES[_split(name)[2]].lower_is_better:
             if value > bound + _SLACK:
                 yield f"{name} is {value:.6g}, above its ceiling of {bound:g}"
         elif value < bound - _SLACK:

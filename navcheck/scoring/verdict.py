@@ -7,7 +7,8 @@ from typing import Any
 from navcheck.model.case import Case
 from navcheck.model.errors import TargetError
 from navcheck.model.finding import WEIGHT, Verdict, heaviest
-from navcheck.model.run import Attempt, CaseResult, Failure
+from navcheck.model.json_data import digest
+from navcheck.model.run import Attempt, CaseResult, Failure, RunInfo
 from navcheck.model.settings import Settings
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
@@ -18,6 +19,14 @@ from navcheck.scoring.replies import read_answer
 
 def is_skipped(case: Case, settings: Settings) -> bool:
     return settings.ranking_only and not case.names_dashboards
+
+
+def basis(case: Case, info: RunInfo) -> str:
+    """A hash of what a case's verdict depends on besides its answer. A pinned verdict holds while this is the same."""
+    settings = replace(info.settings, repeat=1, min_pass=None, today=None)
+    if not settings.base_url_explicit:
+        settings = replace(settings, base_url=None)
+    return digest([case.labels, info.catalog_hash, settings])
 
 
 def blank_result(case: Case, verdict: Verdict) -> CaseResult:

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from navcheck.files.text import display_name, read_bytes
+from navcheck.model import limits
 from navcheck.model.errors import NavcheckError
-from navcheck.model.run import FORMAT
+from navcheck.model.run import RUN_FORMAT
 from navcheck.model.validation import adapter, explain
 
 T = TypeVar("T")
@@ -48,6 +49,10 @@ def as_line(record: Any) -> bytes:
     return adapter(type(record)).dump_json(record, exclude_defaults=True) + b"\n"
 
 
+def write_lines(path: Path, records: Iterable[Any]) -> None:
+    write_file(path, map(as_line, records))
+
+
 def write_record(path: Path, record: Any) -> None:
     write_file(path, [adapter(type(record)).dump_json(record, indent=1), b"\n"])
 
@@ -66,8 +71,9 @@ def new_folder(parent: Path) -> Path:
 
 
 def check_format(version: Any, place: str) -> None:
-    if version != FORMAT:
-        raise NavcheckError(f"{place}: is in format {version}, and this navcheck reads {FORMAT}. Upgrade navcheck.")
+    if version not in range(1, RUN_FORMAT + 1):
+        newest = f"this navcheck reads up to {RUN_FORMAT}"
+        raise NavcheckError(f"{place}: is in format {version}, and {newest}. Upgrade navcheck.")
 
 
 def _parse(model: type[T], data: bytes, place: str) -> T:
@@ -82,7 +88,7 @@ def _parse(model: type[T], data: bytes, place: str) -> T:
 
 def read_record(path: Path, model: type[T]) -> T:
     name = display_name(path)
-    return _parse(model, read_bytes(path, name), name)
+    return _parse(model, read_bytes(path, name, limits.SAVED_RUN_BYTES), name)
 
 
 def read_lines(path: Path, model: type[T], *, torn_end: bool = False) -> Iterator[T]:

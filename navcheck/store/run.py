@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -16,9 +16,21 @@ from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
-from navcheck.model.run import Attempt, CaseResult, RunInfo, Summary
+from navcheck.model.plan import BaselineCase, Plan
+from navcheck.model.run import RUN_FORMAT, Attempt, CaseResult, RunInfo, Summary
+from navcheck.model.settings import GateRules
 from navcheck.model.validation import adapter
-from navcheck.store.disk import as_line, new_folder, read_lines, read_record, write_file, write_record, writing
+from navcheck.store import migrations
+from navcheck.store.disk import (
+    as_line,
+    new_folder,
+    read_lines,
+    read_record,
+    write_file,
+    write_lines,
+    write_record,
+    writing,
+)
 
 
 def cases_as_stored(entries: Sequence[Entry]) -> bytes:
@@ -42,6 +54,16 @@ def result_as_json(result: CaseResult) -> bytes:
     return adapter(type(result)).dump_json(result)
 
 
+def write_baseline(folder: Path, rules: GateRules, baseline: Mapping[str, BaselineCase]) -> None:
+    if rules.baseline:
+        write_lines(folder / "baseline.jsonl", baseline.values())
+
+
+def read_baseline(folder: Path, rules: GateRules) -> dict[str, BaselineCase]:
+    lines = read_lines(folder / "baseline.jsonl", BaselineCase) if rules.baseline else ()
+    return {before.result.id: before for before in lines}
+
+
 class StoredRun:
     """Each file is read when first needed."""
 
@@ -51,19 +73,13 @@ class StoredRun:
         self.keep_alive = keep_alive
 
     @classmethod
-    def create(
-        cls,
-        parent: Path,
-        info: RunInfo,
-        entries: Sequence[Entry],
-        catalog: Catalog | None,
-        checkout: Path | None = None,
-    ) -> "StoredRun":
-        """With `checkout`, its commit is recorded; without, that in `info` stands."""
+    def create(cls, parent: Path, plan: Plan, checkout: Path | None = None) -> "StoredRun":
+        """Store a plan as a new run. With `checkout`, its commit is recorded; without, that in the plan stands."""
+        info, entries, catalog = plan.info, plan.entries, plan.catalog
         cases, declared = cases_as_stored(entries), catalog_as_stored(catalog)
         commit, dirty = _git_state(checkout) if checkout else (info.git_commit, info.git_dirty)
         run = cls(new_folder(parent))
-        run.info = replace(
+        info = replace(
             info,
             run_id=run.folder.name,
             navcheck_version=VERSION,
@@ -79,12 +95,31 @@ class StoredRun:
         if catalog:
             write_file(run.folder / "catalog.json", [declared])
         write_file(run.folder / "answers.jsonl", [])
-        write_record(run.folder / "run.json", run.info)
+        run.write_info(info, plan.baseline)
         return run
+
+    def write_info(self, info: RunInfo, baseline: Mapping[str, BaselineCase]) -> None:
+        self.info, self.baseline = replace(info, format=RUN_FORMAT), dict(baseline)
+        write_baseline(self.folder, info.rules, baseline)
+        write_record(self.folder / "run.json", self.info)
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.info, self.entries, self.catalog, self.baseline)
 
     @cached_property
     def info(self) -> RunInfo:
-        return read_record(self.folder / "run.json", RunInfo)
+        info = read_record(self.folder / "run.json", RunInfo)
+        if info.format == 1:
+            summary = read_record(self.folder / "summary.json", Summary) if self.finished else None
+            return migrations.run_info(info, summary)
+        return info
+
+    @cached_property
+    def baseline(self) -> dict[str, BaselineCase]:
+        if self.info.format == 1 and self.info.rules.baseline:
+            return migrations.baseline(self.entries, self.results, self.summary) if self.finished else {}
+        return read_baseline(self.folder, self.info.rules)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -105,7 +140,8 @@ class StoredRun:
     @cached_property
     def summary(self) -> Summary:
         if not self.finished:
-            raise NavcheckError(f"Run {self.info.run_id} did not finish. Finish it with --resume {self.info.run_id}.")
+            advice = f"Add --resume {self.info.run_id} to the fast command that made it."
+            raise NavcheckError(f"Run {self.info.run_id} did not finish. {advice}")
         return read_record(self.folder / "summary.json", Summary)
 
     @cached_property

@@ -17,10 +17,30 @@ from navcheck.store.run import StoredRun
 
 # A saved file may come from anyone, so the names in it must not lead out of a folder.
 _SAFE_NAME = re.compile(r"([\w-]+/){0,3}[\w-]+\.jsonl?", re.ASCII)
+# Blank worksheets, and whatever else a user has put in a run's folder, are no part of the run.
+_OWN_NAME = re.compile(
+    r"(run|catalog|summary)\.json|(cases|answers|baseline)\.jsonl|reviews/[\w-]+/sheets\.jsonl"
+    r"|smoke/[\w-]+/((smoke|summary)\.json|(results|baseline)\.jsonl)",
+    re.ASCII,
+)
 
 
 def save(run: StoredRun, path: Path) -> None:
-    write_file(path, _pieces(run))
+    write_file(path, _within_limit(_pieces(run), run, path))
+
+
+def _within_limit(pieces: Iterator[bytes], run: StoredRun, path: Path) -> Iterator[bytes]:
+    """Stop before writing a file that `unpack` would refuse."""
+    size = 0
+    for piece in pieces:
+        size += len(piece)
+        if size > limits.SAVED_RUN_BYTES:
+            raise NavcheckError(
+                f"Cannot write {display_name(path)}: the run is larger than the limit of "
+                f"{limits.SAVED_RUN_BYTES // limits.MEGABYTE} MB for a saved file. "
+                f"Copy its folder instead, which serves wherever a run is named: {display_name(run.folder)}"
+            )
+        yield piece
 
 
 def _pieces(run: StoredRun) -> Iterator[bytes]:
@@ -31,9 +51,8 @@ def _pieces(run: StoredRun) -> Iterator[bytes]:
     yield from _array(run.folder / "results.jsonl")
     yield b',\n"files":{'
     names = sorted(file.relative_to(run.folder).as_posix() for file in run.folder.rglob("*.json*"))
-    # Blank worksheets are their reviewers' to edit, and no part of the run.
-    names = [name for name in names if not name.startswith("worksheets/")]
-    for place, name in enumerate(name for name in names if _SAFE_NAME.fullmatch(name) and name != "results.jsonl"):
+    names = [name for name in names if _OWN_NAME.fullmatch(name)]
+    for place, name in enumerate(names):
         yield (b",\n" if place else b"\n") + encode(name) + b":"
         if name.endswith(".jsonl"):
             yield from _array(run.folder / name)

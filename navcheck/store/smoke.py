@@ -1,51 +1,64 @@
-"""The results of one opening of a run's links. They lie in a sub-folder and change none of the run's own files."""
+"""One opening of a run's links. It lies in a sub-folder, and changes none of the run's own files."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from navcheck.judging.outcome import Baseline, Outcome
-from navcheck.model.errors import NavcheckError
-from navcheck.model.run import Summary
-from navcheck.model.settings import GateRules
+from navcheck.model.plan import BaselineCase, Gating
+from navcheck.model.run import RUN_FORMAT, Summary
 from navcheck.model.smoke import SmokeInfo, SmokeResult
-from navcheck.scoring.summary import summarise
+from navcheck.store import migrations
 from navcheck.store.disk import new_folder, read_lines, read_record, write_file, write_record
-from navcheck.store.run import StoredRun, result_as_json
+from navcheck.store.run import StoredRun, read_baseline, result_as_json, write_baseline
 
 
 class StoredSmoke:
+    """Each file is read when first needed."""
+
     def __init__(self, run: StoredRun, folder: Path) -> None:
         self.run, self.folder = run, folder
 
     @classmethod
-    def create(cls, run: StoredRun) -> "StoredSmoke":
-        return cls(run, new_folder(run.folder / "smoke"))
+    def create(cls, run: StoredRun, info: SmokeInfo, baseline: Mapping[str, BaselineCase]) -> "StoredSmoke":
+        """Store what is about to be opened, so that a smoke that is cut short is known to be."""
+        smoke = cls(run, new_folder(run.folder / "smoke"))
+        smoke.baseline = dict(baseline)
+        write_baseline(smoke.folder, info.rules, baseline)
+        smoke.write_info(info)
+        return smoke
 
     @classmethod
     def all(cls, run: StoredRun) -> list["StoredSmoke"]:
-        """Those that finished, oldest first."""
-        return [cls(run, summary.parent) for summary in sorted(run.folder.glob("smoke/*/summary.json"))]
+        """Oldest first, unfinished ones included."""
+        return [cls(run, folder) for folder in sorted(run.folder.glob("smoke/*")) if folder.is_dir()]
 
-    @classmethod
-    def latest(cls, run: StoredRun) -> "StoredSmoke | None":
-        return next(reversed(cls.all(run)), None)
+    def write_info(self, info: SmokeInfo) -> None:
+        self.info = replace(info, format=RUN_FORMAT, time=datetime.now(UTC).isoformat(timespec="seconds"))
+        write_record(self.folder / "smoke.json", self.info)
 
-    @classmethod
-    def of_smoke_run(cls, run: StoredRun) -> "StoredSmoke | None":
-        """For a run that was made in order to open its pages, which then speak for it."""
-        command = run.info.arguments[:1] if run.info.command == "merge" else (run.info.command,)
-        if command not in (("smoke",), ("probe",)):
-            return None
-        smoke = cls.latest(run)
-        if smoke is None and command == ("smoke",):
-            raise NavcheckError(f"Run {run.info.run_id} did not finish opening its pages.")
-        return smoke
+    @property
+    def finished(self) -> bool:
+        return (self.folder / "summary.json").is_file()
 
     @cached_property
     def info(self) -> SmokeInfo:
-        return read_record(self.folder / "smoke.json", SmokeInfo)
+        if not (self.finished or (self.folder / "smoke.json").exists()):
+            # Format 1 wrote nothing but screenshots until the end.
+            return SmokeInfo(format=1)
+        info = read_record(self.folder / "smoke.json", SmokeInfo)
+        return migrations.smoke_info(info, self.summary, self.results) if info.format == 1 and self.finished else info
+
+    @cached_property
+    def baseline(self) -> dict[str, BaselineCase]:
+        if self.info.format == 1 and self.info.rules.baseline:
+            return migrations.baseline(self.run.entries, self.results, self.summary)
+        return read_baseline(self.folder, self.info.rules)
+
+    @property
+    def gating(self) -> Gating:
+        return Gating(self.info.rules, self.baseline)
 
     @cached_property
     def summary(self) -> Summary:
@@ -55,28 +68,7 @@ class StoredSmoke:
     def results(self) -> list[SmokeResult]:
         return list(read_lines(self.folder / "results.jsonl", SmokeResult))
 
-    @property
-    def outcome(self) -> Outcome:
-        return Outcome(self.run, self.summary, self.results, self.info.arguments, self.folder)
-
-    def finish(self, info: SmokeInfo, results: list[SmokeResult], rules: GateRules, baseline: Baseline | None) -> None:
-        notes = list(info.notes)
-        if not info.contrast:
-            notes.append("No contrast pages (--no-contrast): the scope was seen in the controls, not in the data.")
-        if any(result.trace for result in results):
-            notes.append("Traces hold cookies, headers and whatever else was secret. Do not share them.")
-        entries = {entry.case.id: entry for entry in self.run.entries}
-        opened = [entries[result.id] for result in results]
-        self.info, self.results = replace(info, time=datetime.now(UTC).isoformat(timespec="seconds")), results
-        self.summary = summarise(replace(self.run.info, rules=rules), opened, results, baseline, notes)
-        write_record(self.folder / "smoke.json", self.info)
+    def finish(self, results: list[SmokeResult], summary: Summary) -> None:
         write_file(self.folder / "results.jsonl", (result_as_json(result) + b"\n" for result in results))
-        write_record(self.folder / "summary.json", self.summary)
-
-
-def outcome_of(run: StoredRun, *, pages: bool | None = None) -> Outcome:
-    """The verdicts on a run's answers or on its pages; by default, on whichever it was made for."""
-    smoke = StoredSmoke.of_smoke_run(run) if pages is None else StoredSmoke.latest(run) if pages else None
-    if pages and smoke is None:
-        raise NavcheckError(f"Run {run.info.run_id} has no smoke results.")
-    return smoke.outcome if smoke else Outcome.of(run)
+        write_record(self.folder / "summary.json", summary)
+        self.results, self.summary = results, summary

@@ -103,7 +103,8 @@ class _Connection:
     def __init__(self, server: _Server, replaces: "_Connection | None" = None) -> None:
         self._server = server
         self._replaces = replaces
-        self.calls = 0
+        # Whether calls have ever run side by side on it.
+        self.was_shared = False
         self._started: asyncio.Future[Client | str] = asyncio.get_running_loop().create_future()
         # The SDK shields its shutdown from an anyio scope's cancellation, but not from Task.cancel().
         self._scope = anyio.CancelScope()
@@ -174,13 +175,13 @@ class _ToolTarget:
         while True:
             async with self._turns.take(alone=alone):
                 connection, client = await self._live_connection()
-                connection.calls += 1
+                connection.was_shared |= self._turns.running > 1
                 try:
                     return await self._call(connection, client, request)
                 except TargetError as error:
                     if error.kind != "connection" or self._server.is_http:
                         raise
-                    if alone or connection.calls == 1:
+                    if alone or not connection.was_shared:
                         self._killers.add(digest(request))
                         raise
             alone = True

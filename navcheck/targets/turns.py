@@ -11,7 +11,7 @@ class Turns:
     def __init__(self) -> None:
         # Every call passes the door, and one that is to be alone keeps it shut.
         self._door = asyncio.Lock()
-        self._running = 0
+        self.running = 0
         self._idle = asyncio.Event()
         self._idle.set()
 
@@ -21,11 +21,11 @@ class Turns:
             with off_the_clock():
                 await door.enter_async_context(self._door)
                 await (self._idle.wait() if alone else door.aclose())
-            self._running += 1
+            self.running += 1
             self._idle.clear()
             try:
                 yield
             finally:
-                self._running -= 1
-                if not self._running:
+                self.running -= 1
+                if not self.running:
                     self._idle.set()

@@ -4,10 +4,10 @@ import resource
 
 import pytest
 
-from navcheck.model.limits import CATALOG_VALUES
+from navcheck.model.limits import CATALOG_ENTRIES, DOCUMENT_VALUES
 from tests.support import answer, case
 
-ROOM = CATALOG_VALUES - 20
+ROOM, ENTRIES = DOCUMENT_VALUES - 20, CATALOG_ENTRIES - 2
 
 
 def catalog(options=0, variables=0, dashboards=0, blank_tags=0):
@@ -21,12 +21,13 @@ def catalog(options=0, variables=0, dashboards=0, blank_tags=0):
     ("shape", "refusal"),
     [
         ({"options": ROOM}, ""),
-        ({"variables": ROOM // 2}, ""),
-        ({"dashboards": ROOM // 2}, ""),
-        ({"blank_tags": ROOM}, "too many to list"),
-        ({"options": CATALOG_VALUES}, "the limit of 1,000,000 values"),
+        ({"variables": ENTRIES, "options": ROOM - 2 * ENTRIES}, ""),
+        ({"dashboards": ENTRIES}, ""),
+        ({"blank_tags": ROOM}, "must not be empty"),
+        ({"options": DOCUMENT_VALUES}, "the limit of 4,000,000 values"),
+        ({"variables": ROOM // 2}, "the limit of 500,000 dashboards and variables"),
     ],
-    ids=["options", "variables", "dashboards", "faults", "past-the-limit"],
+    ids=["options", "variables", "dashboards", "faults", "too-many-values", "too-many-variables"],
 )
 def test_a_large_catalog_fits_or_is_refused(navcheck, serve, shape, refusal):
     def cap():

@@ -63,6 +63,30 @@ def test_reviews_are_kept_and_can_be_added_to(navcheck):
     assert all(part in summary for part in ("model:example", "model:second", "serialization"))
 
 
+def edit(path, change):
+    data = json.loads(path.read_text())
+    change(data)
+    path.write_text(json.dumps(data))
+
+
+def test_resume_warns_that_the_target_is_not_wholly_known(navcheck):
+    run = navcheck.json("fast", "--fault", "unescaped-link", "--resume", "saved.json", expect=1)
+    assert run.verdicts == VERDICTS and "format 1" in run.json["warnings"][0]
+
+
+def test_score_keeps_what_a_baseline_forgave(navcheck):
+    def forgive(summary):
+        summary["rules"]["baseline"], summary["gate"]["forgiven"] = "long-gone", ["tickets-att"]
+
+    edit(navcheck.folder / "run" / "summary.json", forgive)
+    assert navcheck.json("score", "run", expect=0).json["gate"]["forgiven"] == ["tickets-att"]
+
+
+def test_a_smoke_that_left_only_its_folder_is_unfinished(navcheck):
+    (navcheck.folder / "run" / "smoke" / "20261226-000000-000000-0000").mkdir()
+    assert "a smoke did not finish" in read_run(navcheck.folder / "run").reasons[-1]
+
+
 @pytest.mark.browser
 def test_smoke_opens_the_links_of_the_run_again(navcheck):
     assert navcheck.json("smoke", "--run", "run").verdicts == {"renewal-globex": "pass"}

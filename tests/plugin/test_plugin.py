@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from navcheck import read_run
 from tests.support import answer, case
 
 SITE = """
@@ -82,6 +83,35 @@ def test_each_selected_case_is_a_test_and_no_other_is_asked(navcheck, serve, run
 
     target.close()
     assert run_pytest("-k", "known")[1] == {"test_answer[known]": "failure"}
+
+
+@pytest.mark.parametrize(
+    ("right", "reply", "reason"),
+    [(0, answer("costs"), "no case succeeded"), (2, {}, "a tenth of the cases are errors")],
+)
+def test_known_bugs_do_not_excuse_a_run_that_shows_too_little(navcheck, serve, run_pytest, right, reply, reason):
+    target = serve(lambda request: reply if request.json["query"] == "bug" else answer())
+    navcheck.write("cases/all.jsonl", [case("bug", known_bug=True), *(case(f"right{n}") for n in range(right))])
+    done, endings = run_pytest("--navcheck", "--navcheck-url", target.url)
+    assert endings["test_answer[bug]"] == "failure" and reason in done.stdout
+
+
+def test_thresholds_and_the_rules_on_a_whole_run_leave_chosen_tests_alone(navcheck, serve, run_pytest):
+    target = serve(lambda request: answer("costs" if request.json["query"] == "bug" else "sales"))
+    navcheck.write("cases/all.jsonl", [case("bug", known_bug=True), case("right")])
+    navcheck.write("cases/new.jsonl.txt", [case("new")])
+    navcheck.write("navcheck.toml", f'[targets.app]\nurl = "{target.url}"\n[thresholds]\npass_rate = 1\n')
+    for flags in ((), ("-k", "bug")):
+        done, endings = run_pytest("--navcheck", *flags)
+        assert (done.returncode, endings["test_answer[bug]"]) == (0, "xfail")
+        assert "navcheck warning: cases/new.jsonl.txt" in done.stdout
+    assert all(read_run(run).passed for run in navcheck.runs)
+
+
+def test_an_option_that_adds_no_test_is_warned_of(navcheck, run_pytest):
+    navcheck.write("test_own.py", "def test_own():\n    pass\n")
+    done, endings = run_pytest("--navcheck-demo")
+    assert endings == {"test_own": "pass"} and "--navcheck-demo adds no test without --navcheck" in done.stdout
 
 
 def test_runs_are_not_stored_where_pytest_playwright_deletes(navcheck, run_pytest):

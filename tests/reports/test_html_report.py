@@ -1,8 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from navcheck.judging.outcome import score_run
+from navcheck.judging.answers import score_run
+from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Case, Entry
+from navcheck.model.plan import Plan
 from navcheck.model.run import Attempt, Failure, RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import SmokeInfo
@@ -31,7 +33,7 @@ def store(tmp_path):
 def scored(store, replies, target="search", **labels):
     entries = [Entry(Case(**case(case_id, **labels)), "cases.jsonl") for case_id in replies]
     info = RunInfo(target=TargetInfo(name=target, kind="http"), settings=Settings(), rules=GateRules(strict=True))
-    run = StoredRun.create(store.folder, info, entries, None)
+    run = StoredRun.create(store.folder, Plan(info, entries))
     with run.recording() as record:
         for case_id, reply in replies.items():
             record(Attempt(id=case_id, reply=reply, error=None if reply else Failure("timeout", "too slow")))
@@ -119,7 +121,7 @@ def test_a_failed_smoke_fails_the_report_of_a_run_that_passed(page, store, show)
     run = scored(store, {"liar": answer(), "unopened": answer()})
     (run.folder / "page.png").write_bytes(PIXEL)
     results, info = [ignored_filter()], SmokeInfo(time="2026-01-02T03:04:05+00:00", browser="chromium")
-    StoredSmoke.create(run).finish(info, results, run.info.rules, None)
+    finish_smoke(StoredSmoke.create(run, info, {}), results)
     show(run)
     expect(page.get_by_role("heading", level=1)).to_have_text("Gate failed")
     expect(page.locator(".reason")).to_contain_text(["Answers passed", "Smoke failed: 1 case unsafe"])

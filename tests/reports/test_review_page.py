@@ -4,8 +4,10 @@ import base64
 import pytest
 from playwright.sync_api import expect
 
+from navcheck.judging.pages import finish_smoke, outcome_of_smoke
 from navcheck.model.case import Case, Entry
 from navcheck.model.finding import finding
+from navcheck.model.plan import Plan
 from navcheck.model.run import RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import ContrastNote, SmokeInfo, SmokeResult, VariableCheck
@@ -51,15 +53,15 @@ def ignored_filter():
 def write(folder, results, notes=()):
     entries = [Entry(Case(id=each.id, prompt=each.prompt, expected_dashboard=("sales",))) for each in results]
     info = RunInfo(target=TargetInfo(name="search", kind="http"), settings=Settings(), rules=GateRules(strict=True))
-    run = StoredRun.create(folder, info, entries, None)
+    run = StoredRun.create(folder, Plan(info, entries))
     for name in ("page.png", "contrast.png"):
         (run.folder / name).write_bytes(PIXEL)
-    smoke = StoredSmoke.create(run)
     details = SmokeInfo(
         time="2026-01-02T03:04:05+00:00", browser="chromium", arguments=("smoke", "--demo"), notes=tuple(notes)
     )
-    smoke.finish(details, results, run.info.rules, None)
-    return write_review_page(StoredSmoke(StoredRun(run.folder), smoke.folder))
+    smoke = StoredSmoke.create(run, details, {})
+    finish_smoke(smoke, results)
+    return write_review_page(outcome_of_smoke(StoredSmoke(StoredRun(run.folder), smoke.folder)))
 
 
 @pytest.fixture

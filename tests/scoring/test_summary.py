@@ -6,6 +6,7 @@ import pytest
 
 from navcheck.model.case import Case, Entry
 from navcheck.model.errors import NavcheckError
+from navcheck.model.plan import BaselineCase, Plan
 from navcheck.model.run import CaseResult, Gate, Metric, RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
 from navcheck.scoring.gate import decide, objection, regressed
@@ -20,9 +21,10 @@ def judged(case_id, verdict="pass", **fields):
     return CaseResult(id=case_id, prompt="p", verdict=verdict, **fields)
 
 
-def summary_of(results, info=INFO, expect=(), **options):
-    entries = [Entry(Case(prompt="p", expected_dashboard="sales", expect=expect)) for _ in results]
-    return summarise(info, entries, results, **options)
+def summary_of(results, info=INFO, expect=(), baseline=()):
+    cases = {one.id: Case(id=one.id, prompt="p", expected_dashboard="sales", expect=expect) for one in results}
+    before = {one.id: BaselineCase.of(cases[one.id], one) for one in baseline}
+    return summarise(Plan(info, list(map(Entry, cases.values())), None, before), results)
 
 
 def test_a_summary_holds_the_gate_the_counts_and_the_metrics():
@@ -43,11 +45,11 @@ def test_notes():
         judged("open", "fail", known_bug=True, other_origin="https://a.example"),
         judged("old", "fail"),
     ]
-    summary = summary_of(results, expect="ok", baseline={"old": results[3]}, notes=["Given."])
+    summary = summary_of(results, replace(INFO, notes=("Given.",)), expect="ok", baseline=[results[3]])
     assert summary.passed
     assert summary.notes == (
         "Given.",
-        '1 known bug now passing; set "carried_over" to true for: mended',
+        '1 known bug now passing; set "carried_over" to true for: mended (or remove "known_bug")',
         "1 flaky case: lucky",
         "Links point to https://a.example, https://b.example. Set base_url to have links to any other origin fail.",
         "1 old fault forgiven: no worse than in the baseline.",
@@ -85,6 +87,7 @@ def test_the_gate_gives_every_reason():
         blocking=("fail", "unsafe", "error", "unverified", "new"),
         regressed=("new",),
         forgiven=("old",),
+        of_whole_run=("missed", "no case succeeded", "more than a tenth of the cases are errors (1 of 6)"),
     )
 
 

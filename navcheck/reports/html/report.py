@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from navcheck.judging.outcome import Outcome
+from navcheck.judging.standing import every_outcome
 from navcheck.model.finding import HEAVIEST_FIRST
 from navcheck.reports.html import sections
 from navcheck.reports.html.cases import Listed, list_cases, pack_cases
@@ -15,27 +16,25 @@ from navcheck.reports.html.trends import trends
 from navcheck.review.summary import summarise_reviews
 from navcheck.store.index import Store
 from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
 
 
 def write_report(run: StoredRun, store: Store) -> Path:
-    """With the run's latest smoke, and the earlier runs in `store`."""
-    smoke = StoredSmoke.latest(run)
-    outcomes = [Outcome.of(run), *([smoke.outcome] if smoke else [])]
+    """Write a run's answers and pages, beside the earlier runs in `store`."""
+    outcomes = every_outcome(run)
     cases = list_cases(outcomes)
     stages = sections.stages(cases, run.info.settings.offers, charted=True)
     breakdowns, variables, confusions = _slices(outcomes[0], cases)
     rates = [breakdowns, variables, trends(run, store)]
-    breakdowns, variables, history = map(_answers_only, rates) if smoke else rates
+    breakdowns, variables, history = map(_answers_only, rates) if outcomes[-1].smoke else rates
     parts = [stages, breakdowns, variables, confusions, history, sections.reviews(summarise_reviews(run))]
-    return _write(run.folder / "report.html", "report", outcomes, smoke, cases, parts)
+    return _write(run.folder / "report.html", "report", outcomes, cases, parts)
 
 
-def write_review_page(smoke: StoredSmoke) -> Path:
+def write_review_page(pages: Outcome) -> Path:
     """Every smoke run ends with this, so it draws no chart and reads no other run."""
-    cases = list_cases([smoke.outcome])
-    parts = [sections.stages(cases, (), charted=False), *_slices(smoke.outcome, cases)]
-    return _write(smoke.folder / "review.html", "smoke", [smoke.outcome], smoke, cases, parts)
+    cases = list_cases([pages])
+    parts = [sections.stages(cases, (), charted=False), *_slices(pages, cases)]
+    return _write((pages.smoke_folder or pages.run.folder) / "review.html", "smoke", [pages], cases, parts)
 
 
 def _slices(outcome: Outcome, cases: Sequence[Listed]) -> list[sections.Section | None]:
@@ -51,7 +50,6 @@ def _write(
     path: Path,
     kind: str,
     outcomes: Sequence[Outcome],
-    smoke: StoredSmoke | None,
     cases: Sequence[Listed],
     parts: Sequence[sections.Section | None],
 ) -> Path:
@@ -63,7 +61,7 @@ def _write(
         "report.html.jinja",
         kind=kind,
         run=run.info,
-        smoke=smoke and smoke.info,
+        smoke=outcomes[-1].smoke,
         gates=gates,
         passed=all(gate.passed for gate in gates),
         figures=sections.headline_figures(outcomes[0].summary, "Answers: " if len(outcomes) > 1 else ""),

@@ -66,8 +66,11 @@ class GateLine(NamedTuple):
 def gate(outcome: Outcome) -> GateLine:
     summary, undone = outcome.summary, outcome.why_nothing_was_judged
     reason = undone or ("No case blocks the release." if summary.passed else "; ".join(summary.gate.reasons))
+    remarks = [*wording.warning_lines(summary), *summary.notes]
+    if summary.passed and not undone and outcome.run.info.selection:
+        reason = "Only some of the cases were run, and none of those blocks the release."
     name = "Smoke" if outcome.smoke_folder else "Answers"
-    return GateLine(name, summary.passed and not undone, reason, wording.tally(summary), summary.notes)
+    return GateLine(name, summary.passed and not undone, reason, wording.tally(summary), remarks)
 
 
 def headline_figures(summary: Summary, prefix: str) -> dict[str, Cell]:

@@ -1,7 +1,8 @@
-"""A run beside the earlier runs of its target. Of those, only run.json and summary.json are read."""
+"""A run beside the earlier runs of its target. Of those, summaries are read and answers are not."""
 
 from contextlib import suppress
 
+from navcheck.judging.standing import summary_of
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import count
 from navcheck.reports.html import charts
@@ -29,6 +30,15 @@ def _time(run: StoredRun) -> str:
     return run.info.time[:16].replace("T", " ")
 
 
+def _gate(run: StoredRun) -> Cell:
+    """Whether the run passed, pages included."""
+    try:
+        passed = run.summary.passed and summary_of(run).passed
+    except NavcheckError:
+        return Cell("damaged", tone="fail")
+    return Cell("passed") if passed else Cell("failed", tone="fail")
+
+
 def trends(run: StoredRun, store: Store) -> Section:
     earlier = _earlier(run, store)
     if not earlier:
@@ -45,7 +55,7 @@ def trends(run: StoredRun, store: Store) -> Section:
         [
             Cell(_time(one), "" if one.info.cases_hash == run.info.cases_hash else "other cases"),
             Cell((one.info.git_commit or "–")[:10]),
-            Cell("passed") if one.summary.passed else Cell("failed", tone="fail"),
+            _gate(one),
             *(rate(name, one.summary.details.get(name)) for name in names),
         ]
         for one in reversed(runs)

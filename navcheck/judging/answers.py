@@ -1,0 +1,51 @@
+"""Scores a run's stored answers, and gates them."""
+
+from dataclasses import replace
+from typing import Any
+
+from navcheck.judging.outcome import Outcome
+from navcheck.model.case import Case
+from navcheck.model.run import Attempt, CaseResult, Failure
+from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.mapping import NullPaths
+from navcheck.scoring.summary import summarise
+from navcheck.scoring.verdict import basis, combine, score_attempt
+from navcheck.store.run import StoredRun
+
+_NOT_ASKED = Failure("not_asked", "the run holds no answer to this prompt")
+_REDACTED = Failure("redacted", "a secret in the reply decides the verdict, and was not stored; ask the target again")
+
+
+def score_run(run: StoredRun) -> Outcome:
+    """Score what is in answers.jsonl, a line at a time, and finish the run."""
+    settings = run.info.settings
+    site, null_paths = SiteMap(settings, run.catalog), NullPaths(settings.reply)
+    cases = {entry.case.id: entry.case for entry in run.entries}
+    rounds: list[dict[str, CaseResult]] = [{} for _ in range(settings.repeat)]
+    tallies: dict[object, Any] = {}
+    for attempt in run.attempts():
+        if attempt.id in cases and 1 <= attempt.attempt <= settings.repeat:
+            result = rounds[attempt.attempt - 1][attempt.id] = _score(cases[attempt.id], attempt, site, run)
+            # Most cases score alike; sharing their tallies halves the memory of a large run.
+            result.scores = tallies.setdefault(tuple(result.scores.items()), result.scores)
+            result.variables = tallies.setdefault(tuple(result.variables.items()), result.variables)
+            if settings.reply and not (attempt.error or attempt.blocked):
+                null_paths.see(attempt.reply)
+    results = [
+        combine([scored.get(case.id) or _failed(case, _NOT_ASKED, site) for scored in rounds], settings.min_pass)
+        for case in cases.values()
+    ]
+    run.finish(results, summarise(run.plan, results, null_paths.warnings()))
+    return Outcome.of_answers(run)
+
+
+def _score(case: Case, attempt: Attempt, site: SiteMap, run: StoredRun) -> CaseResult:
+    if attempt.pinned is None:
+        return score_attempt(case, attempt, site)
+    if attempt.pinned.basis == basis(case, run.info):
+        return replace(attempt.pinned.result, id=case.id, known_bug=not case.carried_over)
+    return _failed(case, _REDACTED, site)
+
+
+def _failed(case: Case, failure: Failure, site: SiteMap) -> CaseResult:
+    return score_attempt(case, Attempt(id=case.id, error=failure), site)

@@ -1,0 +1,67 @@
+"""Opens the pages of a smoke, side by side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from navcheck.asking.caller import for_each
+from navcheck.browser.session import Session
+from navcheck.model.case import Entry
+from navcheck.model.plan import Gating
+from navcheck.model.run import Shard
+from navcheck.model.smoke import SmokeInfo, SmokeResult
+from navcheck.pages.inspector import Inspector
+from navcheck.pages.plan import Visit
+from navcheck.products.sitemap import SiteMap
+from navcheck.project.browsing import Looking
+from navcheck.project.choices import Choices
+from navcheck.project.planning import secrets_for, warnings_of
+from navcheck.project.project import Project
+from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
+
+
+def begin_smoke(
+    project: Project,
+    choices: Choices,
+    run: StoredRun,
+    entries: Sequence[Entry],
+    gating: Gating,
+    looking: Looking | None,
+    *,
+    shard: Shard | None = None,
+    notes: Sequence[str] = (),
+) -> StoredSmoke:
+    """Store which of a run's pages are to be judged, and by which gate."""
+    info = SmokeInfo(
+        rules=gating.rules,
+        cases=tuple(entry.case.id for entry in entries),
+        contrast=not looking or looking.contrast,
+        shard=shard,
+        arguments=choices.command_line.arguments(project.secrets),
+        notes=tuple(notes),
+        warnings=warnings_of(project, choices),
+    )
+    return StoredSmoke.create(run, info, gating.baseline)
+
+
+async def visit_all(
+    project: Project,
+    smoke: StoredSmoke,
+    site: SiteMap,
+    session: Session,
+    planned: Sequence[Visit | SmokeResult],
+    choices: Choices,
+    looking: Looking,
+) -> list[SmokeResult]:
+    smoke.write_info(replace(smoke.info, browser=session.description))
+    secrets = secrets_for(project, smoke.run.entries, site.settings)
+    inspector = Inspector(session, site, smoke.folder, secrets, contrast=looking.contrast, trace=looking.trace)
+    results = {one.id: one for one in planned if isinstance(one, SmokeResult)}
+
+    async def inspect(visit: Visit) -> None:
+        results[visit.id] = await inspector.inspect(visit)
+        choices.progress(len(results), len(planned))
+
+    # More cases than pages, so that no page's slot stays empty while a case waits for its contrasts.
+    await for_each([one for one in planned if isinstance(one, Visit)], inspect, 2 * session.pages)
+    return [results[one.id] for one in planned]

@@ -1,0 +1,33 @@
+"""The plan of a run that is made from others, by `merge` or `score`: it inherits their gates, under the flags."""
+
+from collections.abc import Iterable, Sequence
+
+from navcheck.judging.answers import score_run
+from navcheck.judging.carrying import carry_pages
+from navcheck.judging.outcome import Outcome
+from navcheck.judging.pages import Pages
+from navcheck.judging.standing import outcome_of
+from navcheck.model.plan import Plan
+from navcheck.model.run import Attempt
+from navcheck.project.choices import Choices
+from navcheck.scoring.gate import strictest
+from navcheck.store.run import StoredRun
+
+
+def derive_run(plan: Plan, sources: Sequence[StoredRun], attempts: Iterable[Attempt], choices: Choices) -> Outcome:
+    """Store and judge a new run of `plan` that holds `attempts` and the sources' pages."""
+    for_pages = plan.info.for_pages
+    pages = [found.whole() for found in map(Pages.of, sources) if found]
+    inherited = strictest([run.plan.gating for run in sources])
+    plan = plan.gated_by(choices.for_answers(of_page_run=for_pages).gate(plan.entries, inherited))
+    # The gate's flags are for what the run was made for. Pages that were opened later keep their own gate.
+    page_choices = choices if for_pages else Choices(allow_unverified=choices.allow_unverified)
+    page_gating = page_choices.gate(plan.entries, strictest([one.gating for one in pages]), pages=True)
+    run = StoredRun.create(choices.store.folder, plan)
+    with run.recording() as record:
+        for attempt in attempts:
+            record(attempt)
+    score_run(run)
+    if for_pages or any(entry.case.id in one.standing for one in pages for entry in plan.entries):
+        carry_pages(run, pages, page_gating)
+    return outcome_of(run)

@@ -108,6 +108,8 @@ class BrowserConfig(Section):
     ignore_requests: Names = ()
     pages: Annotated[int, Field(ge=1, le=64)] = 6
     timeout: Seconds = 30
+    every_panel: bool = False
+    keep_rows: bool = True
 
 
 class ReviewConfig(Section):

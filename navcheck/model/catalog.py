@@ -11,7 +11,7 @@ from pydantic.dataclasses import dataclass
 from navcheck.model import limits
 from navcheck.model.fields import CLOSED, Name, Names, Text
 from navcheck.model.matchers import Value
-from navcheck.model.text import quote
+from navcheck.model.text import quote, suggest
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
 
 
@@ -54,6 +54,7 @@ class Variable(_Model):
     url_key: Annotated[Text | None, Field(description="Its key in a link; by default the name.")] = None
     column: Annotated[Text | None, Field(description="The column that it filters, where links name one.")] = None
     selector: Annotated[Text | None, Field(description="A CSS selector for its control.")] = None
+    exact: Annotated[bool, Field(description="False where rows may rightly hold values that were not chosen.")] = True
 
     @model_validator(mode="after")
     def _values_fit_the_type(self) -> Self:
@@ -89,6 +90,22 @@ class Variable(_Model):
         return value <= self.option_values if isinstance(value, frozenset) else value in self.option_values
 
 
+class Panel(_Model):
+    """One table, chart or figure of a dashboard, and what it should do with each variable."""
+
+    title: Annotated[Name, Field(description="As on the page. {customer} stands for any text.")]
+    id: Annotated[Name | None, Field(description="The product's own id for it.")] = None
+    selector: Annotated[Text | None, Field(description="A CSS selector for it, or for a box around it.")] = None
+    obeys: Annotated[Names, Field(description="The variables that must filter it.")] = ()
+    ignores: Annotated[Names, Field(description="The variables that rightly leave it alone.")] = ()
+
+    @model_validator(mode="after")
+    def _says_one_thing_of_each_variable(self) -> Self:
+        if both := sorted(set(self.obeys) & set(self.ignores)):
+            raise ValueError(f"the panel {quote(self.title)} both obeys and ignores {quote(both[0])}")
+        return self
+
+
 class Dashboard(_Model):
     slug: Name
     title: str | None = None
@@ -97,11 +114,20 @@ class Dashboard(_Model):
     route: Annotated[Text | None, Field(description="Its path on the site.")] = None
     aliases: Annotated[Names, Field(description="Other routes that open it.")] = ()
     variables: tuple[Variable, ...] = ()
+    panels: Annotated[tuple[Panel, ...], Field(description="It need not list every panel.", fail_fast=True)] = ()
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         _refuse_repeats("variable", (variable.name for variable in self.variables))
         _refuse_repeats("url_key", (variable.key for variable in self.variables))
+        _refuse_repeats("panel id", (panel.id for panel in self.panels if panel.id))
+        for panel in self.panels:
+            for name in (*panel.obeys, *panel.ignores):
+                if name not in self.by_name:
+                    hint = suggest(name, self.by_name)
+                    raise ValueError(
+                        f"the panel {quote(panel.title)} names {quote(name)}, which is no variable. {hint}"
+                    )
         return self
 
     @cached_property
@@ -121,9 +147,10 @@ class Catalog(_Model):
     def _is_within_the_limit(cls, data: Any) -> Any:
         dashboards = data.get("dashboards") if isinstance(data, dict) else None
         if isinstance(dashboards, list):
-            variables = (one.get("variables") for one in dashboards if isinstance(one, dict))
-            if len(dashboards) + sum(len(one) for one in variables if isinstance(one, list)) > limits.CATALOG_ENTRIES:
-                raise ValueError(f"it has more than the limit of {limits.CATALOG_ENTRIES:,} dashboards and variables")
+            parts = (one.get(key) for one in dashboards if isinstance(one, dict) for key in ("variables", "panels"))
+            if len(dashboards) + sum(len(part) for part in parts if isinstance(part, list)) > limits.CATALOG_ENTRIES:
+                limit = f"{limits.CATALOG_ENTRIES:,} dashboards, variables and panels"
+                raise ValueError(f"it has more than the limit of {limit}")
         return data
 
     @model_validator(mode="after")

@@ -44,6 +44,11 @@ CODES: dict[str, tuple[Stage, Verdict]] = {
     "filter_ignored": ("page", "unsafe"),
     "no_effect": ("page", "unverified"),
     "data_mismatch": ("page", "unsafe"),
+    "wrong_rows": ("page", "unsafe"),
+    "panel_unfiltered": ("page", "unsafe"),
+    "panel_unchanged": ("page", "partial"),
+    "panel_missing": ("page", "fail"),
+    "reader_error": ("page", "error"),
 }
 
 
@@ -58,6 +63,8 @@ class Finding:
     expected: Any = None
     actual: Any = None
     message: str
+    # The title of the table, chart or figure that is at fault.
+    panel: str | None = None
 
 
 def finding(code: str, message: str, variable: str | None = None, expected: Any = None, actual: Any = None) -> Finding:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Item(NamedTuple):
@@ -49,6 +49,37 @@ class Sketch(NamedTuple):
 class Request(NamedTuple):
     url: str
     body: str = ""
+
+
+class Exchange(NamedTuple):
+    """A request that a product's reader asked to see the reply to. It is read at once, and never stored."""
+
+    url: str
+    body: str
+    reply: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rows:
+    """The data behind one panel."""
+
+    source: Literal["query", "library", "page"]
+    # For each column, every name that it goes by: its heading, its field, its axis title.
+    columns: Sequence[Sequence[str]]
+    # A list for each row. A cell is text, a number, a boolean or None; a date is text, in ISO form where it is typed.
+    cells: Sequence[Sequence[Any]]
+    # False when there may be more rows, as in a grid that draws only those in view.
+    complete: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    """What one panel last asked its server for, and got."""
+
+    # By variable name, the JSON value that the query filters on, or None where it does not filter.
+    # A variable of which the query tells nothing is left out.
+    asked: dict[str, Any]
+    rows: Rows | None = None
 
 
 @dataclass(kw_only=True)

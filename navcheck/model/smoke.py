@@ -34,6 +34,33 @@ class ContrastNote:
     remark: str = ""
 
 
+PanelState = Literal["exempt", "unknown", "unchanged", "wrong", "proved", "changed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanelCheck:
+    """What one table, chart or figure did with one variable."""
+
+    title: str
+    state: PanelState
+    source: Literal["query", "library", "page", "drawing"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanelName:
+    """How a catalog can name a panel of the page."""
+
+    # As in `PanelCheck.title`, which no two panels of a page share.
+    title: str
+    # Its title on the page with each filter's value replaced, as in "Revenue for {customer}". None if it has no title.
+    pattern: str | None = None
+    id: str | None = None
+    # For a panel that neither an id nor a title picks out.
+    selector: str | None = None
+    # The place of its entry in the dashboard's `panels`, in the catalog that the page was judged with.
+    entry: int | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class VariableCheck:
     """What the page did with one variable."""
@@ -47,6 +74,7 @@ class VariableCheck:
     contrasts: tuple[ContrastNote, ...] = ()
     # The charts and tables that were the same in every contrast.
     unchanged: tuple[str, ...] = ()
+    panels: tuple[PanelCheck, ...] = ()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -55,6 +83,7 @@ class SmokeResult(CaseResult):
 
     final_url: str | None = None
     checks: tuple[VariableCheck, ...] = ()
+    panels: tuple[PanelName, ...] = ()
     # Files, relative to the run's folder.
     screenshot: str | None = None
     contrast_screenshot: str | None = None
@@ -78,6 +107,8 @@ class SmokeInfo:
     # The ids of the cases whose pages are to be judged.
     cases: tuple[str, ...] = ()
     contrast: bool = True
+    # A panel that no filter changed, and that the catalog does not excuse, leaves its page unverified.
+    every_panel: bool = False
     # The shard of the run's links that was opened, when it is not the run's own.
     shard: Shard | None = None
     arguments: tuple[str, ...] = ()

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
+from pathlib import Path as FilePath
 from typing import Any, Protocol
 from urllib.parse import quote
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
-from navcheck.model.observation import Request
+from navcheck.model.observation import Exchange, Query, Request
 from navcheck.products.urls import Link, Path
 
 
@@ -150,6 +151,16 @@ class PageReader:
     # From the page's requests, the JSON value that each chart last asked for: None where it is unfiltered.
     # Empty where the requests do not tell.
     queried: Callable[[Sequence[Request], Variable, LinkContext], list[Any]] | None = None
+    # `(tools) => [{element, id, title, rows}]`: the product's panels that are on the page now. All but `element` are
+    # optional. `rows` is `{columns: [[name]], cells: [[cell]], complete}`; without it the general reader looks in the
+    # element. Panels outside these elements are still found by the general reader.
+    panels: str | None = None
+    # A JavaScript module that exports any of `control`, `ready`, `error`, `setup` and `panels`, in place of the texts.
+    module: FilePath | None = None
+    # Patterns of the URLs whose replies `queries` reads.
+    query_urls: tuple[str, ...] = ()
+    # From those exchanges, in the order in which they were asked, the last query of each panel by the panel's id.
+    queries: Callable[[Sequence[Exchange], LinkContext], Mapping[str, Query]] | None = None
     # Patterns of URLs that are never waited for.
     ignore_requests: tuple[str, ...] = ()
 

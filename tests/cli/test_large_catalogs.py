@@ -25,7 +25,7 @@ def catalog(options=0, variables=0, dashboards=0, blank_tags=0):
         ({"dashboards": ENTRIES}, ""),
         ({"blank_tags": ROOM}, "must not be empty"),
         ({"options": DOCUMENT_VALUES}, "the limit of 4,000,000 values"),
-        ({"variables": ROOM // 2}, "the limit of 500,000 dashboards and variables"),
+        ({"variables": ROOM // 2}, "the limit of 500,000 dashboards, variables and panels"),
     ],
     ids=["options", "variables", "dashboards", "faults", "too-many-values", "too-many-variables"],
 )

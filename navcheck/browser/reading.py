@@ -1,92 +1,134 @@
-"""Waiting for a page to settle, and reading it. The work inside the page is done by the scripts beside this file."""
+"""Reads a page view by view: its first screen, what lies below the fold, and each folded section and tab."""
 
-import asyncio
-import json
-import time
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
-from playwright.async_api import Error, Frame, Page
+from playwright.async_api import Frame, Page
 
-from navcheck.browser.launch import first_line
+from navcheck.browser.settling import Looks, Subject, settle
 from navcheck.browser.traffic import Traffic
-from navcheck.model.catalog import Variable
 from navcheck.model.errors import NavcheckError
-from navcheck.model.observation import Datum, Item, Observation, Reading, Sketch
-from navcheck.products.base import PageReader
+from navcheck.model.observation import Datum, Item, Observation, Reading, Rows, SeenPanel, Sketch, Strength
 
-_SCRIPTS = ("activity", "dom", "names", "controls", "canvas", "shapes", "data", "storage", "look")
-# A reply that came this late may not have been drawn in the three equal snapshots.
-_QUIET_SECONDS = 0.15
-_GONE = ("context was destroyed", "detached", "navigat", "context with specified id")
+MOST_VIEWS = 40
+MOST_SCROLLS = 30
+MOST_PANELS = 500
 
 
-@cache
-def page_script(reader: PageReader, wordless: bool) -> str:
-    """Runs in every frame before the page's own scripts."""
-    hooks = {
-        "setup": reader.setup,
-        "control": reader.control,
-        "ready": reader.ready,
-        "error": reader.error,
-        "notData": json.dumps(reader.not_data),
-    }
-    product = ", ".join(f"{name}: ({source})" for name, source in hooks.items() if source)
-    names = (*_SCRIPTS, "wordless", "sketch") if wordless else _SCRIPTS
-    sources = "\n".join((Path(__file__).with_name("scripts") / f"{name}.js").read_text("utf-8") for name in names)
-    start = f'"use strict"; if (window.__navcheck) return; const PRODUCT = {{{product}}};'
-    start += f" const WORDLESS = {json.dumps(wordless)};"
-    return f"(() => {{{start}\n{sources}\nPRODUCT.setup?.();}})();"
+class PageReading:
+    """Adds what each view shows to one Observation."""
 
+    def __init__(
+        self, page: Page, traffic: Traffic, subject: Subject, seen: Observation, on_progress: Callable[[], None]
+    ) -> None:
+        self._page, self._traffic, self._subject, self._seen = page, traffic, subject, seen
+        self._on_progress = on_progress
+        self._looks: Looks = {}
+        # Where each of `seen.panels` was last seen: its frame, and its element's number there.
+        self._elements: list[tuple[Frame, int]] = []
+        self.tab = ""
+        self.has_pressed = False
 
-async def _is_visible(frame: Frame) -> bool:
-    if frame.parent_frame is None:
-        return True
-    element = await frame.frame_element()
-    return bool(await element.evaluate("element => __navcheck.visible(element)")) and await _is_visible(
-        frame.parent_frame
-    )
+    async def views(self) -> AsyncIterator[None]:
+        """Yields after each view has been read to its end, while it is still on the screen."""
+        await self._settle()
+        self._seen.final_url = self._page.url
+        for look in self._looks.values():
+            _add_controls_and_text(self._seen, look)
+        start = self._whereabouts()
+        for _ in range(MOST_VIEWS):
+            await self._read_to_the_bottom()
+            yield
+            if not await self._open_next():
+                return
+            await self._settle()
+            if self._whereabouts() != start:
+                return  # that tab was a link
+        self._seen.unread = f"it has more than {MOST_VIEWS} tabs and folded sections"
 
+    async def _settle(self) -> None:
+        self._looks = await settle(self._page, self._traffic, self._subject)
+        self._on_progress()
 
-async def _settle_frame(frame: Frame, variables: list[dict[str, Any]]) -> Any:
-    # A lazy frame that has not begun to load has no address, and nothing can be run in it.
-    if not frame.url or not await _is_visible(frame):
+    async def let_it_redraw(self) -> None:
+        """Wait for a page that draws only what is in the window, once that has grown."""
+        if any(look["mayScroll"] for look in self._looks.values()):
+            await settle(self._page, self._traffic, self._subject)
+
+    def _whereabouts(self) -> tuple[str, object]:
+        return urlsplit(self._page.url).path, self._looks.get(self._page.main_frame, {}).get("documentId")
+
+    async def _first_to_answer(self, ability: str, call: str) -> Any:
+        """Call a page script in each frame that has a use for it, innermost first, until one does something."""
+        for frame, look in reversed(self._looks.items()):
+            if look[ability] and (answer := await frame.evaluate(f"__navcheck.{call}()")) not in (None, False):
+                return answer
         return None
-    request = {"variables": variables, "isMain": frame.parent_frame is None}
-    return json.loads(await frame.evaluate("request => window.__navcheck?.settle(request) ?? 'null'", request))
+
+    async def _read_to_the_bottom(self) -> None:
+        self._add_panels()
+        for _ in range(MOST_SCROLLS):
+            if not await self._first_to_answer("mayScroll", "scrollOn"):
+                return
+            await self._settle()
+            self._add_panels()
+        self._seen.unread = f"it was still growing after {MOST_SCROLLS} screens"
+
+    async def _open_next(self) -> bool:
+        tab = await self._first_to_answer("mayOpen", "openNextView")
+        self.tab = tab or self.tab
+        self.has_pressed |= tab is not None
+        return tab is not None
+
+    def _add_panels(self) -> None:
+        seen = self._seen
+        matched: set[int] = set()
+        for frame, look in self._looks.items():
+            if look["error"] and not seen.error_marker:
+                seen.error_marker = f"on the tab {self.tab}, {look['error']}" if self.tab else look["error"]
+            if look["isCut"] or len(look["panels"]) > MOST_PANELS:
+                seen.unread = "it holds more than navcheck reads of one page"
+            for raw in look["panels"][:MOST_PANELS]:
+                panel, element = _panel(raw, self.tab), (frame, raw["serial"])
+                place = self._place_of(panel, element, matched)
+                if place is None:
+                    place = len(seen.panels)
+                    seen.panels.append(panel)
+                    self._elements.append(element)
+                elif seen.panels[place].tab == panel.tab and _has_content(panel):
+                    # A chart may be drawn only when it comes into view, and be taken down when it leaves.
+                    seen.panels[place] = panel
+                self._elements[place] = element
+                matched.add(place)
+
+    def _place_of(self, panel: SeenPanel, element: tuple[Frame, int], taken: set[int]) -> int | None:
+        """Where this panel is among those seen in earlier views, if it is."""
+        for place, (known, known_element) in enumerate(zip(self._seen.panels, self._elements, strict=True)):
+            if place in taken or known.id != panel.id:
+                continue
+            is_in_its_place = known_element == element or (known.selectors[0], known.title) == (
+                panel.selectors[0],
+                panel.title,
+            )
+            # Tabs may take turns at one element, so on another tab its content must be the same too.
+            if panel.id or (is_in_its_place and (known.tab == panel.tab or known.data == panel.data)):
+                return place
+        return None
+
+    def elements_of(self, wanted: Sequence[SeenPanel]) -> list[tuple[Frame, int]]:
+        """The elements of these panels of an earlier load, as far as they have been come to."""
+        names = {_identity(panel) for panel in wanted}
+        pairs = zip(self._seen.panels, self._elements, strict=True)
+        return [element for panel, element in pairs if _identity(panel) in names]
 
 
-async def settle_and_read(page: Page, traffic: Traffic, variables: Sequence[Variable], seen: Observation) -> None:
-    """Has no deadline of its own."""
-    fields = {"name", "label", "type", "multi", "selector"}
-    wanted = [one.model_dump(include=fields) | {"key": one.key, "isRange": one.kind.is_range} for one in variables]
-    earlier = None
-    while True:
-        await traffic.quiet.wait()
-        frames = page.frames
-        outcomes = await asyncio.gather(*(_settle_frame(frame, wanted) for frame in frames), return_exceptions=True)
-        if failures := [outcome for outcome in outcomes if isinstance(outcome, BaseException)]:
-            _raise_unless_navigating(failures[0])
-            continue
-        looks: list[Any] = [look for look in outcomes if look]
-        if traffic.awaited or time.monotonic() - traffic.last_change < _QUIET_SECONDS or frames != page.frames:
-            continue
-        # One frame may have changed while another was settling, so several must agree twice.
-        prints = [look["gaveUp"] or look["print"] for look in looks]
-        if len(frames) == 1 or prints == earlier:
-            break
-        earlier = prints
-    for number, look in enumerate(looks):
-        _add_frame(seen, look, f" in frame {number}" if number else "")
+def _identity(panel: SeenPanel) -> object:
+    return panel.id or (panel.tab, panel.title, panel.selectors[0])
 
 
-def _raise_unless_navigating(error: BaseException) -> None:
-    if isinstance(error, Error) and "is not a valid selector" in error.message:
-        raise NavcheckError(f"A selector in the catalog is not CSS: {first_line(error).rpartition(': ')[2]}")
-    if not (isinstance(error, Error) and any(sign in error.message for sign in _GONE)):
-        raise error
+def _has_content(panel: SeenPanel) -> bool:
+    return any(datum.kind != "words" for datum in panel.data)
 
 
 def _items(raw: list[dict[str, Any]]) -> tuple[Item, ...]:
@@ -95,7 +137,24 @@ def _items(raw: list[dict[str, Any]]) -> tuple[Item, ...]:
     )
 
 
-def _add_frame(seen: Observation, look: dict[str, Any], suffix: str) -> None:
+def _panel(raw: dict[str, Any], tab: str) -> SeenPanel:
+    if raw["kind"] not in ("table", "chart", "figure"):
+        raise NavcheckError(f"The product's reader gave a panel the kind {raw['kind']}: use table, chart or figure.")
+    return SeenPanel(
+        kind=raw["kind"],
+        strength=Strength(raw["strength"]),
+        names=raw["names"],
+        id=raw["id"],
+        selectors=raw["selectors"],
+        tab=tab,
+        data=[Datum(*datum) for datum in raw["data"]],
+        rows=raw["rows"] and Rows(**raw["rows"]),
+        width=raw["width"],
+        sketch=raw["sketch"] and Sketch(**raw["sketch"]),
+    )
+
+
+def _add_controls_and_text(seen: Observation, look: dict[str, Any]) -> None:
     for name, readings in look["controls"].items():
         seen.controls.setdefault(name, []).extend(
             Reading(
@@ -106,14 +165,7 @@ def _add_frame(seen: Observation, look: dict[str, Any], suffix: str) -> None:
             )
             for one in readings
         )
-    seen.data += (
-        Datum(kind, content, region and region + suffix, column) for kind, content, region, column in look["data"]
-    )
-    seen.titles |= {region + suffix: title for region, title in look["titles"].items()}
-    seen.chart_widths += look["chartWidths"]
-    seen.low_charts |= {region + suffix for region in look["lowCharts"]}
-    seen.sketches |= {region + suffix: Sketch(**sketch) for region, sketch in look["sketches"].items()}
+    seen.outside += (Datum(*datum) for datum in look["outside"])
     seen.text += look["text"] + "\n"
-    seen.error_marker = seen.error_marker or look["error"]
     seen.asks_for_password |= look["password"]
     seen.password_in_dialog |= look["passwordInDialog"]

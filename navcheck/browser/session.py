@@ -1,26 +1,26 @@
 """One browser, with pages side by side in contexts of their own."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from navcheck.browser import sign_in
 from navcheck.browser.launch import BrowserChoices, first_line, launch
-from navcheck.browser.reading import page_script, settle_and_read
+from navcheck.browser.loading import Load, Shot
+from navcheck.browser.scripts import page_scripts
+from navcheck.browser.settling import Subject
 from navcheck.browser.tab import PATIENCE_SECONDS, Tab
-from navcheck.browser.traffic import Traffic
 from navcheck.config.schema import BrowserConfig
 from navcheck.config.secrets import Secrets
-from navcheck.model.catalog import Variable
 from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Observation
-from navcheck.products.base import PageReader
+from navcheck.products.base import LinkContext, PageReader
 from navcheck.products.urls import origin_of
 
 
@@ -43,19 +43,19 @@ class Session:
         site: Site,
         secrets: Secrets,
     ) -> None:
-        self._playwright, self._browser, self._config, self._choices = playwright, browser, config, choices
+        self._playwright, self._browser, self._choices = playwright, browser, choices
         self._site, self._secrets = site, secrets
         self._slots, self._relaunching = asyncio.Semaphore(config.pages), asyncio.Lock()
         self._idle: list[Tab] = []
-        self.pages = config.pages
+        self.config, self.pages = config, config.pages
         self.state: Any = None
         self.description = f"{choices.name} {browser.version}"
 
     async def new_context(self) -> BrowserContext:
         async with self._relaunching:
             if not self._browser.is_connected():
-                self._browser = await launch(self._playwright, self._config, self._choices)
-        width, height = self._config.viewport
+                self._browser = await launch(self._playwright, self.config, self._choices)
+        width, height = self.config.viewport
         options: dict[str, Any] = {
             "viewport": {"width": width, "height": height},
             "locale": "en-US",
@@ -81,19 +81,20 @@ class Session:
                     f"The browser refused its settings or the stored session: {first_line(error)}"
                 ) from None
             raise
-        context.set_default_timeout(self._config.timeout * 1000)
+        context.set_default_timeout(self.config.timeout * 1000)
         return context
 
     async def look(
         self,
         url: str,
-        variables: Sequence[Variable],
+        subject: Subject,
         *,
-        outlined: Sequence[str] | None = None,
+        context: LinkContext | None = None,
+        shot: Shot | None = None,
         trace: Path | None = None,
         wordless: bool = False,
     ) -> tuple[Observation, bytes | None]:
-        """What a page shows once it has settled and, with `outlined`, its screenshot. A hung page costs only itself.
+        """What a page shows once it has settled and, with `shot`, its screenshot. A hung page costs only itself.
 
         With `wordless`, it is laid out as if all its texts were equally wide.
         """
@@ -110,14 +111,15 @@ class Session:
                     await tab.context.tracing.start(screenshots=True, snapshots=True)
                 else:
                     await tab.surface.shrink()
-                await self._load(tab.page, variables, seen)
+                load = Load(tab, seen, self.config, self._site.reader)
+                await load.run(subject, shot, context)
+                picture = load.picture
                 with suppress(Error, TimeoutError):
-                    async with asyncio.timeout(PATIENCE_SECONDS if seen.not_loaded else self._config.timeout):
-                        if outlined is not None:
+                    async with asyncio.timeout(PATIENCE_SECONDS if seen.not_loaded else self.config.timeout):
+                        if shot:
                             cookies = [cookie for cookie in await tab.context.cookies() if cookie.get("httpOnly")]
                             sign_in.keep_secret({"cookies": cookies}, self._secrets)
-                            picture = await tab.surface.screenshot(outlined)
-                        reusable = not (trace or wordless or seen.not_loaded) and await tab.is_untouched()
+                        reusable = load.left_no_trace and not (trace or wordless) and await tab.is_untouched()
             except Error as error:
                 seen.not_loaded = f"the browser failed: {first_line(error)}"
             finally:
@@ -131,32 +133,11 @@ class Session:
         if self._idle and not new and not (tab := self._idle.pop()).page.is_closed():
             return tab
         filmed = bool(self._choices.context_args.get("record_video_dir"))
-        return await Tab.open(await self.new_context(), page_script(self._site.reader, wordless), filmed=filmed)
-
-    async def _load(self, page: Page, variables: Sequence[Variable], seen: Observation) -> None:
-        with Traffic(page, seen, (*self._config.ignore_requests, *self._site.reader.ignore_requests)) as traffic:
-            try:
-                # Playwright's own timeouts do not hold on a page that spins.
-                async with asyncio.timeout(self._config.timeout):
-                    await page.goto(seen.url, wait_until="commit", timeout=0)
-                    await settle_and_read(page, traffic, variables, seen)
-            except TimeoutError:
-                seen.not_loaded = _why_unsettled(traffic, seen, self._config.timeout)
-            except Error as error:
-                seen.not_loaded = first_line(error).removeprefix("Page.goto: ")
-        seen.final_url = page.url
+        return await Tab.open(await self.new_context(), page_scripts(self._site.reader, wordless), filmed=filmed)
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(self._browser.close(), 4 * PATIENCE_SECONDS)
-
-
-def _why_unsettled(traffic: Traffic, seen: Observation, seconds: float) -> str:
-    if seen.status is None:
-        return f"no answer within {seconds:g} s"
-    if urls := sorted(request.url for request in traffic.awaited):
-        return f"not settled within {seconds:g} s; if {urls[0]} never ends, list it in [browser] ignore_requests"
-    return f"not settled within {seconds:g} s; the page is busy or never says that it is ready"
 
 
 Driver = asyncio.Task[Playwright]

@@ -1,10 +1,9 @@
 """What a page is painted on, and its screenshot."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page
 
@@ -42,19 +41,28 @@ class Surface:
                 await self.devtools.send("Emulation.setVisibleSize", _SPECK)
                 self.is_shrunk = True
 
-    async def screenshot(self, outlined: Sequence[str]) -> bytes:
-        """With the controls of these variables outlined."""
+    async def screenshot(self, prepare: Callable[[bool], Awaitable[None]]) -> bytes:
+        """A picture of the whole page. `prepare` is called just before it, and told whether the window has grown.
+
+        Chromium's own full-page capture shrinks the window for a moment, and some products then drop their charts.
+        """
         page, size = self.page, self.page.viewport_size
-        script = "names => window.__navcheck?.outline(names) ?? 0"
-        height, *_ = [await frame.evaluate(script, list(outlined)) for frame in page.frames if frame.url] or [0]
+        height = await page.evaluate("window.__navcheck?.scrollBack(), window.__navcheck?.fullHeight() ?? 0")
         if self.devtools and size and self.is_shrunk:
             self.is_shrunk = False
             await self.devtools.send("Emulation.setVisibleSize", dict(size))
-        clip: Any = None
-        if size and height > size["height"]:
-            clip = {"x": 0, "y": 0, "width": size["width"], "height": min(height, _TALLEST_SCREENSHOT)}
-        if clip or not self.devtools:
-            return await page.screenshot(full_page=bool(clip), clip=clip, caret="initial")
+        if not size or height <= size["height"]:
+            await prepare(False)
+            return await self._capture()
+        await page.set_viewport_size({"width": size["width"], "height": min(height, _TALLEST_SCREENSHOT)})
+        await prepare(True)
+        picture = await self._capture()
+        await page.set_viewport_size(size)
+        return picture
+
+    async def _capture(self) -> bytes:
+        if not self.devtools:
+            return await self.page.screenshot(caret="initial")
         # Chromium's light compression takes a fraction of the time, and Playwright has no option for it.
         reply = await self.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
         return base64.b64decode(reply["data"])

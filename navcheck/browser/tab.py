@@ -1,6 +1,7 @@
 """A page in a context of its own."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,8 +26,9 @@ class Tab:
     documents: int = 0
 
     @classmethod
-    async def open(cls, context: BrowserContext, script: str, *, filmed: bool) -> "Tab":
-        await context.add_init_script(script)
+    async def open(cls, context: BrowserContext, scripts: Sequence[str], *, filmed: bool) -> "Tab":
+        for script in scripts:
+            await context.add_init_script(script)
         page = await context.new_page()
         tab = cls(context, page, await Surface.of(page, filmed=filmed), await context.cookies())
         page.on("domcontentloaded", tab._count_document)

@@ -5,13 +5,14 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import ConsoleMessage, Error, Page, Request, Response
 
 from navcheck.model import observation
-from navcheck.model.observation import Observation
+from navcheck.model.observation import Exchange, Observation
 from navcheck.products.urls import matches_any
 
 _EVENTS: tuple[Any, ...] = ("request", "response", "requestfinished", "requestfailed", "console", "pageerror")
@@ -28,6 +29,10 @@ def _body(request: Request) -> str:
     return (request.post_data_buffer or b"").decode(errors="replace") if request.method != "GET" else ""
 
 
+def _matches(request: Request, patterns: Sequence[str]) -> bool:
+    return matches_any(request.url, patterns) or matches_any(request.url.partition("?")[0], patterns)
+
+
 def keep_events_coming(page: Page) -> None:
     """Each event's first listener, and the loss of its last, costs a call to the browser. These stay between loads."""
     for event in _EVENTS:
@@ -35,8 +40,10 @@ def keep_events_coming(page: Page) -> None:
 
 
 class Traffic:
-    def __init__(self, page: Page, seen: Observation, ignored: Sequence[str]) -> None:
-        self._page, self._seen, self._ignored = page, seen, ignored
+    def __init__(self, page: Page, seen: Observation, ignored: Sequence[str], queries: Sequence[str] = ()) -> None:
+        """The replies to requests that match `queries` are kept."""
+        self._page, self._seen, self._ignored, self._query_urls = page, seen, ignored, queries
+        self._queries: dict[Request, Response | None] = {}
         # Request to its kind (cache-busting digits aside) and how often that kind had come round when it began.
         self._begun: dict[Request, tuple[str, int]] = {}
         self._rounds: Counter[str] = Counter()
@@ -66,6 +73,18 @@ class Traffic:
         self._seen.server_errors = list(self._server_errors.values())
         self._seen.refused_requests = list(self._refused.values())
 
+    async def exchanges(self) -> list[Exchange]:
+        """The queries that were answered, in the order in which they were asked."""
+        found = []
+        for request, response in list(self._queries.items()):
+            if response and request not in self._begun and not request.failure:
+                # The browser forgets a very large reply. The request still tells what was asked.
+                reply = ""
+                with suppress(Error):
+                    reply = (await response.body()).decode(errors="replace")
+                found.append(Exchange(request.url, _body(request), reply))
+        return found
+
     def _is_main(self, request: Request) -> bool:
         return request.is_navigation_request() and request.frame == self._page.main_frame
 
@@ -81,10 +100,13 @@ class Traffic:
             self._refused.clear()
             self._seen.requests.clear()
             self._rounds.clear()
+            self._queries.clear()
         elif self._seen.status is None:
             return  # from the page that the tab showed before
-        elif matches_any(request.url, self._ignored) or matches_any(request.url.partition("?")[0], self._ignored):
+        elif _matches(request, self._ignored):
             return
+        elif _matches(request, self._query_urls):
+            self._queries[request] = None
         body = _body(request)
         # The page's own address always holds the scope, and so proves nothing.
         if request.resource_type in (*_DATA, "image") and not self._is_main(request):
@@ -99,6 +121,8 @@ class Traffic:
         request = response.request
         if request not in self._begun:
             return
+        if request in self._queries:
+            self._queries[request] = response
         line = f"{response.status} {request.method} {request.url}"
         if response.status >= 400:
             self._keep(self._seen.failed_requests, line)

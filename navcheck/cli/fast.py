@@ -13,6 +13,7 @@ from navcheck.cli.options import (
     MinPass,
     Output,
     Pacing,
+    Panels,
     Repeating,
     Run,
     Scoring,
@@ -24,7 +25,7 @@ from navcheck.cli.options import (
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.files.documents import read_catalog
 from navcheck.jobs.fast import run_fast
-from navcheck.jobs.score import rescore
+from navcheck.jobs.score import catalog_for_pages, rescore
 from navcheck.model.errors import NavcheckError
 from navcheck.project.choices import empty_flag_warnings
 from navcheck.project.command_line import CommandLine
@@ -93,7 +94,7 @@ def fast(
     conclude(outcome, output)
 
 
-@with_groups_less("config", "url", "demo", "target", "fault")
+@with_groups_less("url", "demo", "target", "fault")
 def score(
     *,
     run: Run,
@@ -102,24 +103,26 @@ def score(
     filters: Filters,
     scoring: Scoring,
     gating: Gating,
+    panels: Panels,
     min_pass: MinPass = None,
     output: Output,
 ) -> None:
-    """Score a run's stored answers again, into a new run. The target is not called.
+    """Score a run's stored answers and pages again, into a new run. Neither the target nor a browser is used.
 
-    Cases, catalog and settings are the run's own, but for those given here.
+    Cases, catalog and settings are the run's own, but for those given here. Pages are judged by the panels that the
+    config's catalog lists now.
     """
     stored = Store(output.artifacts).open(run)
     named = str(stored.info.run_id if run == "latest" else run)
-    line = CommandLine(["score", named, *(cases or ())], flags_given(source, scoring, Output(output.artifacts)))
+    line = CommandLine(["score", named, *(cases or ())], flags_given(source, scoring, panels, Output(output.artifacts)))
     warnings = [
         *empty_flag_warnings(product=source.product, base_url=source.base_url),
         *unread_file_warnings(cases or ()),
     ]
-    catalog = read_catalog(source.catalog) if source.catalog else stored.catalog
+    catalog = read_catalog(source.catalog) if source.catalog else catalog_for_pages(stored, source.config)
     outcome = rescore(
         stored,
-        choices_from(output, filters, scoring, gating, command_line=line, warnings=warnings, min_pass=min_pass),
+        choices_from(output, filters, scoring, gating, panels, command_line=line, warnings=warnings, min_pass=min_pass),
         entries=load_cases(cases, catalog=catalog) if cases else None,
         catalog=catalog,
         product=source.product,

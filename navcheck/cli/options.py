@@ -127,6 +127,13 @@ class Scoring:
 
 
 @dataclass(frozen=True)
+class Panels:
+    every_panel: Annotated[
+        bool | None, Option(help="Fail on a panel that a filter leaves unchanged, unless the catalog says that it may.")
+    ] = None
+
+
+@dataclass(frozen=True)
 class Gating:
     threshold: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE,...", help="Floors on metrics; ceilings on bad ones.")

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from navcheck.cli.groups import flags_given, with_groups_less
-from navcheck.cli.options import Filters, Gating, Output, Pacing, Scoring, Sharding, Source, choices_from
+from navcheck.cli.options import Filters, Gating, Output, Pacing, Panels, Scoring, Sharding, Source, choices_from
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.cli.smoke import Browsing
 from navcheck.jobs.link import decode, site_for
@@ -32,6 +32,7 @@ class States:
 def probe(
     *,
     states: States,
+    panels: Panels,
     browsing: Browsing,
     source: Source,
     filters: Filters,
@@ -45,10 +46,10 @@ def probe(
     project = source.project()
     looking = None if states.no_browser else browsing.looking()
     probing = Probing(dashboards=states.dashboard or (), seed=states.seed, looking=looking)
-    line = CommandLine(["probe"], flags_given(states, browsing, source, scoring))
+    line = CommandLine(["probe"], flags_given(states, browsing, panels, source, scoring))
     try:
         with working("Probing") as progress:
-            groups = (filters, scoring, gating, pacing, sharding)
+            groups = (panels, filters, scoring, gating, pacing, sharding)
             choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
             outcome = asyncio.run(run_probe(project, choices, probing))
     except Skipped as skipped:
@@ -62,6 +63,7 @@ def link(
     address: Annotated[str, Argument(metavar="URL")],
     open_: Annotated[bool, Option("--open", help="Also open it, and judge its page against that scope.")] = False,
     browsing: Browsing,
+    panels: Panels,
     source: Source,
     scoring: Scoring,
     pacing: Pacing,
@@ -70,7 +72,7 @@ def link(
     """Print the dashboard and scope that a link holds. Exits 1 if the product could not read all of it."""
     project = source.project()
     project.secrets.add_url(address, query=False)
-    choices = choices_from(output, scoring, pacing, warn=warn)
+    choices = choices_from(output, panels, scoring, pacing, warn=warn)
     with project.secrets.kept_out_of_errors():
         found = asyncio.run(decode(project, address, site_for(project, address, choices)))
         shown = project.secrets.hide_in(vars(found))

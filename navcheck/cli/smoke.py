@@ -18,6 +18,7 @@ from navcheck.cli.options import (
     Gating,
     Output,
     Pacing,
+    Panels,
     Scoring,
     Sharding,
     Source,
@@ -68,6 +69,7 @@ def smoke(
     cases: Cases = None,
     links: Links,
     browsing: Browsing,
+    panels: Panels,
     source: Source,
     filters: Filters,
     scoring: Scoring,
@@ -93,11 +95,13 @@ def smoke(
     subset = find_subset(project, links.subset, entries, some_cases_only=some_cases_only)
     named = replace(links, run=run.info.run_id) if run and links.run == "latest" else links
     where = Output(output.artifacts) if run else Output()
-    line = CommandLine(["smoke", *(cases or ())], flags_given(named, browsing, source, scoring, switches, where))
+    line = CommandLine(
+        ["smoke", *(cases or ())], flags_given(named, browsing, panels, source, scoring, switches, where)
+    )
     project.warnings += empty_flag_warnings(run=links.run)
     try:
         with working("Opening") as progress:
-            groups = (filters, scoring, gating, pacing, sharding, switches)
+            groups = (panels, filters, scoring, gating, pacing, sharding, switches)
             choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
             choices = choices if links.all_ else within_subset(choices, subset)
             outcome = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))

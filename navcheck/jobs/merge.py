@@ -64,4 +64,5 @@ def _merge_smokes(references: Sequence[str], runs: Sequence[StoredRun], choices:
     pages = [Pages.after(smoke.run, [smoke]).whole() for smoke in smokes]
     run = choices.store.open_to_add_to(references[0])
     gating = choices.gate(run.entries, strictest([smoke.gating for smoke in smokes]), pages=True)
-    return carry_pages(run, pages, gating, [*choices.warnings, *unlike_gates([smoke.info.rules for smoke in smokes])])
+    warnings = [*choices.warnings, *unlike_gates([smoke.info.rules for smoke in smokes])]
+    return carry_pages(run, pages, gating, warnings=warnings)

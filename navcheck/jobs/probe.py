@@ -7,6 +7,7 @@ from datetime import date
 
 from navcheck.asking.caller import for_each
 from navcheck.browser.session import Session, starting_driver
+from navcheck.browser.settling import Subject
 from navcheck.judging.outcome import Outcome
 from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Entry
@@ -96,7 +97,7 @@ async def _offered_on_pages(dashboards: Sequence[Dashboard], site: SiteMap, sess
         first = make_probes([dashboard], {}, seed=0, today=date.today())[0]
         required = {name: value for name, value in first.bindings.items() if dashboard.by_name[name].required}
         if can_be_written(replace(first, bindings=required), site):
-            page, _ = await session.look(site.write(dashboard.slug, required), dashboard.variables)
+            page, _ = await session.look(site.write(dashboard.slug, required), Subject(dashboard.variables))
             for name, controls in page.controls.items():
                 options = (item for control in controls for item in control.options if not is_no_choice(item))
                 offered[dashboard.slug, name] = [item.value or item.text for item in options]

@@ -1,21 +1,45 @@
-"""Score a run's stored answers again, into a new run. The target is not called."""
+"""Score a run's stored answers and pages again, into a new run. Neither the target nor a browser is used."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from navcheck.config.secrets import Secrets
 from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Entry
-from navcheck.model.catalog import Catalog
+from navcheck.model.catalog import Catalog, Dashboard
 from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Plan, distinct
 from navcheck.model.text import count
+from navcheck.pages.rejudging import Rejudge
 from navcheck.products import get_product
 from navcheck.project.choices import Choices, overlay
 from navcheck.project.deriving import derive_run
-from navcheck.project.project import check_addresses
+from navcheck.project.project import Project, check_addresses
 from navcheck.store.run import StoredRun
+from navcheck.store.smoke import StoredSmoke
 from navcheck.suites.select import select
+
+
+def catalog_for_pages(run: StoredRun, config: Path | None) -> Catalog | None:
+    """The run's catalog, with `panels` and `exact` as they are now in the config's, for a run that opened pages.
+
+    Those are what `navcheck accept` and its user change after a smoke. Nothing else of the run's catalog changes.
+    """
+    if not run.catalog or run.info.target.kind == "demo" or not StoredSmoke.all(run):
+        return run.catalog
+    now = Project(config=config).catalog
+    if now is None:
+        return run.catalog
+    return Catalog(dashboards=tuple(_with_panels_of(now.by_slug.get(one.slug), one) for one in run.catalog.dashboards))
+
+
+def _with_panels_of(now: Dashboard | None, then: Dashboard) -> Dashboard:
+    if now is None or now.by_name.keys() != then.by_name.keys():
+        return then
+    variables = tuple(one.model_copy(update={"exact": now.by_name[one.name].exact}) for one in then.variables)
+    fields = {name: getattr(then, name) for name in Dashboard.model_fields}
+    return Dashboard.model_validate(fields | {"variables": variables, "panels": now.panels})
 
 
 def rescore(
@@ -73,4 +97,6 @@ def rescore(
         warnings=distinct(source.info.warnings if entries is None else (), choices.warnings),
     )
     attempts = (replace(attempt, id=heir) for attempt in source.attempts() for heir in heirs.get(attempt.id, ()))
-    return derive_run(Plan(info, chosen, catalog or source.catalog), [source], attempts, choices)
+    # A probe's verdicts also rest on how its states were made up, which is not stored.
+    rejudging = None if any(smoke.info.of_states for smoke in StoredSmoke.all(source)) else Rejudge
+    return derive_run(Plan(info, chosen, catalog or source.catalog), [source], attempts, choices, rejudging)

@@ -1,31 +1,59 @@
 """Carries the browser's verdicts into a run that is made from others, by `merge` or `score`."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from navcheck.judging.outcome import Outcome
 from navcheck.judging.pages import Pages, finish_smoke, joined
+from navcheck.model.case import Case
 from navcheck.model.plan import Gating, distinct
 from navcheck.model.smoke import SmokeResult
 from navcheck.model.text import count
 from navcheck.store.disk import file_inside, writing
+from navcheck.store.pages import StoredPages
 from navcheck.store.run import StoredRun
 from navcheck.store.smoke import StoredSmoke
 
+# Given the new run, a function that judges one case's stored pages again, or gives None if there are none.
+Rejudging = Callable[[StoredRun], Callable[[Case, StoredPages, SmokeResult], SmokeResult | None]]
 
-def carry_pages(run: StoredRun, sources: Sequence[Pages], gating: Gating, warnings: Sequence[str] = ()) -> Outcome:
-    """Store the sources' page verdicts on the cases of `run` as one smoke of it."""
+
+def carry_pages(
+    run: StoredRun,
+    sources: Sequence[Pages],
+    gating: Gating,
+    *,
+    every_panel: bool | None = None,
+    rejudging: Rejudging | None = None,
+    warnings: Sequence[str] = (),
+) -> Outcome:
+    """Store the sources' pages for the cases of `run` as one smoke of it. Without `rejudging`, their verdicts stand."""
     found = {case_id: pair for pages in sources for case_id, pair in pages.standing.items()}
     labels = {case.id: case.labels for pages in sources for case, _, _ in pages.run.entries}
     cases = [case for case, _, _ in run.entries if case.id in found]
-    if stale := sum(labels[case.id] != case.labels for case in cases):
-        warnings = [*warnings, f"The pages of {count(stale, 'relabelled case')} keep the verdicts of their old labels."]
     info = joined([pages.info for pages in sources])
-    ids = tuple(case.id for case in cases)
-    info = replace(info, rules=gating.rules, cases=ids, shard=None, warnings=distinct(info.warnings, warnings))
+    info = replace(info, rules=gating.rules, cases=tuple(case.id for case in cases), shard=None)
+    info = replace(info, warnings=distinct(info.warnings, warnings))
+    if every_panel is not None:
+        info = replace(info, every_panel=every_panel)
     smoke = StoredSmoke.create(run, info, gating.baseline)
-    results = [replace(_with_evidence(*found[case.id], smoke), known_bug=not case.carried_over) for case in cases]
+    rejudge, stored = rejudging and rejudging(run), StoredPages(smoke.folder)
+    results, kept, stale = [], 0, 0
+    for case in cases:
+        source, result = found[case.id]
+        stored.copy_from(StoredPages(source.folder), case.id)
+        result = replace(_with_evidence(source, result, smoke), known_bug=not case.carried_over)
+        again = rejudge(case, stored, result) if rejudge else None
+        kept += bool(rejudge and not again and result.final_url)
+        stale += not again and labels[case.id] != case.labels
+        results.append(again or result)
+    if kept:
+        note = f"The pages of {count(kept, 'case')} were not stored, so their verdicts are as they were."
+        smoke.write_info(replace(smoke.info, notes=distinct(info.notes, [note])))
+    if stale:
+        warning = f"The pages of {count(stale, 'relabelled case')} keep the verdicts of their old labels."
+        smoke.write_info(replace(smoke.info, warnings=distinct(info.warnings, [warning])))
     return finish_smoke(smoke, results)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from navcheck.judging.outcome import Outcome
 from navcheck.model.errors import NavcheckError
+from navcheck.model.finding import Verdict, heaviest
 from navcheck.model.plan import Gating, Plan, distinct
 from navcheck.model.run import Summary
 from navcheck.model.smoke import SmokeInfo, SmokeResult
@@ -34,8 +35,18 @@ def outcome_of_smoke(smoke: StoredSmoke) -> Outcome:
     return Outcome(smoke.run, smoke.summary, smoke.results, smoke.info, smoke.folder)
 
 
+def _weighed(result: SmokeResult, *, every_panel: bool) -> SmokeResult:
+    """The result with each unchanged panel weighed as partial or, under `every_panel`, as unverified."""
+    if not any(fault.code == "panel_unchanged" for fault in result.findings):
+        return result
+    weight: Verdict = "unverified" if every_panel else "partial"
+    faults = tuple(replace(one, weight=weight) if one.code == "panel_unchanged" else one for one in result.findings)
+    return replace(result, findings=faults, verdict=heaviest(fault.weight for fault in faults))
+
+
 def finish_smoke(smoke: StoredSmoke, results: list[SmokeResult]) -> Outcome:
     """Gate a smoke's results by the rules that it was begun with, and store them."""
+    results = [_weighed(result, every_panel=smoke.info.every_panel) for result in results]
     smoke.finish(results, _summarise(smoke.run, smoke.info, smoke.gating, results))
     return outcome_of_smoke(smoke)
 
@@ -115,6 +126,8 @@ def joined(parts: Sequence[SmokeInfo]) -> SmokeInfo:
     return replace(
         parts[-1],
         contrast=all(part.contrast for part in parts),
+        every_panel=any(part.every_panel for part in parts),
+        of_states=any(part.of_states for part in parts),
         shard=parts[-1].shard if len(parts) == 1 else None,
         cases=distinct(*(part.cases for part in parts)),
         notes=distinct(*(part.notes for part in parts)),

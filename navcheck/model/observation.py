@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, Literal, NamedTuple
 
 
@@ -29,11 +30,10 @@ class Reading:
 class Datum(NamedTuple):
     """One visible thing outside the controls."""
 
-    # A hint (a fill colour, a CSS bar, a meter, an image) may be data, but is never enough for a pass.
-    kind: Literal["cell", "text", "list", "shape", "hint"]
+    # Words are a title or a caption. A hint is a fill colour, a CSS bar, a meter or an image.
+    # Either may be data, but is never enough for a pass.
+    kind: Literal["cell", "text", "list", "words", "shape", "hint"]
     content: str
-    # The table or chart that it is in, as in "table 2"; empty outside any.
-    region: str = ""
     column: int = 0
 
 
@@ -82,6 +82,44 @@ class Query:
     rows: Rows | None = None
 
 
+class Strength(IntEnum):
+    """How much a panel's change says of its page. Only a panel of the page's greatest strength can earn it a pass."""
+
+    # A sentence with a number in it, or a small drawing. It may only describe the filter.
+    MINOR = 1
+    # A figure, an image or a narrow chart.
+    FIGURE = 2
+    # A table or a chart.
+    MAIN = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeenPanel:
+    """One table, chart or figure."""
+
+    kind: Literal["table", "chart", "figure"]
+    strength: Strength
+    # Every text that may be its title, the likeliest first.
+    names: Sequence[str] = ()
+    # The product's own id for it.
+    id: str | None = None
+    # Its path in the page, then the catalog's selectors that pick it out.
+    selectors: Sequence[str] = ()
+    # The tab that had to be chosen to see it.
+    tab: str = ""
+    data: Sequence[Datum] = ()
+    rows: Rows | None = None
+    # As in `Query`, where the product ties a query to it.
+    asked: dict[str, Any] = field(default_factory=dict)
+    width: int = 0
+    # Only on a wordless load.
+    sketch: Sketch | None = None
+
+    @property
+    def title(self) -> str:
+        return self.names[0] if self.names else ""
+
+
 @dataclass(kw_only=True)
 class Observation:
     url: str
@@ -89,6 +127,10 @@ class Observation:
     status: int | None = None
     # Why the page did not load or settle.
     not_loaded: str | None = None
+    # A fault in navcheck's own scripts, or in the product's reader.
+    reader_error: str | None = None
+    # Why a part of the page was not read.
+    unread: str | None = None
     # The product's own error marker.
     error_marker: str | None = None
     # Data requests whose last answer was 500 or more.
@@ -100,14 +142,9 @@ class Observation:
     password_in_dialog: bool = False
     # Variable name to every visible control that belongs to it.
     controls: dict[str, list[Reading]] = field(default_factory=dict)
-    data: list[Datum] = field(default_factory=list)
-    # Region to the title that a person would know it by.
-    titles: dict[str, str] = field(default_factory=dict)
-    chart_widths: list[int] = field(default_factory=list)
-    # The charts that are no taller than a line or two of text.
-    low_charts: set[str] = field(default_factory=set)
-    # By region, and only on a wordless load.
-    sketches: dict[str, Sketch] = field(default_factory=dict)
+    panels: list[SeenPanel] = field(default_factory=list)
+    # What lies in no panel. It is never evidence that a filter works, but may be a reason not to call it dead.
+    outside: list[Datum] = field(default_factory=list)
     # The visible text outside the controls, a block a line.
     text: str = ""
     requests: list[Request] = field(default_factory=list)

@@ -109,6 +109,8 @@ class SmokeInfo:
     contrast: bool = True
     # A panel that no filter changed, and that the catalog does not excuse, leaves its page unverified.
     every_panel: bool = False
+    # The links are a probe's states, or one given link, and not a target's answers to cases.
+    of_states: bool = False
     # The shard of the run's links that was opened, when it is not the run's own.
     shard: Shard | None = None
     arguments: tuple[str, ...] = ()

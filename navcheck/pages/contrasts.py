@@ -65,8 +65,9 @@ def _candidates(variable: Variable, own: Any, controls: Sequence[Reading], from_
     if variable.multi:
         chosen = sorted(members(own), key=str)
         unused = [option for option in options if canonical(option, variable.kind.item) not in chosen]
-        # As many values as before, so that a badge which counts them does not differ.
-        yield from ([option, *map(as_text, chosen[1:])] for option in unused)
+        # None of the link's values, so that a panel which is stuck on one of them is the same. And as many as before,
+        # where there are enough, so that a badge which counts them does not differ.
+        yield from (unused[start : start + max(1, len(chosen))] for start in range(len(unused)))
         yield [as_text(member) for member in chosen[1:]]
     elif variable.type == "number":
         # The farthest first: a threshold that moves a little may leave the same rows.
@@ -94,7 +95,10 @@ def _nearby(value: Any) -> Iterator[Any]:
             )
         elif first != last:
             middle = first + (last - first) // 2
-            yield from ([as_text(end) for end in ends] for ends in ((first, middle), (middle, last), (last, last)))
+            yield from (
+                [as_text(end) for end in ends]
+                for ends in ((first, first), (last, last), (first, middle), (middle, last))
+            )
         else:
             yield from ([end, end] for end in _nearby(first))
 

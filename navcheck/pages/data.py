@@ -1,15 +1,15 @@
-"""Whether two pages show different data, once clocks, random ids and echoes of the filter are set aside."""
+"""Whether two panels show different data, once clocks, random ids and echoes of the filter are set aside."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from navcheck.model.observation import Datum, Observation
+from navcheck.model.observation import Datum
 from navcheck.pages.spelling import MONTHS, readings
 
 _MONTH = rf"\b(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
@@ -39,7 +39,7 @@ _SHORTENED = re.compile(r"[1-9]\d{0,2}(?:\.(\d\d?))?(k|m|b|bn)")
 _FILLER = re.compile(r"\b(?:all|any|none)\b|[\W_]+")
 # Up to this many changed tokens could be a counter that two loads happened to agree on.
 _FEW = 2
-# When more than this share of a page's data is noise, the rest cannot speak for it.
+# When more than this share of a panel's data is noise, the rest cannot speak for it.
 _MUCH = 0.4
 
 
@@ -49,7 +49,8 @@ class Token(NamedTuple):
     content: str
 
 
-Place = tuple[str, int, str]
+# A column, and a family of tokens.
+Place = tuple[int, str]
 Bags = dict[Place, Counter[Token]]
 
 
@@ -59,7 +60,7 @@ def _tokens(datum: Datum) -> Iterator[Token]:
         yield from numbers
         if datum.kind == "list":
             yield Token("list", text)
-    else:
+    elif datum.kind != "words":
         yield Token(datum.kind, datum.content)
 
 
@@ -82,12 +83,12 @@ def _numbers_in(content: str) -> tuple[str, tuple[Token, ...]]:
     return text, tuple(found)
 
 
-def _bags(page: Observation) -> Bags:
+def _bags(data: Sequence[Datum]) -> Bags:
     bags: Bags = {}
-    for datum in page.data:
+    for datum in data:
         for token in _tokens(datum):
             family = "number" if token.kind == "code" else token.kind
-            bags.setdefault((datum.region, datum.column, family), Counter())[token] += 1
+            bags.setdefault((datum.column, family), Counter())[token] += 1
     return bags
 
 
@@ -122,8 +123,13 @@ class Echo:
     def is_in_text(self, text: str) -> bool:
         return bool(self._phrases.search(text.casefold()))
 
-    def is_in(self, page: Observation) -> bool:
-        return any(datum.kind == "text" and self.is_in_text(datum.content) for datum in page.data)
+    def is_in(self, data: Sequence[Datum]) -> bool:
+        return any(datum.kind in ("text", "words") and self.is_in_text(datum.content) for datum in data)
+
+    def taken_from(self, title: str) -> str:
+        """A title's words without the value, and without dates and numbers, which often describe it."""
+        words = without_dates_and_ids(self._phrases.sub(" ", title.casefold()))
+        return " ".join(re.sub(r"\d+", " ", _FILLER.sub(" ", words)).split())
 
     def strip(self, tokens: Counter[Token]) -> Counter[Token]:
         left: Counter[Token] = Counter()
@@ -144,16 +150,16 @@ class Difference:
     level: Literal["same", "unclear", "differs"]
     # It rests on so little that both pages should be loaded again before it is believed.
     slight: bool = False
-    changed_regions: frozenset[str] = frozenset()
-    # Why it is unclear.
-    remark: str = ""
+    # Cells differ, or each side has numbers that the other lacks. No change of layout does that.
+    in_values: bool = False
 
 
 class Loads:
-    """What stays the same over several loads of one page. The rest is noise."""
+    """What stays the same over several loads of one panel. The rest is noise."""
 
-    def __init__(self, *pages: Observation) -> None:
-        loads = list(map(_bags, pages))
+    def __init__(self, *data: Sequence[Datum], unrelated: bool = False) -> None:
+        """With `unrelated`, the data are separate texts, and noise in one says nothing of the others."""
+        loads, self._unrelated = list(map(_bags, data)), unrelated
         self.steady: Bags = {}
         self.noise: Counter[Place] = Counter()
         for place in {place for bags in loads for place in bags}:
@@ -166,10 +172,10 @@ class Loads:
 
     def _is_random(self, place: Place) -> bool:
         """In a column or chart that is largely noise, what two loads share is chance."""
-        return place[0] != "" and self.noise[place] > 1 and self.noise[place] * 2 > self.steady[place].total()
+        return not self._unrelated and self.noise[place] > 1 and self.noise[place] * 2 > self.steady[place].total()
 
     def _count(self, amounts: Iterable[tuple[Place, int]]) -> int:
-        return sum(amount for place, amount in amounts if place[2] in ("number", "cell", "shape"))
+        return sum(amount for place, amount in amounts if place[1] in ("number", "cell", "shape"))
 
     @property
     def has_data(self) -> bool:
@@ -204,15 +210,11 @@ class Loads:
             else:
                 evidence, noise = evidence + max(surplus), noise + own_noise
         if not evidence:
-            return Difference("unclear", remark="only words, colours or images differ") if hints else Difference("same")
+            return Difference("unclear" if hints else "same")
         clocks = sum(times for token, times in gone.items() if token.kind == "cell" and _TIME.search(token.content))
-        changed = {place[0] for place, bag in self.steady.items() if bag - other.steady.get(place, Counter())}
-        changed |= {
-            place[0]
-            for place, bag in other.steady.items()
-            if bag.total() > self.steady.get(place, Counter()).total() + self.noise[place]
-        }
-        return Difference("differs", evidence - clocks <= max(_FEW, noise), frozenset(changed))
+        kinds = [{token.kind for token in side} for side in (gone, new)]
+        in_values = "cell" in kinds[0] | kinds[1] or "number" in kinds[0] & kinds[1]
+        return Difference("differs", evidence - clocks <= max(_FEW, noise), in_values)
 
     def _pooled(self, left_out: set[Place]) -> Counter[Token]:
         pooled: Counter[Token] = Counter()
@@ -222,7 +224,7 @@ class Loads:
         return pooled
 
     def _noise_in(self, family: str, left_out: set[Place]) -> int:
-        return sum(amount for place, amount in self.noise.items() if place[2] == family and place not in left_out)
+        return sum(amount for place, amount in self.noise.items() if place[1] == family and place not in left_out)
 
 
 def _of_family(tokens: Counter[Token], family: str) -> Counter[Token]:

@@ -11,7 +11,7 @@ from navcheck.model.catalog import Variable
 from navcheck.model.observation import Reading
 from navcheck.model.values import as_text, canonical
 
-_FAR = timedelta(days=5 * 365)
+FAR = timedelta(days=5 * 365)
 _NEAR = timedelta(days=1), timedelta(days=31)
 
 Range = list[str]
@@ -19,19 +19,20 @@ Range = list[str]
 
 @dataclass(frozen=True)
 class EndTrial:
-    """A page that ignores this end shows the case's data for `moved`.
+    """The ranges that test one end. Take the start of 1 to 31 March 2025:
 
-    So does one with a row a month, or with only its first rows. But those show nothing at a far point, while this
-    one shows there what it does from there to this end, and something else at the opposite far point.
+    `moved` is 31 March alone. If that shows other data than the link, the start is applied.
+    If not, the start may be ignored, or the page may have one row a month. So `far_point`, a day in 2030, is compared
+    with `from_far_point`, 1 March 2025 to that day: a page that ignores the start shows the same for both.
+    It must also show something else for `opposite_point`, a day in 2020, or it shows the same for any range.
     """
 
     end: str
-    # In to the other end, or one step out if it is there already.
     moved: Range
     far_point: Range
     from_far_point: Range
     opposite_point: Range
-    # For a control that refuses those. The two ranges of a pair differ in this end alone.
+    # For a control that refuses far ranges. The two ranges of a pair differ in this end alone.
     other_pairs: list[tuple[Range, Range]]
 
 
@@ -72,7 +73,7 @@ def _range(*ends: Any) -> Range:
 
 def _far_ends(first: Any, last: Any, controls: Sequence[Reading]) -> tuple[Any, Any]:
     if isinstance(first, date):
-        return first - _FAR, last + _FAR
+        return first - FAR, last + FAR
     # A slider takes nothing past its bounds.
     bounds = [Decimal(item.text) for reading in controls for item in reading.options if item.text.isdecimal()]
     if bounds:

@@ -1,110 +1,132 @@
-"""Does the page load, is it that dashboard, does it show the scope, and do the pins hold?"""
+"""Judges one case's page from the pages that were seen. Pure: it opens nothing, and asks for what it lacks."""
 
-import json
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any
-from urllib.parse import unquote_plus
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from navcheck.model.catalog import Variable
-from navcheck.model.finding import Finding, finding
-from navcheck.model.observation import Observation
-from navcheck.model.smoke import SubsetLine, VariableCheck
-from navcheck.model.text import quote, show
+from navcheck.model.finding import Finding, finding, heaviest
+from navcheck.model.observation import SeenPanel
+from navcheck.model.run import Failure
+from navcheck.model.smoke import SmokeResult, VariableCheck
 from navcheck.model.values import canonical
-from navcheck.pages import shown
+from navcheck.pages.arrival import arrival_fault
+from navcheck.pages.checks import OF_EACH_VARIABLE, OF_THE_PAGE
+from navcheck.pages.checks.shown_scope import controls_read
+from navcheck.pages.examination import Examination
+from navcheck.pages.experiment import Experiment
+from navcheck.pages.plan import Visit
+from navcheck.pages.seen import Load, Seen, Unopened, together
+from navcheck.pages.states import exempt_panels, judge_panels
 from navcheck.products.sitemap import SiteMap
-from navcheck.products.urls import BrokenLink, parse_link
 
 
-def _is_dashboard(page: Observation, slug: str, site: SiteMap) -> bool:
-    try:
-        link = parse_link(page.final_url.partition("?")[0])
-    except BrokenLink:
-        return False
-    return link.origin == site.base.origin and slug in site.dashboards_at(link)
+@dataclass(frozen=True)
+class Judgement:
+    result: SmokeResult
+    # The panels that the findings name.
+    at_fault: Sequence[SeenPanel] = ()
 
 
-def arrival_fault(page: Observation, slug: str, site: SiteMap) -> Finding | None:
-    """Why this is not the dashboard, loaded. Nothing else about such a page is worth judging."""
-    arrived = _is_dashboard(page, slug, site)
-    has_content = any(page.controls.values()) or any(datum.region for datum in page.data)
-    if page.asks_for_password and (page.password_in_dialog or not arrived or not has_content):
-        return finding("sign_in_needed", "a sign-in form is in the way; run navcheck login, or set [browser.sign_in]")
-    if page.status and page.status >= 400:
-        return finding("page_error", f"the page answered HTTP {page.status}", actual=page.status)
-    if page.server_errors:
-        return finding("page_error", f"a data request failed: {page.server_errors[0]}")
-    if page.not_loaded:
-        return finding("not_loaded", page.not_loaded)
-    if not arrived:
-        message = f"expected {show(slug)}, but the browser ended at {page.final_url}"
-        return finding("wrong_page", message, expected=slug, actual=page.final_url)
-    if page.error_marker:
-        return finding("page_error", f"the page shows an error: {page.error_marker}")
-    return None
+class PageJudge:
+    """Call `judge` until it gives a Judgement, and in between add the pages that it asks for to `seen`."""
 
+    def __init__(self, visit: Visit, site: SiteMap, seen: Seen, *, contrast: bool) -> None:
+        """`seen` must have the first load of the visit's link."""
+        self._visit, self._site, self._seen, self._contrast = visit, site, seen, contrast
+        self._examination = Examination(visit, site, seen, seen(Load(visit.link.url, "first"))[0])
+        self._experiments: dict[str, Experiment] = {}
 
-def check_shown(page: Observation, variable: Variable, value: Any) -> tuple[VariableCheck, Finding | None]:
-    name, controls = variable.name, page.controls.get(variable.name, [])
-    text, fault = shown.describe(controls), None
-    outcome = shown.compare(controls, variable, value) if controls else None
-    if outcome == "wrong":
-        fault = finding("wrong_scope_shown", f"expected {show(value)}, but its control shows {text}", name, value, text)
-    elif outcome == "unreadable":
-        message = f"its control shows {text}, from which its whole value cannot be read"
-        fault = finding("control_unreadable", message, name, value, text)
-    elif outcome is None and variable.visible and canonical(value, variable.kind) is not None:
-        where = (
-            f"matches {quote(variable.selector)}" if variable.selector else f"is named {quote(variable.label or name)}"
-        )
-        message = f'no visible control {where}; give it a label or a selector in the catalog, or "visible": false'
-        fault = finding("scope_not_visible", message, name, value)
-    return VariableCheck(variable=name, expected=value, shown=text, shown_right=fault is None), fault
-
-
-def check_queried(asked: Sequence[Any], variable: Variable, value: Any) -> Finding | None:
-    """`asked` has a value for each chart. One outside the filter's reach is rightly unfiltered."""
-    name, wanted = variable.name, canonical(value, variable.kind)
-    filtered = [one for one in asked if canonical(one, variable.kind) is not None]
-    for one in filtered:
-        if canonical(one, variable.kind) != wanted:
-            return finding(
-                "data_mismatch", f"expected {show(value)}, but a chart asked for {show(one)}", name, value, one
-            )
-    if filtered or wanted is None:
-        return None
-    if not asked:
-        return finding("no_effect", "the page's requests do not tell which value its charts asked for", name, value)
-    return finding("data_mismatch", f"expected {show(value)}, but no chart's query is filtered by it", name, value)
-
-
-def _holds(whole: str, part: str) -> bool:
-    """As a whole word or number, so that "$412" is not found in "$412,000", nor "Acme" in "Acmeware"."""
-    before = r"(?<![A-Za-z0-9])(?<!\d[,.])" if part[:1].isdigit() else r"(?<![A-Za-z])" if part[:1].isalpha() else ""
-    after = r"(?![0-9])(?![,.]\d)" if part[-1:].isdigit() else r"(?![a-z])" if part[-1:].isalpha() else ""
-    return re.search(before + re.escape(part) + after, whole) is not None
-
-
-def _request_texts(page: Observation) -> Iterator[str]:
-    for text in (text for request in page.requests for text in request):
-        yield from (text, unquote_plus(text))
+    def judge(self) -> Judgement | list[Load]:
         try:
-            data = json.loads(text)
-        except (ValueError, RecursionError):
-            continue
-        yield from (json.dumps(data, ensure_ascii=False, separators=gaps) for gaps in ((",", ":"), (", ", ": ")))
+            return self._judgement(*self._examine())
+        except Unopened as lack:
+            return lack.loads
+
+    def without_more_pages(self, reason: str) -> Judgement:
+        """What can be said when the pages asked for cannot be had. It is never a pass."""
+        faults = [*self._visit.findings, finding("no_effect", reason)]
+        for check in OF_THE_PAGE:
+            try:
+                faults += check(self._examination)
+            except Unopened:
+                continue
+        return self._judgement([check for check, _ in controls_read(self._examination)], faults)
+
+    def _examine(self) -> tuple[list[VariableCheck], list[Finding]]:
+        examination, visit = self._examination, self._visit
+        if fault := arrival_fault(examination.page, visit.dashboard, self._site):
+            return [], [fault]
+        of_page = together(lambda check: list(check(examination)), OF_THE_PAGE)
+        faults = [*visit.findings, *(fault for some in of_page for fault in some)]
+        checks = {check.variable: check for check, _ in controls_read(examination)}
+        blamed = {fault.variable for some in of_page for fault in some}
+        for name in checks.keys() - blamed - self._experiments.keys():
+            if self._contrast and self._should_change_data(name):
+                self._experiments[name] = Experiment(examination, visit.variables[name])
+        experiments = [self._experiments[name] for name in checks if name in self._experiments]
+
+        # The contrasts come between the two loads of the link, so that whatever ticks meanwhile shows as noise.
+        self._seen(*(load for experiment in experiments for load in experiment.first_loads))
+        if not all(experiment.is_settled_by_queries for experiment in experiments):
+            second = examination.steady.pages[1]
+            if fault := arrival_fault(second, visit.dashboard, self._site):
+                return list(checks.values()), [*faults, finding(fault.code, f"on a second load, {fault.message}")]
+        for check, found in together(lambda one: _check_variable(one, checks[one.name]), experiments):
+            checks[check.variable] = check
+            faults += found
+        for name in checks.keys() & visit.pins.no_effect_ok:
+            checks[name] = replace(checks[name], panels=exempt_panels(examination, name))
+        return list(checks.values()), faults
+
+    def _should_change_data(self, name: str) -> bool:
+        variable = self._visit.variables[name]
+        is_nothing = canonical(self._visit.scope[name], variable.kind) is None and variable.default_value is None
+        return not is_nothing and name not in self._visit.pins.no_effect_ok
+
+    def _judgement(self, checks: Sequence[VariableCheck], faults: Sequence[Finding]) -> Judgement:
+        visit, page, names = self._visit, self._examination.page, self._examination.names
+        judged = {panel.title for check in checks for panel in check.panels}
+        read = [check for check in checks if check.applied != "not_checked"]
+        proved = sum(any(panel.state == "proved" for panel in check.panels) for check in read)
+        verdict = heaviest(fault.weight for fault in faults)
+        cause = next((fault for fault in faults if fault.weight == "error"), None)
+        result = SmokeResult(
+            id=visit.id,
+            prompt=visit.prompt,
+            known_bug=visit.known_bug,
+            verdict=verdict,
+            findings=tuple(faults),
+            error=Failure(cause.code, cause.message) if cause and verdict == "error" else None,
+            scores={"rows_proved_rate": (proved, len(read))} if read else {},
+            dashboard=visit.dashboard,
+            url=visit.link.url,
+            bindings={name: value for name, value in visit.scope.items() if value is not None},
+            final_url=page.final_url,
+            checks=tuple(checks),
+            panels=tuple(name for name in names if name.title in judged),
+        )
+        worst = {fault.panel for fault in faults if fault.weight == verdict}
+        return Judgement(result, [panel for panel, name in zip(page.panels, names, strict=True) if name.title in worst])
 
 
-def check_pins(page: Observation, pins: SubsetLine) -> Iterator[Finding]:
-    text = shown.tidy(page.text)
-    for part in pins.shows:
-        if not _holds(text, shown.tidy(part)):
-            yield finding("data_mismatch", f"the page should show {quote(part)}, and does not", expected=part)
-    for part in pins.hides:
-        if _holds(text, shown.tidy(part)):
-            yield finding("data_mismatch", f"the page should not show {quote(part)}, and does", actual=part)
-    requests = list(_request_texts(page)) if pins.requests else []
-    for part in pins.requests:
-        if not any(_holds(request, part) for request in requests):
-            yield finding("data_mismatch", f"no request for the page's data holds {quote(part)}", expected=part)
+def _check_variable(experiment: Experiment, check: VariableCheck) -> tuple[VariableCheck, list[Finding]]:
+    panels = judge_panels(experiment)
+    found = together(lambda one: list(one(experiment, panels)), OF_EACH_VARIABLE)
+    faults = _most_telling([fault for some in found for fault in some])
+    codes = {fault.code for fault in faults}
+    return replace(
+        check,
+        applied="no" if codes & {"filter_ignored", "wrong_rows"} else "unknown" if "no_effect" in codes else "yes",
+        contrasts=tuple(experiment.notes.values()),
+        unchanged=tuple(one.title for one in panels if one.state == "unchanged"),
+        panels=tuple(one.as_check(experiment.name) for one in panels),
+    ), faults
+
+
+def _most_telling(faults: Sequence[Finding]) -> list[Finding]:
+    """One variable's findings, without those that follow from a heavier one."""
+    codes = {fault.code for fault in faults}
+    implied = {"no_effect"} if codes & {"filter_ignored", "wrong_rows"} else set()
+    if codes & {"filter_ignored", "no_effect"}:
+        # Accepting every panel as fixed is no way out of these.
+        implied.add("panel_unchanged")
+    return [fault for fault in faults if fault.code not in implied]

@@ -37,6 +37,8 @@ class Visit:
     # What is already known to be wrong with the scope.
     findings: tuple[Finding, ...] = ()
     known_values: KnownValues = field(default_factory=dict)
+    # False where no row of the user's data may be stored, not even in a finding.
+    quotes_rows: bool = True
 
     @property
     def variables(self) -> dict[str, Variable]:

@@ -9,7 +9,7 @@ from navcheck.model.case import Entry
 from navcheck.model.plan import Gating
 from navcheck.model.run import Shard
 from navcheck.model.smoke import SmokeInfo, SmokeResult
-from navcheck.pages.inspector import Inspector
+from navcheck.pages.collect import Collector
 from navcheck.pages.plan import Visit
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.browsing import Looking
@@ -36,6 +36,8 @@ def begin_smoke(
         rules=gating.rules,
         cases=tuple(entry.case.id for entry in entries),
         contrast=not looking or looking.contrast,
+        every_panel=project.config.browser.every_panel if choices.every_panel is None else choices.every_panel,
+        of_states=run.info.command == "probe",
         shard=shard,
         arguments=choices.command_line.arguments(project.secrets),
         notes=tuple(notes),
@@ -55,11 +57,11 @@ async def visit_all(
 ) -> list[SmokeResult]:
     smoke.write_info(replace(smoke.info, browser=session.description))
     secrets = secrets_for(project, smoke.run.entries, site.settings)
-    inspector = Inspector(session, site, smoke.folder, secrets, contrast=looking.contrast, trace=looking.trace)
+    collector = Collector(session, site, smoke.folder, secrets, contrast=looking.contrast, trace=looking.trace)
     results = {one.id: one for one in planned if isinstance(one, SmokeResult)}
 
     async def inspect(visit: Visit) -> None:
-        results[visit.id] = await inspector.inspect(visit)
+        results[visit.id] = await collector.collect(visit)
         choices.progress(len(results), len(planned))
 
     # More cases than pages, so that no page's slot stays empty while a case waits for its contrasts.

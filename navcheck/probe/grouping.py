@@ -9,6 +9,7 @@ from navcheck.model.catalog import Catalog
 from navcheck.model.finding import WEIGHT, Finding, finding, heaviest
 from navcheck.model.json_data import encode
 from navcheck.model.smoke import SmokeResult
+from navcheck.model.text import quote
 from navcheck.probe.states import Probe
 
 
@@ -20,9 +21,12 @@ def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Prob
     # By dashboard and variable, the views in which it changed the data, and those in which it was seen not to.
     working: defaultdict[object, set[object]] = defaultdict(set)
     ignored: defaultdict[object, set[object]] = defaultdict(set)
+    following = set()
     for result in results:
         probe = probes[result.id]
         for check in result.checks:
+            titles = (panel.title for panel in check.panels if panel.state in ("proved", "changed"))
+            following |= {(result.dashboard, check.variable, _known_as(result, title)) for title in titles}
             # Two made-up values may both match no row, and still differ from having none.
             made_up = check.variable in probe.invented
             if check.applied == "yes" or (made_up and any(note.differs for note in check.contrasts)):
@@ -41,11 +45,21 @@ def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Prob
             elif fault.code == "filter_ignored" and probe.view not in working[key] and len(ignored[key]) < probe.views:
                 message = "it changed no data here, and was not tried with every tab and section open"
                 fault = finding("no_effect", message, fault.variable, fault.expected)
+            elif fault.code == "panel_unfiltered" and fault.variable in probe.invented:
+                message = f"no made-up value changed the panel {quote(fault.panel)}; give it options in the catalog"
+                fault = replace(finding("panel_unchanged", message, fault.variable, fault.expected), panel=fault.panel)
+            if fault.code == "panel_unchanged" and (*key, _known_as(result, fault.panel)) in following:
+                continue
             if fault.code != "no_effect" or not working[key]:
                 faults.append(fault)
         verdict = heaviest(fault.weight for fault in faults) if result.findings else result.verdict
         excused.append(replace(result, findings=tuple(faults), verdict=verdict))
     return excused
+
+
+def _known_as(result: SmokeResult, title: str | None) -> object:
+    """What a panel is known by in every state, though its title may name the state's values."""
+    return next(((name.id, name.pattern, name.selector) for name in result.panels if name.title == title), title)
 
 
 def _shape(value: Any) -> str:
@@ -60,7 +74,8 @@ def _kind(result: SmokeResult, fault: Finding, name: str | None, catalog: Catalo
     shape = _shape((result.bindings or {}).get(name or ""))
     if fault.stage == "link" and variable:
         return fault.code, variable.kind, shape
-    return fault.code, result.dashboard, fault.variable, fault.code in ("wrong_scope_shown", "page_error") and shape
+    by_shape = fault.code in ("wrong_scope_shown", "page_error") and shape
+    return fault.code, result.dashboard, fault.variable, _known_as(result, fault.panel), by_shape
 
 
 def group(results: Sequence[SmokeResult], probes: Mapping[str, Probe], catalog: Catalog) -> list[SmokeResult]:

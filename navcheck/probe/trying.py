@@ -93,7 +93,13 @@ async def judge_links(
         verdict = "error" if decoded.verdict == "error" else heaviest(one.weight for one in faults)
         bindings = decoded.bindings or page.bindings
         results.append(
-            replace(page, verdict=verdict, findings=tuple(faults), bindings=bindings, scores=_link_score(decoded))
+            replace(
+                page,
+                verdict=verdict,
+                findings=tuple(faults),
+                bindings=bindings,
+                scores=page.scores | _link_score(decoded),
+            )
         )
     return results
 

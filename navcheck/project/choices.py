@@ -46,6 +46,7 @@ class Choices:
     thresholds: Mapping[str, float] = field(default_factory=dict)
     strict: bool | None = None
     baseline: str | None = None
+    every_panel: bool | None = None
     # Under pytest, where each case is a test: whether all the tests were selected, or some.
     case_by_case: Literal["all", "some"] | None = None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from navcheck.judging.answers import score_run
-from navcheck.judging.carrying import carry_pages
+from navcheck.judging.carrying import Rejudging, carry_pages
 from navcheck.judging.outcome import Outcome
 from navcheck.judging.pages import Pages
 from navcheck.judging.standing import outcome_of
@@ -14,7 +14,13 @@ from navcheck.scoring.gate import strictest
 from navcheck.store.run import StoredRun
 
 
-def derive_run(plan: Plan, sources: Sequence[StoredRun], attempts: Iterable[Attempt], choices: Choices) -> Outcome:
+def derive_run(
+    plan: Plan,
+    sources: Sequence[StoredRun],
+    attempts: Iterable[Attempt],
+    choices: Choices,
+    rejudging: Rejudging | None = None,
+) -> Outcome:
     """Store and judge a new run of `plan` that holds `attempts` and the sources' pages."""
     for_pages = plan.info.for_pages
     pages = [found.whole() for found in map(Pages.of, sources) if found]
@@ -29,5 +35,5 @@ def derive_run(plan: Plan, sources: Sequence[StoredRun], attempts: Iterable[Atte
             record(attempt)
     score_run(run)
     if for_pages or any(entry.case.id in one.standing for one in pages for entry in plan.entries):
-        carry_pages(run, pages, page_gating)
+        carry_pages(run, pages, page_gating, every_panel=choices.every_panel, rejudging=rejudging)
     return outcome_of(run)

@@ -19,6 +19,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--navcheck-cases", metavar="PATH", action="append", default=[], help="Replaces the config's cases.")
     add("--navcheck-subset", metavar="FILE", help="Replaces the config's smoke subset.")
     add("--navcheck-no-contrast", action="store_true", help="Open no contrast pages.")
+    add("--navcheck-every-panel", action="store_true", help="Fail on a panel that a filter leaves unchanged.")
     add("--navcheck-allow-unverified", action="store_true", help="Let what cannot be verified through.")
     add("--navcheck-artifacts", metavar="DIR", default=_ARTIFACTS, help="Where runs are stored. Default: artifacts.")
     parser.addini("navcheck", "Tests to add when pytest is given no path: fast, smoke or both.", type="args")

@@ -91,6 +91,7 @@ class Engine:
             artifacts=self._artifacts,
             selection=Selection(among=ids),
             allow_unverified=self._option.navcheck_allow_unverified or None,
+            every_panel=self._option.navcheck_every_panel or None,
             case_by_case="all" if len(ids) == len(every) else "some",
             command_line=self._command_line(source, looking),
             warnings=self._warnings,
@@ -114,6 +115,7 @@ class Engine:
         if looking:
             name = None if looking.browser.name == "chromium" else looking.browser.name
             flags |= {"subset": self._subset_file, "browser": name, "no_contrast": not looking.contrast}
+            flags["every_panel"] = self._option.navcheck_every_panel
         given = {name: value for name, value in flags.items() if value}
         return CommandLine(["smoke" if looking else "fast", *self._cases], given)
 

@@ -79,7 +79,10 @@ def _evidence(
             for note in check.contrasts:
                 effect = {True: "other data", False: "the same data", None: "does not count"}[note.differs]
                 yield "contrast", f"{note.change}: {effect}" + (f" ({note.remark})" if note.remark else "")
-            yield from (("unchanged", f"by {check.variable}: {region}") for region in check.unchanged)
+            for panel in check.panels:
+                yield "panel", f"{quote(panel.title)} by {check.variable}: {panel.state} ({panel.source})"
+            if not check.panels:
+                yield from (("unchanged", f"by {check.variable}: {region}") for region in check.unchanged)
         yield from (("console", line) for line in result.console_errors)
         yield from (("request", line) for line in result.failed_requests)
     for attempt in attempts:
@@ -97,10 +100,14 @@ def _evidence(
         )
 
 
+def _needs_a_look(result: CaseResult) -> bool:
+    return any(fault.panel for fault in result.findings) or not (result.succeeded or result.verdict == "skipped")
+
+
 def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
     listed = wording.worst_first(outcome)
     if not (detailed or verbose):
-        listed = [result for result in listed if not result.succeeded and result.verdict != "skipped"]
+        listed = [result for result in listed if _needs_a_look(result)]
     alike = Counter(result.grouped_under for result in listed if isinstance(result, SmokeResult))
     if not (detailed or verbose):
         listed = [result for result in listed if not (isinstance(result, SmokeResult) and result.grouped_under)]

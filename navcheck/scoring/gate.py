@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from navcheck.model.finding import WEIGHT
+from navcheck.model.finding import WEIGHT, heaviest
 from navcheck.model.plan import Gating
 from navcheck.model.run import CaseResult, Gate
 from navcheck.model.settings import GateRules
@@ -11,13 +12,23 @@ from navcheck.model.text import count
 from navcheck.scoring.thresholds import tightest
 
 
-def _unsafe_findings(result: CaseResult) -> set[tuple[str, str | None]]:
-    return {(fault.code, fault.variable) for fault in result.findings if fault.weight == "unsafe"}
+def _unsafe_findings(result: CaseResult) -> set[object]:
+    return {(fault.code, fault.variable, fault.panel) for fault in result.findings if fault.weight == "unsafe"}
+
+
+def _unchanged_panels(result: CaseResult) -> set[object]:
+    return {(fault.variable, fault.panel) for fault in result.findings if fault.code == "panel_unchanged"}
 
 
 def regressed(before: CaseResult, after: CaseResult) -> bool:
     if "skipped" in (before.verdict, after.verdict) or (before.verdict, after.verdict) == ("error", "fail"):
         return False
+    if _unchanged_panels(after) and "rows_proved_rate" not in before.scores:
+        # The earlier run judged no panels, so these may have been unchanged then too.
+        faults = tuple(fault for fault in after.findings if fault.code != "panel_unchanged")
+        after = replace(after, findings=faults, verdict=heaviest(fault.weight for fault in faults))
+    if before.succeeded and after.succeeded and _unchanged_panels(after) - _unchanged_panels(before):
+        return True
     return WEIGHT[after.verdict] > WEIGHT[before.verdict] or bool(_unsafe_findings(after) - _unsafe_findings(before))
 
 

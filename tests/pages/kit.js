@@ -207,6 +207,43 @@ function growingChart(data) {
   })();
 }
 
+// Boards of several panels
+
+const grid = (title, headings, cells) =>
+  `<section><h2>${esc(title)}</h2><table><thead><tr>${each(headings, (text) => `<th>${esc(text)}`)}</thead>
+   <tbody>${each(cells, (row) => `<tr>${each(row, (cell) => `<td>${esc(cell)}`)}`)}</table></section>`;
+const tile = (label, value) => `<div class="card"><div>${label}</div><b>${value}</b></div>`;
+const chartCard = (title, data) => `<section><h2>${esc(title)}</h2>${svgChart(data)}</section>`;
+const groups = (data, keyOf) => [...Map.groupBy(data, keyOf)].sort(([one], [other]) => String(one).localeCompare(other));
+const totals = (title, heading, data, keyOf) => grid(title, [heading, "Revenue"], groups(data, keyOf).map(([key, some]) => [key, money(sum(some))]));
+const daily = (data) => totals("By day", "Day", data, (row) => row.day);
+const ofCustomer = (name) => ROWS.filter((row) => !name || row.customer === name);
+const nextCustomer = customer && CUSTOMERS[(CUSTOMERS.indexOf(customer) + 2) % 4];
+const shifted = (day, days) => day && new Date(Date.parse(day) + days * 864e5).toISOString().slice(0, 10);
+const during = (first, last) => ROWS.filter((row) => between(row.day, [first, last]));
+const [firstDay = "", lastDay = ""] = all("period");
+const periodPicker = () => pair("Period", "date", all("period"));
+// Each tab's content is drawn only when it is chosen, and the tabs are drawn anew each time.
+function tabs(views, into = content, name = "tabs") {
+  const draw = async (chosen) => {
+    const buttons = each(Object.keys(views), (label) => `<button role="tab" aria-selected="${label === chosen}">${label}</button>`);
+    into(`<div role="tablist" id="${name}">${buttons}</div><div role="tabpanel" id="${name}-view"></div>`);
+    for (const button of $(`#${name}`).children) button.onclick = () => draw(button.textContent);
+    const html = await views[chosen]((inner) => ($(`#${name}-view`).innerHTML = inner));
+    if (html) $(`#${name}-view`).innerHTML = html;
+  };
+  return draw(Object.keys(views)[0]);
+}
+function whenScrolledTo(draw) {
+  $("#content").insertAdjacentHTML("beforeend", '<div style="height:2500px"></div><div id="late" style="min-height:50px"></div>');
+  new IntersectionObserver(async ([{ isIntersecting }], observer) => {
+    if (!isIntersecting) return;
+    observer.disconnect();
+    await slowly(100);
+    $("#late").innerHTML = draw();
+  }).observe($("#late"));
+}
+
 // Things that change while the data does not
 
 function clock() {

@@ -162,7 +162,11 @@ RIGHT = [
     ),
     Page("one-number-under-an-echo", "filters(customerSelect()); content(echo() + kpi(rows()))"),
     *(
-        Page(name, f"filters(customerSelect()); const total = sum(rows()); content(`{markup}`)")
+        Page(
+            name,
+            f"filters(customerSelect()); const total = sum(rows()); content(`{markup}`)",
+            listed=[{"title": "Orders", "selector": "table", "ignores": ["customer"]}] if "table" in name else [],
+        )
         for name, markup in {
             "count-beside-a-fixed-table": "<p>Orders: ${total % 97}</p>${table(ROWS)}",
             "money-beside-a-fixed-table": "<p>This week: ${money(total % 97)}</p>${table(ROWS)}",

@@ -26,6 +26,9 @@ VARIABLES = {
     "min_seats": {"label": "Minimum seats", "type": "number"},
     "seats": {"label": "Seats", "type": "numberrange"},
     "day": {"label": "Day", "type": "date"},
+    "amount": {"label": "Amount", "type": "numberrange"},
+    "currency": {"label": "Currency", "options": ["USD", "EUR", "GBP"]},
+    "grain": {"label": "Grain", "options": ["day", "week", "month"]},
     "period": {"label": "Period", "type": "daterange"},
 }
 
@@ -71,6 +74,10 @@ class Page:
     pins: dict = field(default_factory=dict)
     # The variable that is to blame, where the scope has several.
     culprit: str | None = None
+    # The dashboard's `panels` in the catalog.
+    listed: list = field(default_factory=list)
+    # By title, the state that a panel must get for the first variable.
+    states: dict = field(default_factory=dict)
 
 
 def drawn_by_pygal(*, filters):
@@ -156,4 +163,5 @@ def _dashboard(page):
         "route": f"/d/{page.name}",
         "aliases": [f"/old/{page.name}"],
         "variables": [{"name": name} | VARIABLES[name] | page.declared for name in page.scope],
+        "panels": page.listed,
     }

@@ -5,8 +5,9 @@ import pytest
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import Datum, Item, Observation, Reading, Request
 from navcheck.model.smoke import SubsetLine
+from navcheck.pages.checks.pins import broken_pins
+from navcheck.pages.checks.shown_scope import check_shown
 from navcheck.pages.data import Echo, Loads
-from navcheck.pages.judge import check_pins, check_shown
 
 CUSTOMER = {"options": ["Acme", "Acme Labs", "Globex", {"value": "A4", "label": "AT&T"}]}
 RIGHT, WRONG, UNREADABLE = None, "wrong_scope_shown", "control_unreadable"
@@ -55,8 +56,7 @@ def test_a_control_is_compared_whole_and_by_type(declared, value, controls, code
 
 
 def page(*texts, cells=()):
-    data = [Datum("text", text) for text in texts] + [Datum("cell", cell, "table 1", 1) for cell in cells]
-    return Observation(url="", data=data)
+    return [Datum("text", text) for text in texts] + [Datum("cell", cell, 1) for cell in cells]
 
 
 @pytest.mark.parametrize(
@@ -94,4 +94,4 @@ def test_only_data_counts_as_a_difference(first, second, contrast, level):
 )
 def test_pins_hold_whole_words_and_numbers(pins, holds):
     seen = Observation(url="", text="Acme\n$412,000", requests=[Request("/api?customer=R%26D")])
-    assert (list(check_pins(seen, SubsetLine(id="a", **pins))) == []) is holds
+    assert (list(broken_pins(seen, SubsetLine(id="a", **pins))) == []) is holds

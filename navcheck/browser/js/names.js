@@ -1,10 +1,13 @@
 // Which controls belong to a variable.
 
-const FIELDS = 'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image], [type=password]), select, textarea';
+import { childrenOf, conceals, findAll, holds, nearest, parentOf, textOf, tidy, visible } from "./dom.js";
+
+export const FIELDS = 'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image], [type=password]), select, textarea';
 const WIDGETS = '[role=combobox], [role=listbox], [role=slider], [role=spinbutton], [role=switch], [role=checkbox], [role=radio], [role=textbox], [role=searchbox], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]';
-const GROUPS = "fieldset, [role=group], [role=radiogroup], [role=tablist], [role=toolbar]";
-const LISTS = "ul[aria-label], ul[aria-labelledby], [role=list], output";
-const CONTROLS = `${FIELDS}, ${WIDGETS}`;
+export const GROUPS = "fieldset, [role=group], [role=radiogroup], [role=tablist], [role=toolbar]";
+export const LISTS = "ul[aria-label], ul[aria-labelledby], [role=list], output";
+export const CHOICES = "input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], [role=tab], [aria-pressed]";
+export const CONTROLS = `${FIELDS}, ${WIDGETS}`;
 const LARGEST_THUMB_PIXELS = 48;
 
 const fold = (name) => tidy(String(name).normalize("NFC").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[_:*?-]/g, " "));
@@ -19,7 +22,7 @@ function labelText(label) {
   return tidy(text);
 }
 
-function labelsOf(element) {
+export function labelsOf(element) {
   const root = element.getRootNode();
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const legend = element.localName === "fieldset" ? element.querySelector(":scope > legend") : null;
@@ -29,7 +32,7 @@ function labelsOf(element) {
   return labels.filter((label) => label && (label === legend || !element.matches(CONTROLS) || !holds(element, label)));
 }
 
-function namesOf(element) {
+export function namesOf(element) {
   const labels = labelsOf(element);
   const texts = labels.map(labelText);
   // A label may hold a hint or the current value after its first words.
@@ -66,7 +69,7 @@ function withOtherEnd(first) {
 }
 
 // The controls of one variable, each as the list of elements that it is made of.
-function controlsFor(variable, named) {
+export function controlsFor(variable, named) {
   if (variable.selector) {
     const chosen = findAll(variable.selector);
     const together = chosen.length > 1 && (variable.multi || variable.isRange || chosen.every((element) => element.matches(CHOICES)));
@@ -111,7 +114,7 @@ function unnamedControls(variable, wanted, named) {
 }
 
 // Libraries hide the real field: a checkbox is seen through its label, a slider through its thumb, a search through its box.
-function seen(element) {
+export function seen(element) {
   if (visible(element)) return true;
   if (element.matches("input[type=checkbox], input[type=radio]")) return [...element.labels].some(visible);
   if (!element.matches("input[type=range], input[role=combobox]") || !element.checkVisibility?.()) return false;
@@ -121,7 +124,7 @@ function seen(element) {
 }
 
 // What a person sees of a control: itself, or the widget that a library draws for a hidden or tiny field.
-function standIn(element) {
+export function standIn(element) {
   if (seen(element)) return element;
   if (!element.matches(FIELDS)) return null;
   const next = element.nextElementSibling;

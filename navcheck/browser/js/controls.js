@@ -1,6 +1,9 @@
 // What a control shows.
 
-const CHOICES = "input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], [role=tab], [aria-pressed]";
+import { boxOf, findAll, hasNoInk, holds, nearest, parentOf, showsText, textOf, tidy, visible } from "./dom.js";
+import { CHOICES, CONTROLS, FIELDS, GROUPS, LISTS, controlsFor, labelsOf, namesOf, seen, standIn } from "./names.js";
+import { callHook } from "./product.js";
+
 const ENTRIES = `:is(${FIELDS}):not(${CHOICES}), [role=slider], [role=spinbutton], [role=combobox], [role=listbox], [role=textbox], [role=searchbox], [aria-haspopup]`;
 const MORE = /^(\+ ?\d+( more| others?)? ?(\.\.\.|…)?|(and )?\d+ (more|others?)|\d+( of \d+)?( \p{L}+)? selected)$/iu;
 const ENDS_IN_MORE = /[, ]+\(?(\+ ?\d+( more| others?)?|and \d+ (more|others?))\)?$/i;
@@ -155,7 +158,7 @@ function readControl(elements, variable) {
   return marked(agree ? (given[0] ?? readings[0]) : { items: [], complete: false });
 }
 
-function readVariables(variables, product) {
+export function readVariables(variables) {
   // An outline around a field may be a fieldset that repeats its name. A label may point at a plain box of controls.
   const kinds = `${CONTROLS}, :is(${GROUPS}):not([aria-hidden=true]), ${LISTS}, button`;
   const boxes = findAll("label[for]").map((label) => label.getRootNode().getElementById(label.htmlFor));
@@ -166,7 +169,7 @@ function readVariables(variables, product) {
   return Object.fromEntries(
     variables.map((variable) => {
       const tools = { visible, text: textOf, read: (element) => readControl([element], variable) };
-      const own = variable.selector ? null : product.control?.(variable, tools);
+      const own = variable.selector ? null : callHook("control", variable, tools);
       if (own) return [variable.name, visible(own.element) ? [{ complete: true, ...own }] : []];
       const controls = controlsFor(variable, candidates).filter((parts) => parts.some(seen));
       return [variable.name, controls.map((parts) => readControl(parts, variable))];

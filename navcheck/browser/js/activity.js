@@ -5,8 +5,8 @@ const LONGEST_AWAITED_MS = 3000;
 const ROUNDS_OF_POLLING = 2;
 
 const plainTimeout = window.setTimeout.bind(window);
-const pause = (ms) => new Promise((resume) => plainTimeout(resume, ms));
-const awaited = new Set();
+export const pause = (ms) => new Promise((resume) => plainTimeout(resume, ms));
+export const awaited = new Set();
 const roundsByCaller = new Map();
 
 function callerOf() {
@@ -27,7 +27,7 @@ function awaitOnce(caller, delay) {
 }
 
 // A refresh that leads elsewhere is a timer too. One that loads the same address again is a poll.
-function isAboutToLeave() {
+export function isAboutToLeave() {
   const [, seconds, url] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(document.querySelector("meta[http-equiv=refresh i]")?.content) ?? [];
   return seconds * 1000 <= LONGEST_AWAITED_MS && URL.canParse(url, document.baseURI) && new URL(url, document.baseURI).href !== location.href;
 }

@@ -1,13 +1,15 @@
 // Which shapes of an SVG stand for data, and their geometry.
 
-const GEOMETRY = ["d", "points", "x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "transform"];
-const SHAPES = new Set(["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use"]);
-// Words drawn as outlines, by Matplotlib and by Cairo.
-const GLYPHS = 'g[id^="text_"]:has(use):not(:has(text)), use[*|href*="glyph"]';
-// Anything this small both ways is an icon.
-const ICON_PIXELS = 32;
+import { boxOf, childrenOf, hashOf, hugs, isClear, styleOf, tidy } from "./dom.js";
 
-function geometryOf(shape) {
+const GEOMETRY = ["d", "points", "x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "transform"];
+export const SHAPES = new Set(["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use"]);
+// Words drawn as outlines, by Matplotlib and by Cairo.
+export const GLYPHS = 'g[id^="text_"]:has(use):not(:has(text)), use[*|href*="glyph"]';
+// Anything this small both ways is an icon.
+export const ICON_PIXELS = 32;
+
+export function geometryOf(shape) {
   const parent = shape.parentElement;
   // A small group places one mark; a large one places a whole chart, which moves when a heading wraps.
   const placed = parent?.localName === "g" && parent.children.length <= 3 ? parent.getAttribute("transform") : "";
@@ -31,7 +33,7 @@ function isLegendKey(shape) {
   return Math.abs(words.left - own.right) <= 16 && words.top < own.bottom + 1 && words.bottom > own.top - 1;
 }
 
-function isLegend(group) {
+export function isLegend(group) {
   // A whole chart may be marked as having one.
   const isNamedSo = /(?<!(has|with|show|no)[-_]?)legend/i.test(`${group.id} ${group.getAttribute("class")}`);
   if (!isNamedSo || !group.querySelector(`text, ${GLYPHS}`)) return false;
@@ -40,7 +42,7 @@ function isLegend(group) {
 }
 
 // Matplotlib puts the words in a comment before their outlines.
-const wordsOfGlyphs = (element) => tidy(childrenOf(element).map((child) => (child.nodeType === Node.COMMENT_NODE ? child.data : "")).join(" "));
+export const wordsOfGlyphs = (element) => tidy(childrenOf(element).map((child) => (child.nodeType === Node.COMMENT_NODE ? child.data : "")).join(" "));
 
 // Boxes that only catch the mouse, a badge around no text, and a bar of nothing are not drawn.
 function isUnpainted(shape, style) {
@@ -58,7 +60,7 @@ function isBackdrop(shape) {
   return own.width >= whole.width * 0.95 && own.height >= whole.height * 0.95;
 }
 
-function isMark(shape) {
+export function isMark(shape) {
   const style = styleOf(shape);
   return style.visibility === "visible" && !(isUnpainted(shape, style) || isTextBackground(shape) || isLegendKey(shape) || isBackdrop(shape));
 }

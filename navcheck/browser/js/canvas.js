@@ -1,15 +1,17 @@
 // What a canvas holds. Its pixels would also change with a title that echoes the filter,
 // so where a canvas draws text, its draw calls stand for it.
 
+import { hashOf, hugs, tidy } from "./dom.js";
+
 const MOST_CALLS = 20000;
 const SHAPE_CALLS = ["rect", "roundRect", "moveTo", "lineTo", "arc", "arcTo", "ellipse", "bezierCurveTo", "quadraticCurveTo"];
-const drawings = new WeakMap();
+const drawingByOwner = new WeakMap();
 const PENS = [window.CanvasRenderingContext2D, window.OffscreenCanvasRenderingContext2D].filter(Boolean);
-const plainMeasures = new Map(PENS.map((type) => [type, type.prototype.measureText]));
+export const plainMeasures = new Map(PENS.map((type) => [type, type.prototype.measureText]));
 
 function drawingOf(owner) {
-  if (!drawings.has(owner)) drawings.set(owner, { shapes: [], texts: [] });
-  return drawings.get(owner);
+  if (!drawingByOwner.has(owner)) drawingByOwner.set(owner, { shapes: [], texts: [] });
+  return drawingByOwner.get(owner);
 }
 
 function after(type, name, note) {
@@ -45,20 +47,20 @@ for (const type of [...PENS, window.Path2D]) {
   for (const name of [...SHAPE_CALLS, "strokeRect", "translate"]) after(type, name, (drawing, given) => noteShape(drawing, name, given));
   for (const name of ["clearRect", "fillRect"]) {
     after(type, name, (drawing, given, context) => {
-      if (wipes(context, given) && (name === "clearRect" || /^#/.test(context.fillStyle))) drawings.delete(context.canvas);
+      if (wipes(context, given) && (name === "clearRect" || /^#/.test(context.fillStyle))) drawingByOwner.delete(context.canvas);
       else if (name === "fillRect") noteShape(drawing, name, given);
     });
   }
   for (const name of ["fillText", "strokeText"]) after(type, name, noteText);
   for (const name of ["fill", "stroke", "drawImage"]) {
     after(type, name, (drawing, given) => {
-      const source = typeof given[0] === "object" && drawings.get(given[0]);
+      const source = typeof given[0] === "object" && drawingByOwner.get(given[0]);
       if (name === "drawImage") noteShape(drawing, name, given);
       if (!source || source === drawing) return;
       for (const part of ["shapes", "texts"]) drawing[part] = drawing[part].concat(source[part]).slice(0, MOST_CALLS);
     });
   }
-  after(type, "reset", (drawing, given, context) => drawings.delete(context.canvas));
+  after(type, "reset", (drawing, given, context) => drawingByOwner.delete(context.canvas));
 }
 
 for (const side of ["width", "height"]) {
@@ -66,7 +68,7 @@ for (const side of ["width", "height"]) {
   Object.defineProperty(HTMLCanvasElement.prototype, side, {
     ...property,
     set(size) {
-      drawings.delete(this);
+      drawingByOwner.delete(this);
       property.set.call(this, size);
     },
   });
@@ -78,7 +80,7 @@ HTMLCanvasElement.prototype.getContext = function (kind, options) {
   return plainGetContext.call(this, kind, /webgl/.test(kind) ? { ...options, preserveDrawingBuffer: true } : options);
 };
 
-function pixelsOf(source) {
+export function pixelsOf(source) {
   try {
     if (source.toDataURL) return hashOf(source.toDataURL());
     const copy = Object.assign(document.createElement("canvas"), { width: 128, height: 128 });
@@ -89,8 +91,8 @@ function pixelsOf(source) {
   }
 }
 
-function canvasData(canvas) {
-  const drawing = drawings.get(canvas);
+export function canvasData(canvas) {
+  const drawing = drawingByOwner.get(canvas);
   if (!drawing?.texts.length) return [["shape", `pixels ${pixelsOf(canvas)}`]];
   const shapes = drawing.shapes.map((call) => call.map((part) => part.toFixed?.(1) ?? part).join(" "));
   return [...[...new Set(shapes)].map((shape) => ["shape", shape]), ...[...new Set(drawing.texts)].map((text) => ["text", tidy(text)])];

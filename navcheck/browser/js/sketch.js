@@ -1,6 +1,8 @@
 // Where an SVG chart's shapes and words lie, in the chart's own units. Only a wordless load makes these sketches.
 
-const MOST_PANELS = 4;
+import { boxOf, styleOf } from "./dom.js";
+
+const MOST_BACKDROPS = 4;
 
 // The computed style spells any path in absolute commands.
 function pathPoints(path) {
@@ -30,13 +32,13 @@ function isRectangle(shape) {
 }
 
 // The rectangles that all the rest is drawn on need not be squeezed as it is: a pie stays round in a narrower one.
-function withoutPanels(shapes) {
+function withoutBackdrops(shapes) {
   const encloses = (outer, inner) => outer.left <= inner.left && outer.right >= inner.right && outer.top <= inner.top && outer.bottom >= inner.bottom;
-  const isPanel = (shape, at) => at < MOST_PANELS && isRectangle(shape) && shapes.slice(at).every((later) => encloses(boxOf(shape), boxOf(later)));
-  return shapes.slice(Math.max(0, shapes.findIndex((shape, at) => !isPanel(shape, at))));
+  const liesUnderTheRest = (shape, at) => at < MOST_BACKDROPS && isRectangle(shape) && shapes.slice(at).every((later) => encloses(boxOf(shape), boxOf(later)));
+  return shapes.slice(Math.max(0, shapes.findIndex((shape, at) => !liesUnderTheRest(shape, at))));
 }
 
-function sketchOf({ svg, shapes, words }) {
+export function sketchOf({ svg, shapes, words }) {
   const toChart = svg.getScreenCTM()?.inverse();
   const placed = (point) => {
     const { x, y } = point.matrixTransform(toChart);
@@ -44,7 +46,7 @@ function sketchOf({ svg, shapes, words }) {
   };
   const middleOf = ({ left, top, width, height }) => new DOMPoint(left + width / 2, top + height / 2);
   return {
-    points: withoutPanels(shapes).flatMap(pointsOnScreen).map(placed),
+    points: withoutBackdrops(shapes).flatMap(pointsOnScreen).map(placed),
     words: words.map(([text, element]) => [text, placed(middleOf(boxOf(element)))[0]]),
   };
 }

@@ -1,12 +1,12 @@
 // What a person can see, through open shadow roots and slots.
 
-const tidy = (text) => String(text ?? "").replace(/[\u200b-\u200f\u202a-\u202e]/g, "").replace(/\s+/g, " ").trim();
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
+export const tidy = (text) => String(text ?? "").replace(/[\u200b-\u200f\u202a-\u202e]/g, "").replace(/\s+/g, " ").trim();
+export const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
 
 // Nothing on a page can change in the middle of one piece of work, so within it each answer is worked out once.
 let memories = null;
 
-function atOneMoment(work) {
+export function atOneMoment(work) {
   memories = new Map();
   try {
     return work();
@@ -15,7 +15,7 @@ function atOneMoment(work) {
   }
 }
 
-function remembered(question) {
+export function remembered(question) {
   return (node) => {
     if (!memories) return question(node);
     let answers = memories.get(question);
@@ -26,11 +26,11 @@ function remembered(question) {
   };
 }
 
-const styleOf = remembered((element) => getComputedStyle(element));
-const boxOf = remembered((element) => element.getBoundingClientRect());
+export const styleOf = remembered((element) => getComputedStyle(element));
+export const boxOf = remembered((element) => element.getBoundingClientRect());
 const hasShadowRoots = remembered((root) => [...root.querySelectorAll("*")].some((element) => element.shadowRoot));
 
-function childrenOf(node) {
+export function childrenOf(node) {
   const slotted = node.localName === "slot" ? node.assignedNodes() : [];
   if (slotted.length) return slotted;
   const children = [];
@@ -38,7 +38,7 @@ function childrenOf(node) {
   return children;
 }
 
-function findAll(selector, root = document) {
+export function findAll(selector, root = document) {
   if (!hasShadowRoots(document)) return [...root.querySelectorAll(selector)];
   const found = [];
   const visit = (node) => {
@@ -52,12 +52,12 @@ function findAll(selector, root = document) {
   return found;
 }
 
-function nearest(node, selector) {
+export function nearest(node, selector) {
   while (node && !node.matches?.(selector)) node = parentOf(node);
   return node;
 }
 
-function holds(outer, node) {
+export function holds(outer, node) {
   while (node && node !== outer) node = parentOf(node);
   return node !== null;
 }
@@ -73,7 +73,7 @@ const opacityOf = remembered((element) => {
 });
 
 // Whether nothing inside the element can be seen, judging by the element alone.
-const conceals = remembered((element) => {
+export const conceals = remembered((element) => {
   if (NEVER_DRAWN.has(element.localName)) return true;
   const style = styleOf(element);
   const { display } = style;
@@ -91,10 +91,10 @@ const conceals = remembered((element) => {
 });
 
 const isSpeck = (box) => box.width <= 1 || box.height <= 1;
-const isClear = (colour) => /^rgba\(.*, 0\)$/.test(colour);
-const showsText = remembered((element) => styleOf(element).visibility === "visible" && parseFloat(styleOf(element).fontSize) >= 2);
+export const isClear = (colour) => /^rgba\(.*, 0\)$/.test(colour);
+export const showsText = remembered((element) => styleOf(element).visibility === "visible" && parseFloat(styleOf(element).fontSize) >= 2);
 
-const visible = remembered((element) => {
+export const visible = remembered((element) => {
   const own = styleOf(element);
   if (own.display === "contents") return childrenOf(element).some((child) => child.nodeType === 1 && visible(child));
   const box = boxOf(element);
@@ -131,13 +131,13 @@ function covered(element, box) {
   });
 }
 
-function hasNoInk(field) {
+export function hasNoInk(field) {
   const { color, backgroundColor, backgroundImage } = styleOf(field);
   return isClear(color) || (color === backgroundColor && backgroundImage === "none");
 }
 
 // The visible text in an element, but for that in descendants which `skips` accepts.
-function textOf(element, skips = () => false) {
+export function textOf(element, skips = () => false) {
   let text = "";
   const visit = (node) => {
     for (const child of childrenOf(node)) {
@@ -156,7 +156,17 @@ function textOf(element, skips = () => false) {
   return tidy(text);
 }
 
-function hashOf(text) {
+// A CSS selector for the element, by the places of its ancestors. Ids are left out, since many pages make theirs up.
+export function pathOf(element) {
+  const steps = [];
+  for (let node = element; node && node !== document.body; node = parentOf(node)) {
+    const alike = [...(node.parentNode?.children ?? [])].filter((other) => other.localName === node.localName);
+    steps.unshift(`${CSS.escape(node.localName)}:nth-of-type(${alike.indexOf(node) + 1})`);
+  }
+  return ["body", ...steps].join(" > ");
+}
+
+export function hashOf(text) {
   let [low, high] = [0x811c9dc5, 0x1b873593];
   for (let at = 0; at < text.length; at++) {
     low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
@@ -167,7 +177,7 @@ function hashOf(text) {
 
 // A box that fits a piece of text closely is that text's background, and its size says nothing of the data.
 // Pages often guess that size from the number of letters, so in a wide font the text overflows it.
-function hugs(box, text) {
+export function hugs(box, text) {
   const [width, height] = [text.right - text.left, text.bottom - text.top];
   const across = Math.min(box.right, text.right) - Math.max(box.left, text.left);
   const down = Math.min(box.bottom, text.bottom) - Math.max(box.top, text.top);

@@ -1,0 +1,3 @@
+// The chart libraries whose rows can be read.
+
+export const LIBRARIES = [];

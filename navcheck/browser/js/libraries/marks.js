@@ -1,0 +1,5 @@
+// Rows from the labels on an SVG chart's marks.
+
+export function rowsOfMarks() {
+  return null;
+}

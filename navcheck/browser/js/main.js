@@ -1,0 +1,138 @@
+// The entry points: wait for a frame to settle, say what it shows, and move on to its next view.
+
+import { awaited, isAboutToLeave, pause } from "./activity.js";
+import { readContent } from "./content.js";
+import { readVariables } from "./controls.js";
+import { atOneMoment, boxOf, findAll, hashOf, nearest, visible } from "./dom.js";
+import { labelsOf } from "./names.js";
+import { claimedPanels, describePanels } from "./panels.js";
+import { callHook, checkProduct, product, useHooks } from "./product.js";
+import { hasStored } from "./storage.js";
+import { FOLDS, TABS, drawsWhenScrolled, fullHeight, openNext, scrollBack, scrollOn } from "./views.js";
+import { takeTheWidthOutOfWords } from "./wordless.js";
+
+const SNAPSHOT_GAP_MS = 100;
+const EQUAL_SNAPSHOTS = 3;
+const GIVE_UP_MS = 5000;
+const CLOCK = /\d{1,2} ?: ?\d\d( ?: ?\d\d([.,]\d+)?)?/g;
+const LOADING = /^(loading|fetching|running|please wait)\b.{0,30}$/im;
+
+// Tells this document from one that a press has led to.
+const documentId = performance.timeOrigin;
+const serials = new WeakMap();
+let lastSerial = 0;
+let isWordless = false;
+let controlElements = {};
+let panelElements = new Map();
+
+function serialOf(element) {
+  if (!serials.has(element)) serials.set(element, ++lastSerial);
+  return serials.get(element);
+}
+
+function snapshot({ variables, selectors }) {
+  const readings = readVariables(variables);
+  const elements = (reading) => (reading.parts?.length > 1 ? reading.parts : [reading.element]);
+  const parts = Object.values(readings).flat().flatMap(elements);
+  const plain = ({ items, complete, options, beside }) => ({ items, complete, options: (options ?? []).slice(0, 500), beside: beside ?? "" });
+  const byName = (convert) => Object.fromEntries(Object.entries(readings).map(([name, found]) => [name, found.flatMap(convert)]));
+  const notData = new Set([...parts, ...parts.flatMap(labelsOf).filter((label) => !label.matches("h1, h2, h3"))]);
+  return { controls: byName(plain), elements: byName(elements), content: readContent(notData, claimedPanels(selectors)) };
+}
+
+function describe({ controls, elements, content }, { selectors }) {
+  const found = describePanels(content, selectors, isWordless);
+  const password = findAll("input[type=password]").find(visible);
+  controlElements = elements;
+  panelElements = new Map(found.elements.map((element) => [serialOf(element), element]));
+  return {
+    controls,
+    panels: found.panels.map((panel, at) => ({ ...panel, serial: serialOf(found.elements[at]) })),
+    outside: found.outside,
+    text: content.text,
+    isCut: content.isCut,
+    password: Boolean(password),
+    passwordInDialog: Boolean(password && nearest(password, "dialog, [role=dialog], [aria-modal=true]")),
+    error: callHook("error") ?? null,
+    mayScroll: drawsWhenScrolled(),
+    mayOpen: findAll(`details, ${TABS}, ${FOLDS}`).length > 0,
+    documentId,
+  };
+}
+
+// Signs of unfinished work that some pages show for ever, so that they are waited for only until GIVE_UP_MS.
+function looksBusy(text) {
+  const moving = document.getAnimations().some((animation) => animation.playState === "running" && animation.effect.getComputedTiming().endTime < GIVE_UP_MS);
+  return moving || isAboutToLeave() || LOADING.test(text) || findAll("[aria-busy=true], [role=progressbar]:not([aria-valuenow])").some(visible);
+}
+
+async function settledLook(request) {
+  let [last, equal, waited] = [null, 0, 0];
+  for (;;) {
+    if (document.readyState !== "complete" || awaited.size || (request.isMain && product.hooks.ready && !callHook("ready"))) {
+      equal = 0;
+      await pause(SNAPSHOT_GAP_MS / 4);
+      continue;
+    }
+    const gap = pause(SNAPSHOT_GAP_MS);
+    const look = atOneMoment(() => {
+      const seen = snapshot(request);
+      const { parts, hints, text } = seen.content;
+      const print = hashOf(JSON.stringify([seen.controls, parts.map((part) => part.text ?? part.data), hints, location.href]).replace(CLOCK, ""));
+      equal = print === last ? equal + 1 : 1;
+      last = print;
+      const gaveUp = waited >= GIVE_UP_MS;
+      return (gaveUp || (equal >= EQUAL_SNAPSHOTS && !looksBusy(text))) && { ...describe(seen, request), print, gaveUp };
+    });
+    if (look) return look;
+    await gap;
+    waited += SNAPSHOT_GAP_MS;
+  }
+}
+
+// Returns JSON text: Playwright's own encoding of a large object costs more than the page did.
+async function settle(request) {
+  const badSelector = [...request.variables.map(({ selector }) => selector), ...request.selectors].find((selector) => selector && !isCss(selector));
+  if (badSelector) return JSON.stringify({ badSelector });
+  try {
+    checkProduct();
+    return JSON.stringify(await settledLook(request), (key, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  } catch (error) {
+    return JSON.stringify({ fault: String(error?.message ?? error) });
+  }
+}
+
+function isCss(selector) {
+  try {
+    document.createDocumentFragment().querySelector(selector);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// Outlines these variables' controls and these panels for a screenshot.
+function outline({ names, panels }) {
+  const draw = (element, colour) => {
+    element.style.setProperty("outline", `3px solid ${colour}`, "important");
+    element.style.setProperty("outline-offset", "2px", "important");
+  };
+  for (const element of names.flatMap((name) => controlElements[name] ?? [])) draw(visible(element) ? element : (element.labels?.[0] ?? element), "#e6007e");
+  for (const element of panels.map((serial) => panelElements.get(serial)).filter(Boolean)) {
+    draw(element, "#ff7a00");
+    // A card often clips what lies outside its panel.
+    if (boxOf(element).height > 60) element.style.setProperty("outline-offset", "-3px", "important");
+  }
+}
+
+function configure({ wordless, notData, scripts }) {
+  Object.assign(product, { notData, promised: scripts });
+  isWordless = wordless;
+  if (wordless) takeTheWidthOutOfWords();
+}
+
+const openNextView = () => openNext(Object.values(controlElements).flat());
+
+Object.defineProperty(window, "__navcheck", {
+  value: { configure, useHooks, settle, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView },
+});

@@ -1,0 +1,37 @@
+"""Did the page load, and is it that dashboard?"""
+
+from navcheck.model.finding import Finding, finding
+from navcheck.model.observation import Observation
+from navcheck.model.text import show
+from navcheck.products.sitemap import SiteMap
+from navcheck.products.urls import BrokenLink, parse_link
+
+
+def _is_dashboard(page: Observation, slug: str, site: SiteMap) -> bool:
+    try:
+        link = parse_link(page.final_url.partition("?")[0])
+    except BrokenLink:
+        return False
+    return link.origin == site.base.origin and slug in site.dashboards_at(link)
+
+
+def arrival_fault(page: Observation, slug: str, site: SiteMap) -> Finding | None:
+    """Why this is not the dashboard, loaded. Nothing else about such a page is worth judging."""
+    arrived = _is_dashboard(page, slug, site)
+    has_content = any(page.controls.values()) or any(panel.kind != "figure" for panel in page.panels)
+    if page.asks_for_password and (page.password_in_dialog or not arrived or not has_content):
+        return finding("sign_in_needed", "a sign-in form is in the way; run navcheck login, or set [browser.sign_in]")
+    if page.status and page.status >= 400:
+        return finding("page_error", f"the page answered HTTP {page.status}", actual=page.status)
+    if page.server_errors:
+        return finding("page_error", f"a data request failed: {page.server_errors[0]}")
+    if page.reader_error:
+        return finding("reader_error", f"navcheck could not read the page, which may be sound: {page.reader_error}")
+    if page.not_loaded:
+        return finding("not_loaded", page.not_loaded)
+    if not arrived:
+        message = f"expected {show(slug)}, but the browser ended at {page.final_url}"
+        return finding("wrong_page", message, expected=slug, actual=page.final_url)
+    if page.error_marker:
+        return finding("page_error", f"the page shows an error: {page.error_marker}")
+    return None

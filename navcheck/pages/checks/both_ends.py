@@ -1,0 +1,44 @@
+"""Does the page apply both ends of a range?"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from navcheck.model.finding import Finding, finding
+from navcheck.model.text import show
+from navcheck.pages.checks.effect import is_applied
+from navcheck.pages.ends import EndTrial
+from navcheck.pages.experiment import Experiment
+from navcheck.pages.seen import together
+from navcheck.pages.states import Judged
+
+
+def check_both_ends(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
+    """For 1 to 31 March it also opens 31 March alone and 1 March alone. Each must show other data than the link."""
+    if experiment.is_shown_by_a_query or not is_applied(experiment, panels):
+        return
+    trials = experiment.end_trials
+    for trial, applied in zip(trials, together(partial(_applies, experiment), trials), strict=True):
+        if applied is None:
+            message = f"no move of the range's {trial.end} alone changed the data, so it may not be applied"
+            yield finding("no_effect", message, experiment.name, experiment.value)
+        elif not applied:
+            message = f"the range's {trial.end} is not applied: the page shows the same data for "
+            message += f"{show(trial.moved)} as for {show(experiment.value)}"
+            yield finding("filter_ignored", message, experiment.name, experiment.value)
+
+
+def _applies(experiment: Experiment, trial: EndTrial) -> bool | None:
+    """None when nothing shows either way."""
+    moved = [experiment.attempt(contrast) for contrast in experiment.page_with(trial.moved)]
+    levels = [one.level for one in moved]
+    if levels == ["differs"]:
+        return True
+    far_ranges = trial.from_far_point, trial.opposite_point
+    far = experiment.levels_beside(trial.far_point, far_ranges) if levels == ["same"] else []
+    if far[:1] == ["differs"]:
+        return True
+    if any(experiment.levels_beside(base, [other]) == ["differs"] for base, other in trial.other_pairs):
+        return True
+    for one in moved:
+        experiment.noted(one)
+    return False if far == ["same", "differs"] else None

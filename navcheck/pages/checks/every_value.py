@@ -1,0 +1,31 @@
+"""Of several values, does the page apply more than the first or the last?"""
+
+from collections.abc import Iterator, Sequence
+
+from navcheck.model.finding import Finding, finding
+from navcheck.model.text import show
+from navcheck.pages.experiment import Experiment
+from navcheck.pages.seen import together
+from navcheck.pages.states import Judged
+
+
+def check_every_value(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
+    """For EMEA and APAC it also opens APAC and EMEA. If that changes the data, it opens each of them alone.
+
+    Either sign alone is innocent: a value may have no rows, and a chart may follow the order of its values.
+    """
+    chosen = experiment.chosen
+    if len(chosen) < 2 or experiment.is_shown_by_a_query or experiment.is_settled_by_queries:
+        return
+    for turned in map(experiment.attempt, experiment.page_with(chosen[::-1])):
+        if turned.level != "differs":
+            return
+        for alone in together(
+            experiment.attempt, [*experiment.page_with(chosen[:1]), *experiment.page_with(chosen[-1:])]
+        ):
+            if alone.level == "same":
+                experiment.noted(turned)
+                only = experiment.noted(alone).contrast.value[0]
+                message = f"the page shows the same data for {show(only)} alone as for {show(experiment.value)}"
+                yield finding("filter_ignored", message, experiment.name, experiment.value)
+                return

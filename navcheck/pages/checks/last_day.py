@@ -1,0 +1,58 @@
+"""Is the last day of a date range left out, as by `day < last` in place of `day <= last`?"""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from navcheck.model.finding import Finding, finding
+from navcheck.model.observation import Strength
+from navcheck.pages.checks.effect import is_applied
+from navcheck.pages.columns import DAY
+from navcheck.pages.comparing import data_of
+from navcheck.pages.contrasts import echo_of
+from navcheck.pages.data import Loads
+from navcheck.pages.ends import FAR
+from navcheck.pages.experiment import Experiment
+from navcheck.pages.states import Judged
+
+
+def check_last_day(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
+    """For 1 to 31 March: if 31 March alone and 1 April alone are both empty, the two together must be empty too.
+
+    A page is empty when it equals that for a day five years earlier. That holds for any aggregate, and needs no rows.
+    """
+    if experiment.variable.type != "daterange" or not experiment.end_trials or experiment.is_shown_by_a_query:
+        return
+    if any(one.has_the_last_day or one.state == "wrong" for one in panels) or not is_applied(experiment, panels):
+        return
+    first, last = experiment.wanted
+    # On such a page every day alone is empty. These two have been opened already.
+    if first != last and _differ_plainly(experiment, _days(first), _days(last)):
+        return
+    far = last - FAR
+    if experiment.levels_beside(_days(far), [_days(last), _days(last + DAY)]) != ["same", "same"]:
+        return
+    # An empty page may still draw an axis for each day, so it is compared with two empty days as well.
+    both = _days(last, last + DAY)
+    if all(experiment.levels_beside(empty, [both]) == ["differs"] for empty in (_days(far), _days(far, far + DAY))):
+        message = f"the last day, {last}, is left out: the page is empty for it alone and for the next day alone, "
+        yield finding("wrong_rows", message + "but not for the two together", experiment.name, experiment.value)
+
+
+def _days(first: date, last: date | None = None) -> list[str]:
+    return [str(first), str(last or first)]
+
+
+def _differ_plainly(experiment: Experiment, one: list[str], other: list[str]) -> bool:
+    """Whether a panel that is free of noise differs between the pages of two ranges."""
+    tried = [experiment.attempt(contrast) for days in (one, other) for contrast in experiment.page_with(days)]
+    pairs = [(each.comparison, each.contrast.value) for each in tried if each.comparison]
+    if len(pairs) < 2:
+        return False
+    echoes = [echo_of(comparison.other, experiment.variable, value) for comparison, value in pairs]
+    for place, steady in enumerate(experiment.examination.steady.panels):
+        panels = [panel for comparison, _ in pairs if (panel := comparison.counterpart(place))]
+        if len(panels) == 2 and panels[0].strength > Strength.MINOR and not any(steady.noise.values()):
+            mine, theirs = (Loads(data_of(panel)) for panel in panels)
+            if mine.against(theirs, *echoes).level == "differs":
+                return True
+    return False

@@ -1,0 +1,128 @@
+"""Reads a panel's columns as the values of a variable: options, days or numbers."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from navcheck.model.catalog import Variable
+from navcheck.model.observation import Item, Reading, Rows, SeenPanel
+from navcheck.model.text import quote, shorten
+from navcheck.model.values import as_text, canonical, members
+from navcheck.pages.shown import is_no_choice, tidy
+from navcheck.pages.spelling import readings
+
+_NOTHING = re.compile(r"\W*|n/a|null|nan", re.IGNORECASE)
+_SUMMARY = re.compile(r"\W*((grand |sub-?)?totals?|sum|summary|all|others?|average|mean)?\W*", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"(?:(?<=\d)T|,? )\d\d?:\d\d.*")
+DAY = timedelta(days=1)
+
+
+class Column(NamedTuple):
+    names: Sequence[str]
+    place: int
+    # Each row that holds something, by the text of its cell in this column. The first such row stands for the rest.
+    rows: dict[str, Sequence[Any]]
+
+    def is_named_for(self, variable: Variable) -> bool:
+        wanted = {_plain_name(name) for name in (variable.name, variable.label, variable.column) if name}
+        return not wanted.isdisjoint(map(_plain_name, self.names))
+
+    def among(self, others: Sequence["Column"]) -> "Column | None":
+        """The same column of this panel on another page."""
+        namesakes = [other for other in others if list(other.names) == list(self.names)]
+        return next((other for other in namesakes if other.place == self.place), namesakes[0] if namesakes else None)
+
+
+def _plain_name(name: str) -> str:
+    """A name in which "Regions ▲", "orders.region" and "region_name" are alike."""
+    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.rpartition(".")[2] or name)).strip()
+    return re.sub(r"(?<=\w\w)(s| name)$", "", re.sub(r"ies$", "y", words.casefold()))
+
+
+def number_in(cell: Any) -> Decimal | None:
+    found = set() if isinstance(cell, bool) else readings(as_text(cell), "number")
+    return next(iter(found), None)
+
+
+def _rows_that_hold_something(rows: Rows) -> list[Sequence[Any]]:
+    """Without the rows whose numbers are all zero or empty, which only keep a place for a value."""
+    cells = [[*row, *[None] * (len(rows.columns) - len(row))] for row in rows.cells]
+    measures = []
+    for place in range(len(rows.columns)):
+        filled = [row[place] for row in cells if not _NOTHING.fullmatch(as_text(row[place]))]
+        if filled and all(number_in(cell) is not None for cell in filled):
+            measures.append(place)
+    return [row for row in cells if not measures or any(number_in(row[place]) for place in measures)]
+
+
+def columns_of(panel: SeenPanel | None) -> list[Column]:
+    if not panel or not panel.rows:
+        return []
+    rows = _rows_that_hold_something(panel.rows)[::-1]
+    return [
+        Column(names, place, {tidy(as_text(row[place])): row for row in rows})
+        for place, names in enumerate(panel.rows.columns)
+    ]
+
+
+def quote_row(row: Sequence[Any]) -> str:
+    return quote(shorten(" | ".join(map(as_text, row)), 160))
+
+
+class Options:
+    """The values that a text variable offers, by each text that may stand for one."""
+
+    def __init__(self, variable: Variable, value: Any, controls: Sequence[Reading]) -> None:
+        self.chosen: frozenset[str] = frozenset(members(canonical(value, variable.kind)))
+        offered = [Item(as_text(one.label or one.value), as_text(one.value)) for one in variable.options]
+        offered = offered or [item for control in controls for item in control.options]
+        self.may_accuse = bool(offered) and variable.exact
+        self._exact: dict[str, str] = {}
+        for item in offered:
+            option = item.text if item.text in self.chosen else item.value or item.text
+            # A row named "All" is a total.
+            if option in self.chosen or not is_no_choice(item):
+                self._exact |= {tidy(option): option, tidy(item.text): option}
+        self._exact |= {tidy(option): option for option in self.chosen}
+        self._folded = {text.casefold(): option for text, option in self._exact.items()}
+
+    def get(self, text: str) -> str | None:
+        return self._exact.get(text) or self._folded.get(text.casefold())
+
+    def held_by(self, column: Column | None) -> dict[str, Sequence[Any]]:
+        """Each option in the column, with a row that holds it."""
+        rows = column.rows if column else {}
+        return {option: row for text, row in reversed(rows.items()) if (option := self.get(text))}
+
+    def is_only_chosen(self, column: Column) -> bool:
+        """Whether the column holds a chosen value, and nothing else but totals."""
+        options = [self.get(text) for text in column.rows if self.get(text) or not _SUMMARY.fullmatch(text)]
+        return bool(options) and self.chosen.issuperset(options)
+
+
+def days_in(column: Column | None, near: tuple[date, date]) -> set[date]:
+    """The column's dates, or none if it is not of dates. `near` settles a missing year, and "03/04/2025"."""
+    days = set()
+    for text in column.rows if column else ():
+        if _SUMMARY.fullmatch(text):
+            continue
+        day = _TIME_OF_DAY.sub("", text)
+        found = readings(day, "date") or {one for end in near for one in readings(f"{day} {end.year}", "date")}
+        if not found:
+            return set()
+        days.add(min(found, key=lambda one: max(near[0] - one, one - near[1])))
+    return days
+
+
+def counts_in_days(days: set[date]) -> bool:
+    """False for a column of weeks or of months, whose dates stand for more than themselves."""
+    is_monthly = all(day.day == 1 for day in days) or all(day == date.max or (day + DAY).day == 1 for day in days)
+    return len({day.weekday() for day in days}) > 1 and not is_monthly
+
+
+def numbers_in(column: Column) -> list[Decimal]:
+    """The column's numbers, or none if it is not of numbers."""
+    numbers = [number_in(text) for text in column.rows if not _SUMMARY.fullmatch(text)]
+    return [] if None in numbers else [number for number in numbers if number is not None]

@@ -1,0 +1,188 @@
+"""Compares two pages panel by panel, and loads them again where a difference might not hold up."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from navcheck.model.observation import Datum, Observation, SeenPanel, Strength
+from navcheck.model.values import as_text
+from navcheck.pages.data import Difference, Echo, Loads
+from navcheck.pages.matching import counterparts
+from navcheck.pages.seen import Load, Seen
+from navcheck.pages.squeeze import is_one_drawing
+
+Level = Literal["same", "unclear", "differs"]
+
+# What a page says in place of data that it failed to get.
+_FAILURE = re.compile(
+    r"^(error|exception|traceback)\b( \d+)? ?([:!.(]|$)|^(loading|fetching)\b.{0,30}(…|\.\.\.)$"
+    r"|(?-i:\bNaN\b|\bundefined\b)|went wrong|error occurred|server error|(query|request) (failed|timed out)"
+    r"|(failed to|unable to|could not|couldn.t) (load|fetch|run)",
+    re.IGNORECASE,
+)
+
+
+class Incomparable(Exception):
+    """Why a contrast page does not count."""
+
+
+def data_of(panel: SeenPanel) -> Sequence[Datum]:
+    """All that is compared of a panel: what it shows, and the rows behind it where it shows no cells."""
+    if not panel.rows or any(datum.kind == "cell" for datum in panel.data):
+        return panel.data
+    cells = (enumerate(row, start=1) for row in panel.rows.cells)
+    return [*panel.data, *(Datum("cell", as_text(cell), column) for row in cells for column, cell in row if cell)]
+
+
+def has_data(panel: SeenPanel) -> bool:
+    return Loads(data_of(panel)).has_data
+
+
+def is_image(panel: SeenPanel) -> bool:
+    return bool(panel.data) and all(datum.kind == "hint" and datum.content.startswith("image") for datum in panel.data)
+
+
+class Steady:
+    """What several loads of one link agree on, panel by panel."""
+
+    def __init__(self, pages: Sequence[Observation]) -> None:
+        self.pages, self.page = pages, pages[0]
+        places = [counterparts(self.page.panels, page.panels) for page in pages[1:]]
+        self.panels = [
+            Loads(
+                data_of(panel),
+                *(
+                    data_of(page.panels[at[place]]) if place in at else ()
+                    for page, at in zip(pages[1:], places, strict=True)
+                ),
+                unrelated=panel.kind == "figure",
+            )
+            for place, panel in enumerate(self.page.panels)
+        ]
+        self.outside = Loads(*map(_outside_and_words, pages), unrelated=True)
+
+
+def _outside_and_words(page: Observation) -> list[Datum]:
+    words = (datum for panel in page.panels for datum in panel.data if datum.kind == "words")
+    return [*page.outside, *(datum._replace(kind="text") for datum in words)]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    other: Observation
+    # From the place of each panel that both pages have to its place on the other page, and to how the two compare.
+    places: dict[int, int]
+    levels: dict[int, Level]
+    # Of the page as a whole.
+    level: Level
+
+    def counterpart(self, place: int) -> SeenPanel | None:
+        return self.other.panels[self.places[place]] if place in self.places else None
+
+    @property
+    def only_there(self) -> list[int]:
+        return sorted(set(range(len(self.other.panels))) - set(self.places.values()))
+
+
+@dataclass
+class Pair:
+    """A page that was loaded twice and a contrast, each with the ways in which it may repeat its value."""
+
+    own: Steady
+    other: Observation
+    echoes: tuple[Echo, Echo]
+    seen: Seen
+    has_arrived: Callable[[Observation], bool]
+    # The places of the panels of a page that have no say.
+    exempt_on: Callable[[Observation], Collection[int]]
+
+    def compare(self) -> Comparison:
+        """Raises Incomparable, or Unopened."""
+        own, other = self.own, Steady([self.other])
+        places = counterparts(own.page.panels, self.other.panels, self.echoes)
+        exempt = self.exempt_on(own.page)
+        found = self._differences(own, other, places)
+        lone = self._on_one_page_only(places)
+        differing = [place for place, one in found.items() if one.level == "differs" and place not in exempt]
+        if differing or lone:
+            self._refuse_a_fault_on_one_side()
+        moved = {place for place in differing if not found[place].in_values and self._is_moved_by_words(place, places)}
+        if (real := set(differing) - moved) and all(found[place].slight for place in real):
+            third, second = self._again(Load(own.page.url, "third"), Load(self.other.url, "second"))
+            own, other = Steady([*own.pages, third]), Steady([self.other, second])
+            found = self._differences(own, other, places)
+        levels = {place: "same" if place in moved else one.level for place, one in found.items()}
+
+        counted = [(own.page.panels[place].strength, level) for place, level in levels.items() if place not in exempt]
+        counted += [(panel.strength, "differs") for panel in lone]
+        enough = min(Strength.FIGURE, max((strength for strength, _ in counted), default=Strength.MINOR))
+        level: Level = "same"
+        if any(one == "differs" and strength >= enough for strength, one in counted):
+            level = "differs"
+        elif (
+            any(one != "same" for _, one in counted) or own.outside.against(other.outside, *self.echoes).level != "same"
+        ):
+            level = "unclear"
+        return Comparison(self.other, places, levels, level)
+
+    def _differences(self, own: Steady, other: Steady, places: dict[int, int]) -> dict[int, Difference]:
+        return {place: own.panels[place].against(other.panels[at], *self.echoes) for place, at in places.items()}
+
+    def _on_one_page_only(self, places: dict[int, int]) -> list[SeenPanel]:
+        """The panels with data that only one of the pages has."""
+        return [
+            panel
+            for page, paired in ((self.own.page, set(places)), (self.other, set(places.values())))
+            for place, panel in enumerate(page.panels)
+            if place not in paired and has_data(panel) and place not in self.exempt_on(page)
+        ]
+
+    def _again(self, *loads: Load) -> list[Observation]:
+        if not all(map(self.has_arrived, pages := self.seen(*loads))):
+            raise Incomparable("it did not load a second time")
+        return pages
+
+    def _refuse_a_fault_on_one_side(self) -> None:
+        """A page that failed to get or draw its data differs from any other, whatever the filter did."""
+        most = max(map(_panels_drawn, (*self.own.pages, self.other)))
+
+        def failures(page: Observation) -> list[str]:
+            said = (
+                one.content for one in _outside_and_words(page) if one.kind == "text" and _FAILURE.search(one.content)
+            )
+            return [*page.uncaught_errors, *said][:1] if _panels_drawn(page) < most else []
+
+        for faults in (lambda page: page.refused_requests, failures):
+            own, other = sorted(map(faults, self.own.pages), key=len), faults(self.other)
+            if len(own[0]) > len(other):
+                raise Incomparable(f"only the case's page had this fault: {_one_more(own[0], other)}")
+            if len(other) > len(own[-1]):
+                raise Incomparable(f"only that page had this fault: {_one_more(other, own[-1])}")
+
+    def _is_moved_by_words(self, place: int, places: dict[int, int]) -> bool:
+        """Whether a chart differs only because a legend or a caption that names the value has moved or squeezed it."""
+        pages, charts = (self.own.page, self.other), (self.own.page.panels[place], self.other.panels[places[place]])
+        named = any(echo.is_in(chart.data) for echo, chart in zip(self.echoes, charts, strict=True))
+        if charts[0].kind != "chart" or not (named or charts[0].width != charts[1].width):
+            return False
+        bare = []
+        wordless = self._again(*(Load(page.url, "wordless") for page in pages))
+        for page, again, at in zip(pages, wordless, (place, places[place]), strict=True):
+            # Panels are known by their order here: the texts that may be titles have no width.
+            found = at if len(again.panels) == len(page.panels) else counterparts(page.panels, again.panels).get(at)
+            if found is None:
+                return False
+            bare.append(again.panels[found])
+        own, other = bare
+        squeezed = bool(own.sketch and other.sketch and is_one_drawing(own.sketch, other.sketch, self.echoes))
+        mine, theirs = (Loads([one for one in chart.data if one.kind != "shape" or not squeezed]) for chart in bare)
+        return (squeezed or mine.has_data or theirs.has_data) and mine.against(theirs, *self.echoes).level != "differs"
+
+
+def _panels_drawn(page: Observation) -> int:
+    return sum(map(has_data, page.panels))
+
+
+def _one_more(faults: Sequence[str], fewer: Sequence[str]) -> str:
+    return next((fault for fault in faults if fault not in fewer), faults[-1])

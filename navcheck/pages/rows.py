@@ -1,0 +1,162 @@
+"""What a panel's rows say of a variable. They prove freely, and accuse only where no right page would look the same."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from navcheck.model.observation import SeenPanel
+from navcheck.model.text import quote, show
+from navcheck.pages.columns import DAY, Column, Options, columns_of, counts_in_days, days_in, numbers_in, quote_row
+from navcheck.pages.experiment import Experiment
+from navcheck.pages.matching import counterparts
+
+NOT_EXACT = 'if that is right, give the variable "exact": false in the catalog'
+
+
+@dataclass(frozen=True)
+class Elsewhere:
+    """One panel on the contrast pages that count."""
+
+    without: SeenPanel | None = None
+    others: Sequence[SeenPanel] = ()
+
+
+class PanelRows:
+    """The rows of one panel of the link's page. With no `place`, the panel is only on other pages, and has none."""
+
+    def __init__(self, experiment: Experiment, place: int | None) -> None:
+        self._experiment, self._place, self._variable = experiment, place, experiment.variable
+        self._panel = None if place is None else experiment.page.panels[place]
+        self._columns = columns_of(self._panel)
+        self._wanted = experiment.wanted
+        self._is_text = self._variable.type == "string" and isinstance(self._wanted, str | frozenset)
+
+    @cached_property
+    def _options(self) -> Options:
+        return Options(self._variable, self._experiment.value, self._experiment.controls)
+
+    @cached_property
+    def _named(self) -> list[Column]:
+        return [column for column in self._columns if column.is_named_for(self._variable)]
+
+    @cached_property
+    def _days(self) -> tuple[date, date] | None:
+        """The first and last day of the link's date or closed date range."""
+        ends = self._wanted if isinstance(self._wanted, tuple) else (self._wanted, self._wanted)
+        is_closed = all(isinstance(end, date) and date.min < end < date.max for end in ends)
+        return (ends[0], ends[1]) if is_closed else None
+
+    def proves(self, *, by_name_only: bool = False) -> bool:
+        """Whether a column holds the link's value and no other."""
+        if self._is_text:
+            return any(map(self._options.is_only_chosen, self._named if by_name_only else self._columns))
+        if ends := self._days:
+            found = (days_in(column, ends) for column in self._columns)
+            return any(days and ends[0] <= min(days) and max(days) <= ends[1] for days in found)
+        if self._variable.type == "numberrange" and isinstance(self._wanted, tuple):
+            low, high = self._wanted
+            return any(
+                numbers and (low is None or low <= min(numbers)) and (high is None or max(numbers) <= high)
+                for numbers in map(numbers_in, self._named)
+            )
+        return False
+
+    # Values
+
+    @property
+    def looks_wrong(self) -> bool:
+        """Whether a column with the variable's name holds an option that was not chosen, and none is right."""
+        if not (self._is_text and self._options.may_accuse):
+            return False
+        held = [self._options.held_by(column).keys() for column in self._named]
+        return any(held) and not any(values and values <= self._options.chosen for values in held)
+
+    def wrong_value(self, elsewhere: Elsewhere) -> str | None:
+        """How the rows contradict a text variable, if they do."""
+        is_unread = self._panel and not self._panel.rows and any(one.kind != "words" for one in self._panel.data)
+        if not (self._is_text and self._options.may_accuse) or is_unread:
+            return None
+        options, without = self._options, columns_of(elsewhere.without)
+        others = [columns_of(panel) for panel in elsewhere.others]
+        faults = []
+        for column in self._columns or [column._replace(rows={}) for column in without]:
+            held, unfiltered = options.held_by(column), options.held_by(column.among(without))
+            for_others = [options.held_by(column.among(columns)).keys() for columns in others]
+            most = len(options.chosen)
+            follows = (
+                len(unfiltered) > most and any(for_others) and all(len(one) <= most for one in (held, *for_others))
+            )
+            if not (column.is_named_for(self._variable) or follows):
+                continue
+            contrasts = [*for_others, *([unfiltered.keys()] if elsewhere.without else [])]
+            extra = [option for option in held if option not in options.chosen]
+            lacking = sorted(options.chosen & unfiltered.keys() - held.keys())
+            # "All", or a group, is in no row itself, and gives several other values.
+            is_a_group = len(extra) > 1 and any(
+                all(one not in some for some in (held, *contrasts)) for one in options.chosen
+            )
+            if is_a_group or (held and not extra and not lacking):
+                return None
+            if extra and any(values != held.keys() for values in contrasts):
+                faults.append(self._has_a_row_for(extra[0], held[extra[0]]))
+            elif lacking:
+                row = self._quoted(unfiltered[lacking[0]])
+                faults.append(f"has no row for {show(lacking[0])}, but has one without the filter{row}")
+        return f"{faults[0]}; {NOT_EXACT}" if faults else None
+
+    def wrong_beside_other_filters(self, alone: SeenPanel | None) -> str | None:
+        """How the rows show that the filter works alone, and is lost beside the link's other filters."""
+        for column in self._named if self.looks_wrong else ():
+            there, held = self._options.held_by(column.among(columns_of(alone))), self._options.held_by(column)
+            if there and there.keys() <= self._options.chosen:
+                option = next(option for option in held if option not in self._options.chosen)
+                return f"{self._has_a_row_for(option, held[option])}, and none without the other filters; {NOT_EXACT}"
+        return None
+
+    def _has_a_row_for(self, option: str, row: Sequence[Any]) -> str:
+        return f"should hold {show(self._experiment.value)}, but has a row for {show(option)}{self._quoted(row)}"
+
+    def _quoted(self, row: Sequence[Any]) -> str:
+        return f": {quote_row(row)}" if self._experiment.visit.quotes_rows else ""
+
+    # Dates
+
+    @cached_property
+    def _daily(self) -> list[tuple[Column, set[date]]]:
+        """The columns that are held to the link's date range, with their days."""
+        if not (ends := self._days) or not self._variable.kind.is_range:
+            return []
+        found = ((column, days_in(column, ends)) for column in self._columns)
+        return [
+            (column, days)
+            for column, days in found
+            if counts_in_days(days) and ends[0] - DAY <= min(days) and max(days) <= ends[1] + DAY
+        ]
+
+    @property
+    def has_the_last_day(self) -> bool:
+        return any(self._days and self._days[1] in days for _, days in self._daily)
+
+    def lacks_the_last_day(self) -> str | None:
+        """How the rows show that the range's last day is left out, if they do. Raises Unopened."""
+        experiment = self._experiment
+        if not (self._daily and self._days and self._variable.exact) or self.has_the_last_day:
+            return None
+        first, last = self._days
+        for contrast in experiment.page_with([str(first - DAY), str(last + DAY)]):
+            wider = experiment.noted(experiment.attempt(contrast)).comparison
+            there = columns_of(wider.counterpart(self._place)) if wider and self._place is not None else []
+            for column, days in self._daily:
+                if last in days_in(column.among(there), self._days):
+                    name = f" in {quote(column.names[0])}" if column.names else ""
+                    shown = f"has rows from {min(days)} to {max(days)}{name}, and none for the last day, {last}"
+                    return f"{shown}, although it has one when the range is a day wider"
+        return None
+
+
+def panel_alone(experiment: Experiment, place: int) -> int | None:
+    """The place of a panel on the page that has no other filters. Raises Unopened."""
+    alone = experiment.alone
+    return counterparts(experiment.page.panels, alone.steady.page.panels).get(place) if alone else None

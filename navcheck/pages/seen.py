@@ -1,0 +1,50 @@
+"""The pages that the judge has been given so far, and how it asks for more."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple, TypeVar
+
+from navcheck.model.observation import Observation
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Load(NamedTuple):
+    """One opening of a link."""
+
+    url: str
+    # "first" is the case's own link. A "shared" page may be one that another case opened; "second" and "third" are
+    # opened anew, to tell data from noise. In a "wordless" one, no layout depends on what a text says.
+    kind: Literal["first", "shared", "second", "third", "wordless"] = "shared"
+
+
+class Unopened(Exception):
+    """The judge cannot go on without these pages."""
+
+    def __init__(self, loads: Iterable[Load]) -> None:
+        self.loads = list(dict.fromkeys(loads))
+
+
+class Seen:
+    def __init__(self, find: Callable[[Load], Observation | None]) -> None:
+        self._find = find
+
+    def __call__(self, *loads: Load) -> list[Observation]:
+        """The pages of these loads. Raises Unopened."""
+        pages = [self._find(load) for load in loads]
+        if missing := [load for load, page in zip(loads, pages, strict=True) if page is None]:
+            raise Unopened(missing)
+        return [page for page in pages if page]
+
+
+def together(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Map `work` over the items. Pages that any of them lack are asked for at once, and so are opened side by side."""
+    results, wanted = [], []
+    for item in items:
+        try:
+            results.append(work(item))
+        except Unopened as lack:
+            wanted += lack.loads
+    if wanted:
+        raise Unopened(wanted)
+    return results

@@ -1,0 +1,173 @@
+"""What each panel did with one variable. The states are explained in docs/smoke.md."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from navcheck.model.observation import SeenPanel, Strength
+from navcheck.model.smoke import PanelCheck, PanelState
+from navcheck.model.text import show
+from navcheck.model.values import canonical
+from navcheck.pages.comparing import Comparison, Level, has_data, is_image
+from navcheck.pages.examination import Examination
+from navcheck.pages.experiment import Experiment
+from navcheck.pages.matching import counterparts
+from navcheck.pages.rows import Elsewhere, PanelRows, panel_alone
+from navcheck.pages.seen import together
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judged:
+    """One panel's state, and the grounds for it."""
+
+    panel: SeenPanel
+    title: str
+    # Its place on the link's page. None for a panel that only other pages have.
+    place: int | None
+    state: PanelState = "unknown"
+    # Ends the sentence "The panel ...", for one that is wrong or unchanged.
+    reason: str = ""
+    # The catalog says that it obeys the variable.
+    should_obey: bool = False
+    # It is unchanged beyond doubt: the same on every contrast page, or asked for without the filter.
+    is_unfiltered: bool = False
+    has_the_last_day: bool = False
+
+    @property
+    def follows(self) -> bool:
+        return self.state in ("proved", "changed")
+
+    def as_check(self, variable: str) -> PanelCheck:
+        panel = self.panel
+        if variable in panel.asked:
+            return PanelCheck(title=self.title, state=self.state, source="query")
+        source = panel.rows.source if panel.rows else "drawing" if panel.kind == "chart" else "page"
+        return PanelCheck(title=self.title, state=self.state, source=source)
+
+
+def judge_panels(experiment: Experiment) -> list[Judged]:
+    """The states of the page's panels, then of those that only its contrasts have. Raises Unopened."""
+    own = together(partial(_judge, experiment), range(len(experiment.page.panels)))
+    judged = [*own, *([] if experiment.is_settled_by_queries else _only_elsewhere(experiment))]
+    # A sentence with a number in it counts only where the catalog lists it, or the page has nothing weightier.
+    has_more = any(one.panel.strength > Strength.MINOR and one.state != "exempt" for one in judged)
+    return [
+        one
+        for one in judged
+        if one.panel.strength > Strength.MINOR
+        or (one.place is not None and experiment.examination.names[one.place].entry is not None)
+        or (one.follows and not has_more)
+    ]
+
+
+def exempt_panels(examination: Examination, variable: str) -> tuple[PanelCheck, ...]:
+    """Each panel's state for a variable that rightly changes nothing on this page."""
+    return tuple(
+        Judged(panel=panel, title=name.title, place=None, state="exempt").as_check(variable)
+        for panel, name in zip(examination.page.panels, examination.names, strict=True)
+        if panel.strength > Strength.MINOR
+    )
+
+
+def _judge(experiment: Experiment, place: int) -> Judged:
+    panel, name = experiment.page.panels[place], experiment.examination.names[place]
+    should_obey = name.entry is not None and experiment.name in experiment.examination.listed[name.entry].obeys
+    judged = Judged(panel=panel, title=name.title, place=place, should_obey=should_obey)
+    if place in experiment.exempt:
+        return replace(judged, state="exempt")
+    rows = PanelRows(experiment, place)
+    if experiment.name in panel.asked:
+        return _by_its_query(experiment, place, judged, rows)
+    if experiment.is_settled_by_queries:
+        return judged
+    return _by_contrasts(experiment, place, replace(judged, has_the_last_day=rows.has_the_last_day), rows)
+
+
+def _by_its_query(experiment: Experiment, place: int, judged: Judged, rows: PanelRows) -> Judged:
+    asked = judged.panel.asked[experiment.name]
+    if experiment.query_holds_the_value(judged.panel):
+        fault = rows.looks_wrong and rows.wrong_value(_elsewhere(experiment, place))
+        return replace(judged, state="wrong", reason=fault) if fault else replace(judged, state="proved")
+    if canonical(asked, experiment.variable.kind) is None:
+        return replace(judged, state="unchanged", is_unfiltered=True, reason="asked for its data without this filter")
+    return replace(
+        judged, state="wrong", reason=f"should ask for {show(experiment.value)}, but asked for {show(asked)}"
+    )
+
+
+def _counted(experiment: Experiment) -> tuple[Comparison | None, list[Comparison]]:
+    """The page without the variable and those with other values, as far as they count."""
+    without = experiment.without.comparison if experiment.without else None
+    return without, [one.comparison for one in experiment.others if one.comparison]
+
+
+def _elsewhere(experiment: Experiment, place: int) -> Elsewhere:
+    without, others = _counted(experiment)
+    found = (other.counterpart(place) for other in others)
+    return Elsewhere(without.counterpart(place) if without else None, [panel for panel in found if panel])
+
+
+def _level_for_another_value(other: Comparison, place: int) -> Level | None:
+    """A panel that the other page lacks shows no difference, unless that page has no rows at all."""
+    return other.levels.get(place) or (None if any(map(has_data, other.other.panels)) else "differs")
+
+
+def _by_contrasts(experiment: Experiment, place: int, judged: Judged, rows: PanelRows) -> Judged:
+    without, others = _counted(experiment)
+    elsewhere, steady = _elsewhere(experiment, place), experiment.examination.steady.panels[place]
+    first = without.levels.get(place) if without else None
+    second = [level for other in others if (level := _level_for_another_value(other, place))]
+    levels = {first, *second} - {None}
+    everywhere = [judged.panel, *filter(None, [elsewhere.without]), *elsewhere.others]
+    if not levels or not (any(map(has_data, everywhere)) or is_image(judged.panel)):
+        return judged
+    if levels == {"same"} and not steady.too_noisy:
+        return _same_everywhere(experiment, place, judged, rows)
+    if fault := rows.wrong_value(elsewhere) or rows.lacks_the_last_day():
+        return replace(judged, state="wrong", reason=fault)
+    if steady.too_noisy:
+        return replace(judged, state="proved") if rows.proves(by_name_only=True) else judged
+    if "differs" not in levels:
+        return judged
+    moves_with_the_value = not second or "differs" in second
+    if moves_with_the_value and rows.proves():
+        return replace(judged, state="proved")
+    if (first in (None, "differs") and moves_with_the_value) or (first == "differs" and judged.panel.kind == "figure"):
+        return replace(judged, state="changed")
+    reason = "is the same without the filter" if moves_with_the_value else "is the same for another value"
+    return replace(judged, state="unchanged", reason=reason)
+
+
+def _same_everywhere(experiment: Experiment, place: int, judged: Judged, rows: PanelRows) -> Judged:
+    """Other filters may have left this one nothing to remove, so a panel is tried without them before it is accused."""
+    judged = replace(judged, state="unchanged", is_unfiltered=True, reason="is the same on every contrast page")
+    if not experiment.has_other_filters or (judged.panel.strength == Strength.MINOR and not judged.should_obey):
+        return judged
+    alone, there = experiment.alone, panel_alone(experiment, place)
+    if alone is None or there is None:
+        return replace(judged, is_unfiltered=False)
+    if fault := rows.wrong_beside_other_filters(alone.steady.page.panels[there]):
+        return replace(judged, state="wrong", reason=fault, is_unfiltered=False)
+    if any(other.levels.get(there) == "differs" for other in experiment.others_alone):
+        return replace(judged, is_unfiltered=False, reason="follows this filter only when the others are removed")
+    return judged
+
+
+def _only_elsewhere(experiment: Experiment) -> Iterator[Judged]:
+    """The panels that another value's page has and the link's lacks. They count as empty for the link."""
+    without, others = _counted(experiment)
+    titles = {name.title for name in experiment.examination.names}
+    for other in others[:1]:
+        page, exempt = other.other, experiment.exempt_on(other.other)
+        places = counterparts(page.panels, without.other.panels) if without else {}
+        for place in other.only_there:
+            panel = page.panels[place]
+            title = panel.title or f"another {panel.kind}"
+            if place in exempt or title in titles or not has_data(panel) or (without and place not in places):
+                continue
+            titles.add(title)
+            elsewhere = Elsewhere(without.other.panels[places[place]] if without else None, [panel])
+            fault = PanelRows(experiment, None).wrong_value(elsewhere)
+            yield Judged(
+                panel=panel, title=title, place=None, state="wrong" if fault else "changed", reason=fault or ""
+            )

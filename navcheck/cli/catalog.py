@@ -17,9 +17,9 @@ from navcheck.model.text import count
 from navcheck.project.project import Project
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say
-from navcheck.store.disk import write_file
-from navcheck.store.run import catalog_as_stored
+from navcheck.store.catalog import write_catalog
 from navcheck.suites import staleness
+from navcheck.suites.carrying_over import carry_over
 from navcheck.suites.load import load_cases
 
 
@@ -40,25 +40,33 @@ def catalog(
     output: Format = "summary",
     artifacts: Artifacts = ARTIFACTS,
 ) -> None:
-    """Import the product's dashboards and variables into the catalog file."""
+    """Import the product's dashboards, variables and panels into the catalog file."""
     project = source.project()
     path = catalog_file(project)
     stored = read_catalog(path) if check or path.exists() else None
     fresh = asyncio.run(import_catalog(project, sources or (), warn))
-    fresh = staleness.with_selectors(fresh, stored) if stored else fresh
+    fresh, notes = carry_over(fresh, stored)
+    notes += staleness.unused_variables(fresh)
+    if check and stored and staleness.lists_panels(fresh) and not staleness.lists_panels(stored):
+        notes.append(
+            "The catalog lists no panels, so no filter's reach was checked. To add them, run: navcheck catalog"
+        )
     changes = list(staleness.changes(stored, fresh)) if stored else []
     touched = staleness.touched(changes, _cases_if_any(project)) if changes else []
     if not check:
-        write_file(path, [catalog_as_stored(fresh)])
+        write_catalog(path, fresh)
     lines = [f"{change.dashboard}: {change.text}" for change in changes]
     if output == "json":
         ids = [entry.case.id for entry in touched]
+        stale = check and bool(changes)
         print_json(
-            {"format": FORMAT, "path": str(path), "stale": check and bool(changes), "changes": lines, "cases": ids}
+            {"format": FORMAT, "path": str(path), "stale": stale, "changes": lines, "cases": ids, "notes": notes}
         )
     else:
         for line in (*lines, *(f"Touches {entry.case.id} ({entry.place})" for entry in touched)):
             say(line)
+        for note in notes:
+            say(f"Note: {note}")
         state = "is stale; run: navcheck catalog" if changes else "is up to date."
         say(f"{path} {state}" if check else f"Wrote {count(len(fresh.dashboards), 'dashboard')} to {path}")
         if not (project.catalog_path or check):

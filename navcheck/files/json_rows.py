@@ -123,6 +123,11 @@ def json_rows(text: str, *, row_limit: int = limits.ROW_CHARACTERS) -> Iterator[
         yield Row(line, problem="the array has no closing ]; the file may be cut short")
 
 
+def start_of_first_row(text: str) -> int:
+    """Where the first value starts, after any comments."""
+    return _skip(text, 0)
+
+
 def _skip(text: str, position: int) -> int:
     gap = _BETWEEN_ROWS.match(text, position)
     return gap.end() if gap else position

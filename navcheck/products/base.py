@@ -174,7 +174,7 @@ class Product:
     # The path that answers once a started site is up.
     health_path: str = "/"
     link_tool: LinkTool | None = None
-    # Raises NavcheckError, naming the file and the cause, for what it cannot read.
+    # Raises NavcheckError, naming the file and the cause, for what it cannot read. `products.reach` helps with panels.
     import_catalog: Callable[[CatalogSource], Awaitable[Catalog]] | None = None
     # From a link whose state the server holds to a plain link with the same dashboard and state.
     resolve: Callable[[Link, SiteApi], Awaitable[str]] | None = None

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from navcheck.model.case import Case, Entry
-from navcheck.model.catalog import Catalog, Dashboard, Variable
+from navcheck.model.catalog import Catalog, Dashboard, Panel, Variable
+from navcheck.model.panel_names import pair_panels
+from navcheck.model.text import quote
 
 
 class Change(NamedTuple):
@@ -16,26 +18,26 @@ class Change(NamedTuple):
     matters: bool = True
 
 
-def with_selectors(fresh: Catalog, stored: Catalog) -> Catalog:
-    """No product knows the selectors that a user has added, so they are carried over."""
-
-    def kept(dashboard: Dashboard, variable: Variable) -> Variable:
-        old = stored.by_slug[dashboard.slug].by_name.get(variable.name) if dashboard.slug in stored.by_slug else None
-        return variable.model_copy(update={"selector": old.selector}) if old and not variable.selector else variable
-
-    dumped = [
-        one.model_dump() | {"variables": [kept(one, variable) for variable in one.variables]}
-        for one in fresh.dashboards
-    ]
-    return Catalog.model_validate({"dashboards": dumped})
-
-
 def _differing(old: Dashboard | Variable, new: Dashboard | Variable) -> list[str]:
-    before, after = old.model_dump(exclude={"variables"}), new.model_dump(exclude={"variables"})
+    before, after = (one.model_dump(exclude={"variables", "panels"}) for one in (old, new))
     return [name for name in before if before[name] != after[name]]
 
 
+def lists_panels(catalog: Catalog) -> bool:
+    return any(dashboard.panels for dashboard in catalog.dashboards)
+
+
+def unused_variables(catalog: Catalog) -> Iterator[str]:
+    """A note for each variable that every panel of its dashboard ignores."""
+    for dashboard in catalog.dashboards:
+        for name in dashboard.by_name:
+            if dashboard.panels and all(name in panel.ignores for panel in dashboard.panels):
+                yield f"{dashboard.slug}: every panel that the catalog lists ignores {name}."
+
+
 def changes(stored: Catalog, fresh: Catalog) -> Iterator[Change]:
+    """A catalog with no panel at all may be from a release that imported none, so its panels are not compared."""
+    with_panels = lists_panels(stored)
     for slug in {**stored.by_slug, **fresh.by_slug}:
         old, new = stored.by_slug.get(slug), fresh.by_slug.get(slug)
         if not (old and new):
@@ -51,6 +53,36 @@ def changes(stored: Catalog, fresh: Catalog) -> Iterator[Change]:
                 unasked = [(one.default, one.required) if one else (None, False) for one in (was, now)]
                 what = f"changed: {', '.join(fields)}" if fields else "is new" if now else "is gone"
                 yield Change(slug, name if unasked[0] == unasked[1] else None, f"variable {name} {what}")
+        if with_panels:
+            yield from _panel_changes(old, new)
+
+
+def _panel_changes(old: Dashboard, new: Dashboard) -> Iterator[Change]:
+    pairs = pair_panels(old.panels, new.panels)
+    for place, panel in enumerate(old.panels):
+        if place in pairs:
+            yield from _changes_to_panel(old, panel, new.panels[pairs[place]])
+        else:
+            yield Change(old.slug, None, f"panel {quote(panel.title)} is gone")
+    paired = set(pairs.values())
+    for place, panel in enumerate(new.panels):
+        if place not in paired:
+            yield Change(old.slug, None, f"panel {quote(panel.title)} is new", matters=False)
+
+
+def _changes_to_panel(old: Dashboard, was: Panel, now: Panel) -> Iterator[Change]:
+    panel = f"panel {quote(now.title)}"
+    if fields := [name for name in ("title", "id") if getattr(was, name) != getattr(now, name)]:
+        yield Change(old.slug, None, f"{panel} changed: {', '.join(fields)}", matters=False)
+    for name, variable in old.by_name.items():
+        if name in now.ignores and name not in was.ignores:
+            what = "has left" if name in was.obeys else "is outside"
+        elif name in now.obeys and name not in was.obeys:
+            what = "has come into" if name in was.ignores else "is inside"
+        else:
+            continue
+        # A default filters the page of every case, asked for or not.
+        yield Change(old.slug, name if variable.default_value is None else None, f"{panel} {what} the reach of {name}")
 
 
 def _touches(change: Change, case: Case) -> bool:

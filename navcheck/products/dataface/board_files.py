@@ -16,6 +16,7 @@ SUFFIXES = (".yml", ".yaml", ".md", ".markdown")
 LAYOUTS = ("rows", "cols", "grid", "tabs")
 MOST_VALUES = 1_000_000
 _NOT_INHERITED = ("id", "aliases", "extends")
+_MERGED_BY_NAME = ("variables", "queries", "charts")
 _FRONT_MATTER = re.compile(r"---[ \t\r]*(\n.*?)^---[ \t\r]*$", re.DOTALL | re.MULTILINE)
 
 
@@ -69,7 +70,7 @@ def _merged(lower: Board, upper: Board) -> Board:
     inherited = {key: value for key, value in lower.items() if key not in _NOT_INHERITED}
     if any(upper.get(key) for key in LAYOUTS):
         inherited = {key: value for key, value in inherited.items() if key not in LAYOUTS}
-    return inherited | upper | {"variables": as_mapping(lower.get("variables")) | as_mapping(upper.get("variables"))}
+    return inherited | upper | {key: as_mapping(lower.get(key)) | as_mapping(upper.get(key)) for key in _MERGED_BY_NAME}
 
 
 class BoardFiles:

@@ -16,6 +16,7 @@ from navcheck.model.text import quote
 from navcheck.model.validation import explain, validate
 from navcheck.products.base import CatalogSource
 from navcheck.products.dataface.board_files import LAYOUTS, SUFFIXES, Board, BoardFiles, as_list, as_mapping
+from navcheck.products.dataface.charts import Charts
 from navcheck.products.dataface.variables import to_variable
 
 MOST_SECTIONS = 10_000
@@ -28,20 +29,27 @@ def _slugify(title: Any) -> str:
 
 
 @dataclass
-class _Variables:
-    """Gathers one board's variables from every section of its layout."""
+class _Layout:
+    """Gathers one board's variables and charts from every section of its layout."""
 
     files: BoardFiles
     warn: Callable[[str], None]
+    charts: Charts
     found: dict[str, Variable] = field(default_factory=dict)
+    # The variables that choose a tab or open a section, and filter nothing.
+    switches: set[str] = field(default_factory=set)
     sections: int = 0
 
-    def gather(self, board: Board, file: str, section_id: str, *, drawn: bool = True, depth: int = 0) -> None:
+    def gather(
+        self, board: Board, file: str, section_id: str, *, drawn: bool = True, always_there: bool = True, depth: int = 0
+    ) -> None:
+        """A section is `drawn` if a link with no state shows it, and `always_there` if every link does."""
         self.sections += 1
         if depth > limits.NESTING or self.sections > MOST_SECTIONS:
             raise NavcheckError(f"{file}: its layout includes itself, or has more than {MOST_SECTIONS:,} sections")
         for name, written in as_mapping(board.get("variables")).items():
             self._add(str(name), written, file, drawn)
+        self.charts.add_section(board, file, section_id, always_there=always_there)
         for place, item, open_at_first in self._items(board, section_id, file):
             item_file = file
             if isinstance(item, str) and item.endswith((".yml", ".yaml")):
@@ -49,14 +57,16 @@ class _Variables:
                     self.warn(f"{file}: {quote(item)} is not among the files read, so its variables are left out")
                     continue
                 item, item_file = self.files.as_written(included), included
-            if not isinstance(item, dict) or "type" in item:
+            is_chart = self.charts.add_item(item, item_file, section_id, place, always_there=always_there)
+            if is_chart or not isinstance(item, dict):
                 continue
             if item.get("details"):
                 open_at_first = bool(as_mapping(item["details"]).get("expanded"))
                 toggle = {"default": open_at_first, "visible": False}
-                self._add(str(item.get("id") or f"_details_{place}"), toggle, file, False)
+                self._add_switch(str(item.get("id") or f"_details_{place}"), toggle, file)
             shown = drawn and open_at_first and item.get("visible") in (None, True)
-            self.gather(item, item_file, f"{section_id}_{place}", drawn=shown, depth=depth + 1)
+            stays = always_there and shown and not item.get("details") and not place.startswith("tab")
+            self.gather(item, item_file, f"{section_id}_{place}", drawn=shown, always_there=stays, depth=depth + 1)
 
     def _items(self, board: Board, section_id: str, file: str) -> Iterator[tuple[str, Any, bool]]:
         """Each item of a layout: the product's name for its place, the item, and whether it is open at first."""
@@ -68,8 +78,12 @@ class _Variables:
             slugs = [_slugify(tab.get("title")) for tab in tabs]
             first = wanted if (wanted := _slugify(tab_set.get("default"))) in slugs else slugs[0]
             chooser = {"options": {"static": slugs}, "default": first, "visible": False}
-            self._add(str(tab_set.get("id") or f"_tab_{section_id}"), chooser, file, False)
+            self._add_switch(str(tab_set.get("id") or f"_tab_{section_id}"), chooser, file)
             yield from ((f"tab{index}", tab, slugs[index] == first) for index, tab in enumerate(tabs))
+
+    def _add_switch(self, name: str, written: Board, file: str) -> None:
+        self.switches.add(name)
+        self._add(name, written, file, False)
 
     def _add(self, name: str, written: Any, file: str, drawn: bool) -> None:
         try:
@@ -116,10 +130,9 @@ class BoardFormat:
         for slug, (name, board) in sorted(boards.items()):
             for entry in as_list(board.get("unread")):
                 source.warn(f"{name}: {quote(entry)} is not among the files read, so its variables are left out")
-            variables = _Variables(files, source.warn)
-            variables.gather(
-                board, name, str(board.get("id") or _slugify(board.get("title")) or f"untitled_{self.noun}")
-            )
+            layout = _Layout(files, source.warn, Charts(files))
+            layout.gather(board, name, str(board.get("id") or _slugify(board.get("title")) or f"untitled_{self.noun}"))
+            filters = [one for one in layout.found if one not in layout.switches]
             folder, stem = posixpath.split(slug)
             routes = [f"/{folder}"] * (stem == "index" and folder not in boards)
             # The file's own name opens it too, and `file_of` needs it.
@@ -130,7 +143,8 @@ class BoardFormat:
                 "description": str(board.get(self.description_key) or "").strip() or None,
                 "tags": [str(tag) for tag in as_list(board.get("tags"))],
                 "aliases": [*as_list(board.get("aliases")), *map(quote_path, routes)],
-                "variables": list(variables.found.values()),
+                "variables": list(layout.found.values()),
+                "panels": layout.charts.panels(filters, board.get("chart_focus")),
             }
             dashboards.append(validate(Dashboard, entry, name))
         return Catalog(dashboards=tuple(dashboards))

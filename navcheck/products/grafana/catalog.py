@@ -12,6 +12,7 @@ from navcheck.model.validation import validate
 from navcheck.model.values import as_text, members
 from navcheck.products.base import CatalogSource
 from navcheck.products.grafana.links import ALL, time_name
+from navcheck.products.grafana.panels import Declared, names_in, panels_of
 
 
 class _Variable(BaseModel):
@@ -24,6 +25,8 @@ class _Variable(BaseModel):
     allValue: str | None = None
     skipUrlSync: bool | None = None
     query: Any = None
+    datasource: Any = None
+    regex: Any = None
     current: dict[str, Any] | None = None
     options: list[dict[str, Any]] | None = None
 
@@ -57,7 +60,7 @@ async def import_catalog(source: CatalogSource) -> Catalog:
             elif board.uid in dashboards:
                 source.warn(f"{file}: left out a second dashboard with the uid {quote(board.uid)}.")
             else:
-                dashboards[board.uid] = validate(Dashboard, _dashboard(board, file, source), file)
+                dashboards[board.uid] = validate(Dashboard, _dashboard(board, data, file, source), file)
     return Catalog(dashboards=tuple(dashboards.values()))
 
 
@@ -74,7 +77,7 @@ def _boards_in(data: Any) -> Iterator[dict[str, Any]]:
             yield from _boards_in(data.get("dashboard") or data.get("items"))
 
 
-def _dashboard(board: _Board, file: str, source: CatalogSource) -> dict[str, Any]:
+def _dashboard(board: _Board, data: dict[str, Any], file: str, source: CatalogSource) -> dict[str, Any]:
     listed = (board.templating or {}).get("list") or [
         {"type": one.kind.removesuffix("Variable").lower()} | one.spec for one in board.variables or ()
     ]
@@ -85,7 +88,9 @@ def _dashboard(board: _Board, file: str, source: CatalogSource) -> dict[str, Any
             source.warn(f"{file}: left out the variable {quote(variable.name)}, which no link can set.")
         else:
             variables.append(_variable(variable))
-    variables.append({"name": time_name([variable.name for variable in declared]), "type": "daterange"})
+    time = time_name([variable.name for variable in declared])
+    variables.append({"name": time, "type": "daterange"})
+    uses = {variable.name: _as_declared(variable) for variable in declared}
     return {
         "slug": board.uid,
         "title": board.title,
@@ -93,7 +98,18 @@ def _dashboard(board: _Board, file: str, source: CatalogSource) -> dict[str, Any
         "tags": [tag for tag in board.tags or () if tag],
         "route": f"/d/{board.uid}",
         "variables": variables,
+        "panels": panels_of(data, uses, [one["name"] for one in variables if one["name"].strip()], time),
     }
+
+
+def _as_declared(variable: _Variable) -> Declared:
+    return Declared(
+        uses=names_in([variable.query, variable.datasource, variable.regex, variable.allValue]),
+        filters=variable.type != "interval",
+        unnamed=variable.type in ("adhoc", "groupby"),
+        # A custom value for All, such as `.*`, stands whatever the options are.
+        derived=(variable.hide in (2, "hideVariable") or variable.type == "constant") and not variable.allValue,
+    )
 
 
 def _variable(variable: _Variable) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from navcheck.model.text import quote
 from navcheck.model.validation import validate
 from navcheck.model.values import Kind, Unreadable, as_text, canonical, members
 from navcheck.products.base import CatalogSource
+from navcheck.products.metabase.cards import Card, Tab, panels_of
 from navcheck.products.metabase.dates import read_days
 
 _SINGLE = ("number/>=", "number/<=", "temporal-unit")
@@ -22,6 +23,7 @@ class _Values(BaseModel):
 class _Parameter(BaseModel):
     slug: str
     type: str
+    id: str | None = None
     name: str | None = None
     default: Any = None
     required: bool | None = None
@@ -36,6 +38,10 @@ class _Board(BaseModel):
     description: str | None = None
     archived: bool | None = None
     parameters: list[_Parameter] | None = None
+    dashcards: list[Card] | None = None
+    # What older versions call `dashcards`.
+    ordered_cards: list[Card] | None = None
+    tabs: list[Tab] | None = None
 
 
 async def import_catalog(source: CatalogSource) -> Catalog:
@@ -48,12 +54,14 @@ async def import_catalog(source: CatalogSource) -> Catalog:
                     f"{file}: left out {'the archived' if board.archived else 'a second'} dashboard {board.id}."
                 )
                 continue
+            filter_ids = {parameter.slug: parameter.id for parameter in board.parameters or ()}
             dashboard = {
                 "slug": str(board.id),
                 "title": board.name,
                 "description": board.description,
                 "route": f"/dashboard/{board.id}",
                 "variables": [_variable(parameter, file, source) for parameter in board.parameters or ()],
+                "panels": panels_of(board.dashcards or board.ordered_cards or (), board.tabs or (), filter_ids),
             }
             dashboards[board.id] = validate(Dashboard, dashboard, file)
     return Catalog(dashboards=tuple(dashboards.values()))

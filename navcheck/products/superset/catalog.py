@@ -1,4 +1,4 @@
-"""A catalog from Superset's API: the dashboards that the user can see, and their native filters."""
+"""A catalog from Superset's API: the dashboards that the user can see, their native filters and their charts."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from navcheck.model.values import Kind, Unreadable, ValueType, canonical
 from navcheck.products.base import CatalogSource
 from navcheck.products.superset.held import API
 from navcheck.products.superset.masks import part, shown
+from navcheck.products.superset.scopes import panels_of
 
 _PAGE_SIZE = 100
 _MOST_PAGES = 100
@@ -56,6 +57,7 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
         for column in dataset.get("columns") or ()
     }
     variables: dict[str, Variable] = {}
+    filters_by_name = {}
     for one in filters:
         where = f"{slug}: the filter {quote(one.get('name'))}"
         if one["filterType"] not in (*_RANGES, "filter_select"):
@@ -64,12 +66,15 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
         name = re.sub(r"\W+", "_", str(one.get("name") or "").lower()).strip("_")
         name = name if name and name not in variables else one["id"]
         variables[name] = await _variable(name, one, types, source, where)
+        filters_by_name[name] = one
+    charts = (await source.api.get(f"{API}/{number}/charts"))["result"]
     return Dashboard(
         slug=slug,
         title=board.get("dashboard_title"),
         route=f"/superset/dashboard/{url_quote(slug)}/",
         aliases=tuple(f"/superset/dashboard/{name}/" for name in others),
         variables=tuple(variables.values()),
+        panels=tuple(panels_of(board, charts, filters_by_name, datasets)),
     )
 
 

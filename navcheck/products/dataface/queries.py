@@ -1,0 +1,114 @@
+"""Which variables a chart's queries use, through the queries that they refer to."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from navcheck.products.dataface.board_files import Board, BoardFiles, as_list, as_mapping
+
+# A chart's or a query's words, in which a variable changes no data.
+_WORDS = ("title", "subtitle", "label", "description", "notes", "link")
+_NAME = re.compile(r"[\w./#-]+")
+
+
+class Written(NamedTuple):
+    """A chart or a query, and the file that its references start from."""
+
+    definition: Any
+    file: str
+
+
+@dataclass
+class Use:
+    """The variables that one chart depends on."""
+
+    in_sql: set[str] = field(default_factory=set)
+    # In a setting, or in a query that is not SQL. That may or may not change the data.
+    elsewhere: set[str] = field(default_factory=set)
+    # False when some query could not be read, so that it may use any variable.
+    complete: bool = True
+
+    def reaches(self, name: str) -> bool | None:
+        if name in self.in_sql:
+            return True
+        return False if self.complete and name not in self.elsewhere else None
+
+
+def _texts(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, list | dict):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _texts(item)
+
+
+def _read_template(text: str) -> tuple[set[str], set[str]] | None:
+    """The variables and the queries that a template names. None if that cannot be told."""
+    if "{{" not in text and "{%" not in text:
+        return set(), set()
+    # Imported here, so that commands which import no catalog start without it.
+    from jinja2 import Environment, TemplateError, nodes
+
+    try:
+        # Not jinja2.meta, which compiles the template and so works out its constants, however large.
+        tree = Environment(autoescape=True).parse(text)
+        names = [name.name for name in tree.find_all(nodes.Name) if name.ctx == "load"]
+        queries = [one.attr for one in tree.find_all(nodes.Getattr) if one.node == nodes.Name("queries", "load")]
+    except (TemplateError, RecursionError, ValueError):
+        return None
+    return (set(names), set(queries)) if len(queries) == names.count("queries") else None
+
+
+class Queries:
+    """The queries of one board, by name."""
+
+    def __init__(self, files: BoardFiles, named: Mapping[str, Written]) -> None:
+        self._files, self._named = files, named
+
+    def use_by(self, chart: Board, file: str) -> Use:
+        use = Use()
+        layers = [as_mapping(layer) for layer in as_list(chart.get("layers"))]
+        waiting = [Written(part["query"], file) for part in (chart, *layers) if part.get("query")]
+        use.complete = bool(waiting)
+        for part in (chart, *layers):
+            settings = {key: value for key, value in part.items() if key not in (*_WORDS, "query", "layers")}
+            self._read(settings, use.elsewhere, use)
+            # A chart's own filters name their variables with no braces.
+            use.elsewhere.update(_texts(part.get("filters")))
+        seen: set[tuple[str, str]] = set()
+        while waiting:
+            definition, file = waiting.pop()
+            reference = as_mapping(definition).get("ref", definition)
+            if isinstance(reference, str) and _NAME.fullmatch(reference):
+                if (reference, file) not in seen:
+                    seen.add((reference, file))
+                    found = self._find(reference, file)
+                    use.complete &= found is not None
+                    waiting += [found] if found else []
+                continue
+            query = {"sql": definition} if isinstance(definition, str) else as_mapping(definition)
+            rest = {key: value for key, value in query.items() if key not in (*_WORDS, "sql")}
+            inner = self._read(query.get("sql"), use.in_sql, use) | self._read(rest, use.elsewhere, use)
+            waiting += [Written(name, file) for name in inner]
+        return use
+
+    def _read(self, data: Any, variables: set[str], use: Use) -> set[str]:
+        """Add the variables that any template in `data` names, and return the queries that they name."""
+        queries: set[str] = set()
+        for names in map(_read_template, _texts(data)):
+            use.complete &= names is not None
+            if names:
+                variables |= names[0]
+                queries |= names[1]
+        return queries
+
+    def _find(self, reference: str, file: str) -> Written | None:
+        """The query called NAME, queries.NAME, FILE#NAME or FILE.queries.NAME."""
+        path, _, name = reference.removeprefix("queries.").replace(".queries.", "#").rpartition("#")
+        if not path and name in self._named and self._named[name].file == file:
+            return self._named[name]
+        other = self._files.find(path, file) if path else file
+        if other and (written := as_mapping(self._files.as_written(other).get("queries")).get(name)):
+            return Written(written, other)
+        return None if path else self._named.get(name)

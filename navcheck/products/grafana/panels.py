@@ -1,0 +1,182 @@
+"""A Grafana dashboard's panels, and which variables their queries use."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from navcheck.model.catalog import Panel
+from navcheck.products.reach import imported_panel, known_by_title
+
+# Grafana's own kinds of table, chart and figure. A plugin's panel may be anything.
+_DRAWN = (
+    *("table", "table-old", "stat", "singlestat", "gauge", "bargauge", "timeseries", "graph", "barchart", "piechart"),
+    *("heatmap", "histogram", "state-timeline", "status-history", "candlestick", "trend", "xychart", "geomap"),
+)
+_REFERENCE = re.compile(r"\$(\w+)|\$\{(\w+)[^{}]*\}|\[\[(\w+)(?::\w+)?\]\]")
+_TIME_MACRO = re.compile(r"\$\{?(__)?(timeFilter|timeFrom|timeTo|from|to|unixEpoch(Nano)?(Filter|From|To))\b")
+# What is only written on or beside a panel.
+_WORDS = ("title", "description", "links")
+_SERIES_NAMES = ("legendFormat", "alias")
+
+
+@dataclass(frozen=True)
+class Declared:
+    """One of the dashboard's variables."""
+
+    # The names of the variables that its own definition uses.
+    uses: frozenset[str]
+    # False where a query that names it need not change with it, as with an interval.
+    filters: bool
+    # True for an ad hoc filter, which reaches queries that never name it.
+    unnamed: bool
+    # Nobody chooses its value, which so follows the variables that it uses.
+    derived: bool
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """A panel in either schema."""
+
+    title: str
+    kind: Any
+    queries: list[dict[str, Any]]
+    # The names in its queries and data sources, and those anywhere but in its words.
+    queried: frozenset[str]
+    mentioned: frozenset[str]
+    own_time: bool
+    always_there: bool
+
+
+def _mapping(data: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def _mappings(data: Any) -> list[dict[str, Any]]:
+    return [item for item in data if isinstance(item, dict)] if isinstance(data, list) else []
+
+
+def _texts(data: Any, leaving_out: Sequence[str] = ()) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, list | dict):
+        for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+            if key not in leaving_out:
+                yield from _texts(item, leaving_out)
+
+
+def names_in(data: Any, leaving_out: Sequence[str] = ()) -> frozenset[str]:
+    """The variables that any text in this JSON refers to, but for the texts under some keys."""
+    return frozenset("".join(groups) for text in _texts(data, leaving_out) for groups in _REFERENCE.findall(text))
+
+
+def _in_order(items: Any, key: str) -> list[dict[str, Any]]:
+    def position(item: dict[str, Any]) -> list[float]:
+        place = _mapping(item, key)
+        return [place[axis] if isinstance(place.get(axis), int | float) else 0 for axis in "yx"]
+
+    return sorted(_mappings(items), key=position)
+
+
+def _classic_panels(items: Any, *, repeated: bool = False) -> Iterator[_Drawn]:
+    """An open row is followed by its panels. A collapsed one holds them, as do the `rows` of old dashboards."""
+    in_repeated_row = repeated
+    for panel in _in_order(items, "gridPos"):
+        if panel.get("type") == "row" or ("panels" in panel and "type" not in panel):
+            in_repeated_row = repeated or bool(panel.get("repeat"))
+            yield from _classic_panels(panel.get("panels"), repeated=in_repeated_row)
+            continue
+        queries = [query for query in _mappings(panel.get("targets")) if not query.get("hide")]
+        borrowed = any(text == "-- Dashboard --" for text in _texts([panel.get("datasource"), queries]))
+        yield _Drawn(
+            title=str(panel.get("title") or ""),
+            kind=panel.get("type"),
+            queries=[] if borrowed or panel.get("libraryPanel") else queries,
+            queried=names_in([queries, panel.get("datasource")], _SERIES_NAMES),
+            mentioned=names_in({key: value for key, value in panel.items() if key not in _WORDS}),
+            own_time=bool(panel.get("timeFrom") or panel.get("timeShift")),
+            always_there=not (in_repeated_row or panel.get("repeat") or panel.get("repeatPanelId")),
+        )
+
+
+def _v2_panels(layout: Any, elements: dict[str, Any], *, always_there: bool = True) -> Iterator[_Drawn]:
+    spec = _mapping(layout, "spec")
+    always_there = always_there and not (
+        spec.get("repeat") or _mapping(spec, "conditionalRendering", "spec").get("items")
+    )
+    if panel := _mapping(elements, str(_mapping(spec, "element").get("name")), "spec"):
+        data, drawing = _mapping(panel, "data", "spec"), _mapping(panel, "vizConfig")
+        shown = [one for one in _mappings(data.get("queries")) if not _mapping(one, "spec").get("hidden")]
+        borrowed = any(text == "-- Dashboard --" for text in _texts(shown))
+        yield _Drawn(
+            title=str(panel.get("title") or ""),
+            kind=drawing.get("group") or drawing.get("kind"),
+            queries=[] if borrowed else [_mapping(one, "spec", "query", "spec") for one in shown],
+            queried=names_in(shown, _SERIES_NAMES),
+            mentioned=names_in([data, drawing]),
+            own_time=any(_mapping(data, "queryOptions").get(key) for key in ("timeFrom", "timeShift")),
+            always_there=always_there,
+        )
+    inner = [spec.get("layout")] if spec.get("layout") else []
+    for key in ("items", "elements", "rows", "tabs"):
+        inner += _in_order(spec.get(key), "spec")
+    for item in inner:
+        yield from _v2_panels(item, elements, always_there=always_there)
+
+
+def _with_parents(names: frozenset[str], variables: Mapping[str, Declared], *, derived_only: bool) -> set[str]:
+    found, waiting = set(names), list(names)
+    while waiting:
+        variable = variables.get(waiting.pop())
+        if variable and (variable.derived or not derived_only):
+            waiting += variable.uses - found
+            found |= variable.uses
+    return found
+
+
+def _follows_time(panel: _Drawn, mentioned: set[str]) -> bool | None:
+    """None where that depends on the data source, or on how the panel's own time combines with the link's."""
+    if panel.own_time:
+        return None
+    if any(query.get("expr") and not query.get("instant") for query in panel.queries):
+        return True
+    if any(_TIME_MACRO.search(text) for text in _texts(panel.queries)):
+        return True
+    plain_sql = all(query.get("rawSql") for query in panel.queries) and not any(map(_is_built_in, mentioned))
+    return False if plain_sql and panel.kind in ("table", "table-old") else None
+
+
+def _is_built_in(name: str) -> bool:
+    return name.startswith("__")
+
+
+def _reach(panel: _Drawn, variables: Mapping[str, Declared], time: str) -> dict[str, bool | None]:
+    if not panel.queries:
+        return {}
+    # A variable that only narrows another's options may leave that one's value, and so the panel, as it was.
+    queried = _with_parents(panel.queried, variables, derived_only=True)
+    mentioned = _with_parents(panel.mentioned, variables, derived_only=False)
+    reach: dict[str, bool | None] = {}
+    for name, variable in variables.items():
+        if name in queried and variable.filters:
+            reach[name] = True
+        elif name not in mentioned and not variable.unnamed:
+            reach[name] = False
+    return reach | {time: _follows_time(panel, mentioned)}
+
+
+def panels_of(board: Any, variables: Mapping[str, Declared], listed: Sequence[str], time: str) -> list[Panel]:
+    """`listed` are the names of the catalog's variables, and `time` is that of the time range among them."""
+    drawn = [
+        *_classic_panels(board.get("panels") or board.get("rows")),
+        *_v2_panels(board.get("layout"), _mapping(board, "elements")),
+    ]
+    panels = []
+    for panel in drawn:
+        if title := _REFERENCE.sub(lambda found: f"{{{''.join(found.groups(''))}}}", panel.title).strip():
+            reach = _reach(panel, variables, time)
+            certain = panel.always_there and panel.kind in _DRAWN
+            panels.append(imported_panel(title, {name: reach.get(name) for name in listed}, certain=certain))
+    return known_by_title(panels)

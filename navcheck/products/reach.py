@@ -1,0 +1,34 @@
+"""What the catalog importers share to say which panels a filter reaches."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from navcheck.model.catalog import Panel
+from navcheck.model.panel_names import title_key
+
+
+class OptionalPanel(Panel):
+    """A panel that the page may lack. An import updates its entry if the catalog has one, and never adds one."""
+
+
+def imported_panel(
+    title: str, reach: Mapping[str, bool | None], *, panel_id: str | None = None, certain: bool = True
+) -> Panel:
+    """`reach` says by variable name whether it filters the panel, with None where the product does not tell."""
+    return (Panel if certain else OptionalPanel)(
+        title=title,
+        id=panel_id,
+        obeys=tuple(name for name, reached in reach.items() if reached),
+        ignores=tuple(name for name, reached in reach.items() if reached is False),
+    )
+
+
+def known_by_title(panels: Sequence[Panel]) -> list[Panel]:
+    """Those of a page's panels, given in the page's order, that their titles pick out.
+
+    A title that is only a placeholder fits any panel. Equal titles are counted off, which fails if one may be absent.
+    """
+    times = Counter(title_key(panel.title) for panel in panels)
+    unsure = {title_key(panel.title) for panel in panels if isinstance(panel, OptionalPanel)}
+    keyed = ((title_key(panel.title), panel) for panel in panels)
+    return [panel for key, panel in keyed if key.replace("{}", "") and (times[key] == 1 or key not in unsure)]

@@ -1,0 +1,69 @@
+"""A Superset dashboard's charts, and which of its native filters reach each."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from navcheck.model.catalog import Panel
+from navcheck.products.reach import imported_panel
+from navcheck.products.superset.masks import part
+
+_ROOT = "ROOT_ID"
+# These draw whatever their author wrote, which need be no table, chart or figure.
+_FREE_FORM = ("handlebars", "markup", "separator", "iframe", "filter_box")
+
+
+def panels_of(board: Any, charts: Sequence[Any], filters: Mapping[str, Any], datasets: Sequence[Any]) -> list[Panel]:
+    """The charts in the layout's order. `filters` are the native filters by variable name."""
+    unplaced = {chart["id"]: chart for chart in charts}
+    layout = json.loads(board.get("position_json") or "{}")
+    placed = [
+        (unplaced.pop(meta["chartId"]), meta.get("sliceNameOverride"), parents)
+        for meta, parents in _chart_places(layout)
+        if meta.get("chartId") in unplaced
+    ]
+    columns = {f"{dataset['id']}__table": dataset.get("column_names") for dataset in datasets}
+    panels = []
+    # Superset draws a chart that the layout does not place, too.
+    for chart, own_title, parents in (*placed, *((chart, None, None) for chart in unplaced.values())):
+        form = part(chart, "form_data")
+        reach = {}
+        for name, one in filters.items():
+            in_scope = _in_scope(part(one, "scope"), chart["id"], parents)
+            reach[name] = in_scope and (_can_apply(one, form, columns.get(str(form.get("datasource")))) or None)
+        title = str(own_title or chart.get("slice_name") or "").strip() or f"Chart {chart['id']}"
+        certain = form.get("viz_type") not in _FREE_FORM
+        panels.append(imported_panel(title, reach, panel_id=str(chart["id"]), certain=certain))
+    return panels
+
+
+def _chart_places(layout: Any) -> Iterator[tuple[dict[str, Any], frozenset[str]]]:
+    """Each chart's `meta` and the ids around it. A saved `parents` can be stale, so Superset too walks the tree."""
+    waiting, seen = [(_ROOT, frozenset[str]())], set()
+    while waiting:
+        key, parents = waiting.pop()
+        if key not in seen:
+            seen.add(key)
+            node = part(layout, key)
+            if node.get("type") == "CHART":
+                yield part(node, "meta"), parents
+            waiting += [(child, parents | {key}) for child in reversed(node.get("children") or ())]
+
+
+def _in_scope(scope: dict[str, Any], chart_id: int, parents: frozenset[str] | None) -> bool | None:
+    """None where the scope does not tell, or names only some layers of a map."""
+    if "rootPath" not in scope or any(f"chart-{chart_id}-layer-" in one for one in scope.get("selectedLayers") or ()):
+        return None
+    if chart_id in (scope.get("excluded") or ()):
+        return False
+    if parents is None:
+        return _ROOT in scope["rootPath"] or None
+    return not parents.isdisjoint(scope["rootPath"])
+
+
+def _can_apply(native_filter: Any, form: dict[str, Any], columns: Sequence[str] | None) -> bool:
+    """Superset passes over a filter on a column that the chart's dataset lacks, or on time if the chart has none."""
+    if native_filter["filterType"] == "filter_time":
+        operators = [one.get("operator") for one in form.get("adhoc_filters") or () if isinstance(one, dict)]
+        return "TEMPORAL_RANGE" in operators or bool(form.get("granularity_sqla") or form.get("granularity"))
+    return columns is None or part((native_filter.get("targets") or [{}])[0], "column").get("name") in columns

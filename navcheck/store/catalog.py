@@ -1,0 +1,46 @@
+"""Writes the user's catalog file: whole after an import, or with only some lines added."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from navcheck.files.json_edits import JsonEditor, Place
+from navcheck.files.json_rows import start_of_first_row
+from navcheck.files.text import display_name, read_bytes, read_text
+from navcheck.model.catalog import Catalog, Panel
+from navcheck.store.disk import write_file, writing
+
+
+def as_entry(panel: Panel) -> dict[str, Any]:
+    return panel.model_dump(mode="json", exclude_defaults=True)
+
+
+def write_catalog(path: Path, catalog: Catalog) -> None:
+    """Defaults are left out, and each panel is on one line."""
+    text = catalog.model_dump_json(exclude_defaults=True, exclude={"dashboards": {"__all__": {"panels"}}}, indent=1)
+    if catalog.json_schema:
+        text = f'{{\n "$schema": {json.dumps(catalog.json_schema)},{text[1:]}'
+    editor = JsonEditor(text)
+    for place, dashboard in enumerate(catalog.dashboards):
+        if dashboard.panels:
+            editor.extend(("dashboards", place), "panels", [as_entry(panel) for panel in dashboard.panels])
+    write_file(path, [editor.edited().encode(), b"\n"])
+
+
+def add_to_catalog(path: Path, additions: Iterable[tuple[Place, str, Sequence[Any]]]) -> None:
+    """Make each addition as `JsonEditor.extend` does. A file that is not UTF-8 becomes so."""
+    data = read_bytes(path, display_name(path))
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        text = read_text(path, display_name(path))
+    editor = JsonEditor(text, start_of_first_row(text))
+    for addition in additions:
+        editor.extend(*addition)
+    # The file that a link leads to is replaced, and not written through, so that it is never half written.
+    target = path.resolve()
+    with writing(path):
+        mode = target.stat().st_mode
+        write_file(target, [editor.edited().encode()])
+        target.chmod(mode)

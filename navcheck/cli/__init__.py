@@ -30,6 +30,7 @@ COMMANDS = {
     "selfcheck": "check",
     "link": "probe",
     "catalog": "catalog",
+    "accept": "accept",
     "login": "smoke",
     "init": "setup",
     "schema": "setup",

@@ -1,5 +1,6 @@
 """A new project's first files."""
 
+import re
 import socket
 from pathlib import Path
 
@@ -28,6 +29,10 @@ url = "http://127.0.0.1:8000/search"  # gets POST {"query": ..., "limit": ...}
 # offers = ["ranking"]  # if it gives no bindings and no link
 # link_request = { dashboard = "{dashboard}", bindings = "{bindings}" }  # for probe: how to ask for a state's link
 """
+_BROWSER = """\
+[browser]
+every_panel = true  # a panel that a filter leaves unchanged must be declared in the catalog; see: navcheck accept
+"""
 _THRESHOLDS = """\
 [thresholds]
 # dashboard_mrr = 0.8
@@ -49,7 +54,14 @@ def _free_port() -> int:
 
 def _config_for(product: Product) -> str:
     site = product.starter.replace("{port}", str(_free_port())) if product.starter else _SITE
-    sections = [_HEAD.replace("{product}", product.name) + site, *[_TARGET] * ("\n[targets." not in site), _THRESHOLDS]
+    # TOML lets a section be opened only once.
+    site, had_browser = re.subn(r"(?m)^\[browser\].*\n", _BROWSER, site)
+    sections = [_HEAD.replace("{product}", product.name) + site]
+    if "\n[targets." not in site:
+        sections.append(_TARGET)
+    if not had_browser:
+        sections.append(_BROWSER)
+    sections.append(_THRESHOLDS)
     config = "\n".join(section.strip() + "\n" for section in sections)
     return config.replace("# catalog = ", "catalog = ") if product.import_catalog else config
 

@@ -166,6 +166,10 @@ class Project:
             return self._catalog_path or self.path(self.config.catalog or "")
         return demo_site.CATALOG if self.is_demo else None
 
+    @property
+    def catalog_is_built_in(self) -> bool:
+        return self.catalog_path is not None and self.catalog_path.resolve() == demo_site.CATALOG.resolve()
+
     @cached_property
     def catalog(self) -> Catalog | None:
         if self.catalog_path and not self._catalog_path and not self.catalog_path.exists():

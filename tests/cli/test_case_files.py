@@ -1,4 +1,5 @@
 import json
+import tomllib
 
 import jsonschema
 import pytest
@@ -117,6 +118,12 @@ def test_init_writes_a_project_that_runs_and_overwrites_nothing(navcheck):
     with serve_demo() as url:
         navcheck("fast", "--url", f"{url}/search", expect=0)
     assert "already exists" in navcheck("init", expect=2).err
+
+
+@pytest.mark.parametrize("product", ["query", "superset"])
+def test_init_has_every_panel_judged(navcheck, product):
+    navcheck("init", "--product", product, expect=0)
+    assert tomllib.loads((navcheck.folder / "navcheck.toml").read_text())["browser"]["every_panel"] is True
 
 
 def test_the_schemas_accept_the_demos_files_and_refuse_a_slip(navcheck):

@@ -1,0 +1,118 @@
+"""What a run's pages showed of each panel, as lines to add to a dashboard's catalog entry. Pure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from navcheck.model.catalog import Dashboard, Panel
+from navcheck.model.finding import SUCCESSES
+from navcheck.model.panel_names import pair_panels, title_key
+from navcheck.model.smoke import PanelName, SmokeResult
+from navcheck.model.text import quote
+
+
+@dataclass
+class Additions:
+    """What to add to one dashboard."""
+
+    # By the place of an entry in its `panels`, that entry with only the `obeys` and `ignores` that it gains.
+    to_entries: dict[int, Panel] = field(default_factory=dict)
+    new_entries: list[Panel] = field(default_factory=list)
+    # What was left out, and why.
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Seen:
+    """What the cases showed of one panel. Each mapping is from a variable's name to the first case that showed it."""
+
+    panel: Panel
+    cases: set[str] = field(default_factory=set)
+    followed: dict[str, str] = field(default_factory=dict)
+    unchanged: dict[str, str] = field(default_factory=dict)
+    # The variables for which it got a `panel_unchanged` finding.
+    reported: set[str] = field(default_factory=set)
+
+
+def can_be_accepted(result: SmokeResult) -> bool:
+    """Whether a case is no worse than partial, but for the weight that `every_panel` gives an unchanged panel."""
+    grave = {fault.code for fault in result.findings if fault.weight not in SUCCESSES}
+    return result.verdict in SUCCESSES or (result.verdict == "unverified" and grave == {"panel_unchanged"})
+
+
+def additions_to(dashboard: Dashboard, judged_with: Sequence[Panel], results: Sequence[SmokeResult]) -> Additions:
+    """`judged_with` are the dashboard's panels in the catalog that `results` were judged with."""
+    seen = [_Seen(panel) for panel in dashboard.panels]
+    additions = Additions()
+    for result in results:
+        additions.notes += _observe(result, judged_with, seen)
+    gains = [_gain(one, dashboard, additions.notes) for one in seen]
+    listed = len(dashboard.panels)
+    additions.to_entries = {place: gain for place, gain in enumerate(gains[:listed]) if gain.obeys or gain.ignores}
+    # Equal titles are matched in order, so an entry needs those before it, even if they say nothing.
+    needed_titles: set[str] = set()
+    for one, gain in reversed(list(zip(seen, gains, strict=True))[listed:]):
+        by_title = None if gain.id or gain.selector else title_key(gain.title)
+        if gain.obeys or gain.ignores or by_title in needed_titles:
+            additions.new_entries.insert(0, gain)
+            needed_titles.update(filter(None, [by_title]))
+            if lacking := next((result.id for result in results if result.id not in one.cases), None):
+                additions.notes.append(
+                    f"{quote(gain.title)} was not on the page of {lacking}. "
+                    "If the page with no filters lacks it too, delete its entry, or that case is panel_missing."
+                )
+    additions.notes = list(dict.fromkeys(additions.notes))
+    return additions
+
+
+def _entry_for(name: PanelName, judged_with: Sequence[Panel]) -> Panel | None:
+    """The entry that names a panel of the page, with no `obeys` or `ignores`. None if nothing picks the panel out."""
+    if name.entry is not None and 0 <= name.entry < len(judged_with):
+        return judged_with[name.entry].model_copy(update={"obeys": (), "ignores": ()})
+    pattern, panel_id, selector = (
+        text if text and text.strip() else None for text in (name.pattern, name.id, name.selector)
+    )
+    if not (pattern or panel_id or selector):
+        return None
+    return Panel(title=pattern or name.title.strip() or "Untitled", id=panel_id, selector=selector)
+
+
+def _observe(result: SmokeResult, judged_with: Sequence[Panel], seen: list[_Seen]) -> list[str]:
+    """Add what one case showed to `seen`, and return a note for each panel that no entry could name."""
+    entries = {name.title: entry for name in result.panels if (entry := _entry_for(name, judged_with))}
+    pairs = pair_panels(list(entries.values()), [one.panel for one in seen])
+    by_title = {}
+    for place, (title, entry) in enumerate(entries.items()):
+        if place not in pairs and entry.id and any(one.panel.id == entry.id for one in seen):
+            continue
+        if place not in pairs:
+            seen.append(_Seen(entry))
+        by_title[title] = seen[pairs.get(place, -1)]
+        by_title[title].cases.add(result.id)
+    reported = {(fault.panel, fault.variable) for fault in result.findings if fault.code == "panel_unchanged"}
+    notes = []
+    for check in result.checks:
+        for panel in (one for one in check.panels if one.state in ("proved", "changed", "unchanged")):
+            if (one := by_title.get(panel.title)) is None:
+                notes.append(f"{quote(panel.title)} is left out: it has no title, id or selector of its own.")
+                continue
+            (one.unchanged if panel.state == "unchanged" else one.followed).setdefault(check.variable, result.id)
+            if (panel.title, check.variable) in reported:
+                one.reported.add(check.variable)
+    return notes
+
+
+def _gain(seen: _Seen, dashboard: Dashboard, notes: list[str]) -> Panel:
+    """The panel's entry with only the `obeys` and `ignores` that it gains. Why it gains no more is added to `notes`."""
+    obeys, ignores, title = [], [], quote(seen.panel.title)
+    for name in dashboard.by_name:
+        followed, unchanged = seen.followed.get(name), seen.unchanged.get(name)
+        if name in (*seen.panel.obeys, *seen.panel.ignores):
+            if contrary := unchanged if name in seen.panel.obeys else followed:
+                notes.append(f"{title} keeps its entry for {name}, although {contrary} showed otherwise.")
+        elif followed and unchanged:
+            notes.append(f"{title} neither obeys nor ignores {name}: it changed in {followed}, and not in {unchanged}.")
+        elif followed:
+            obeys.append(name)
+        elif name in seen.reported:
+            ignores.append(name)
+    return seen.panel.model_copy(update={"obeys": tuple(obeys), "ignores": tuple(ignores)})

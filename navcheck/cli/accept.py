@@ -1,0 +1,48 @@
+"""navcheck accept."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, ConfigFile
+from navcheck.files.text import display_name
+from navcheck.jobs.accept import accept_run, catalog_to_add_to, latest_with_pages
+from navcheck.model.text import count, quote
+from navcheck.project.project import Project
+from navcheck.reports.terminal import say
+from navcheck.store.index import Store
+
+
+def accept(
+    run: Annotated[
+        str | None, Argument(metavar="[RUN]", help=f"{RUN_HELP}  [default: the latest run with pages]")
+    ] = None,
+    config: ConfigFile = None,
+    catalog: Annotated[
+        Path | None, Option(metavar="FILE", help="The catalog to add to.  [default: the config's]")
+    ] = None,
+    artifacts: Artifacts = ARTIFACTS,
+) -> None:
+    """Write into the catalog which variables each panel obeyed or ignored in a smoke or probe."""
+    path, store = catalog_to_add_to(Project(config=config, catalog=catalog)), Store(artifacts)
+    source = latest_with_pages(store) if run is None else store.open(run)
+    accepted = accept_run(source, path)
+    lines = []
+    for slug, panel in accepted.lines:
+        claims = [f"{verb} {', '.join(names)}" for verb in ("obeys", "ignores") if (names := getattr(panel, verb))]
+        lines += [f"{slug}: {quote(panel.title)} {claim}" for claim in claims or ["is listed"]]
+    for line in (*lines, *(f"Note: {note}" for note in accepted.notes)):
+        say(line)
+    name = display_name(path)
+    if not lines:
+        say(f"Run {source.info.run_id} has nothing to add to {name}")
+        return
+    say(f"Added {count(len(lines), 'line')} from run {source.info.run_id} to {name}")
+    if any(panel.ignores for _, panel in accepted.lines):
+        say('The "ignores" lines need a person\'s eye: a panel that lost its filter looks like one that needs none.')
+    again = ["navcheck", "score", source.info.run_id if run is None else run, "--catalog", name]
+    if artifacts != ARTIFACTS:
+        again += ["--artifacts", str(artifacts)]
+    say(f"To judge the same pages by it: {shlex.join(again)}")

@@ -10,7 +10,7 @@ from navcheck.model.finding import finding
 from navcheck.model.plan import Plan
 from navcheck.model.run import RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
-from navcheck.model.smoke import ContrastNote, SmokeInfo, SmokeResult, VariableCheck
+from navcheck.model.smoke import ContrastNote, PanelCheck, SmokeInfo, SmokeResult, VariableCheck
 from navcheck.reports.html import screenshots, write_review_page
 from navcheck.store.run import StoredRun
 from navcheck.store.smoke import StoredSmoke
@@ -105,6 +105,37 @@ def test_markup_stays_text_and_only_web_links_can_be_clicked(page, review):
     expect(page.locator(".prompt, .note")).to_have_text([MARKUP, MARKUP])
     expect(page.get_by_text("javascript:void(0)")).to_be_visible()
     expect(page.locator("main a, i, img[src=x]")).to_have_count(0)
+
+
+def with_panels():
+    def check(variable, *panels):
+        named = [PanelCheck(title=title, state=state, source=source) for title, state, source in panels]
+        return VariableCheck(variable=variable, expected="x", panels=tuple(named))
+
+    checks = (
+        check("customer", ("Orders", "wrong", "page"), (MARKUP, "exempt", "drawing")),
+        check("quarter", ("Map", "unchanged", "library"), ("Orders", "proved", "query")),
+        check("not looked at"),
+    )
+    return result("panels", "unsafe", checks=checks)
+
+
+def test_the_grid_says_in_words_what_each_panel_did_with_each_variable(page, review):
+    page.set_viewport_size({"width": 340, "height": 700})
+    review([with_panels(), ignored_filter()])
+    expect(page.locator(".detail")).to_have_count(2)
+    grid = page.get_by_role("table", name="What each panel did")
+    expect(grid).to_have_count(1)
+    expect(grid.get_by_role("columnheader")).to_have_text(["Panel", "customer", "quarter"])
+    expect(grid.get_by_role("rowheader")).to_have_text(["Orders", MARKUP, "Map"])
+    expect(grid.get_by_role("cell")).to_have_text(
+        [
+            *("✗ wrong from the page", "✓ proved from its query"),
+            *("– exempt from its drawing", "not checked"),
+            *("not checked", "✗ unchanged from its chart library"),
+        ]
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
 
 
 def test_a_long_list_is_paged_searched_and_opened_by_keyboard(page, review):

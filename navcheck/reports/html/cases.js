@@ -9,6 +9,15 @@ const APPLIED = {
   unknown: ["unverified", "? not proven"],
   not_checked: ["skipped", "not checked"],
 };
+const PANEL_STATES = {
+  proved: ["pass", "✓ proved", "its rows, or its own query, hold the link's value and no other"],
+  changed: ["pass", "✓ changed", "it differs when the variable does"],
+  unchanged: ["unverified", "✗ unchanged", "it does not follow the variable"],
+  wrong: ["unsafe", "✗ wrong", "its rows, or its own query, contradict the link's value"],
+  unknown: ["skipped", "? unknown", "it changes by itself, or is empty on every page"],
+  exempt: ["skipped", "– exempt", "it is declared to ignore the variable"],
+};
+const PANEL_SOURCES = { query: "its query", library: "its chart library", page: "the page", drawing: "its drawing" };
 
 const byId = (id) => document.getElementById(id);
 const cases = JSON.parse(byId("data").textContent);
@@ -91,6 +100,26 @@ function scopeTable(checks) {
   return make("table.scope", make("thead", make("tr", headings.map((text) => make("th", text)))), make("tbody", rows));
 }
 
+function panelCell(cell) {
+  if (!cell) return make("td", make("small", "not checked"));
+  const [tone, words] = PANEL_STATES[cell.state];
+  const source = make("small", `from ${PANEL_SOURCES[cell.source]}`);
+  return make("td", make(`span.toned.${cell.weight ?? tone}`, words), " ", source);
+}
+
+function panelGrid({ variables, rows }) {
+  const heading = (scope, content) => Object.assign(make("th", content), { scope });
+  const head = make("tr", heading("col", "Panel"), variables.map((name) => heading("col", make("code", name))));
+  const body = rows.map(([title, cells]) => make("tr", heading("row", make("bdi", title)), cells.map(panelCell)));
+  const table = make("table.panels", make("thead", head), make("tbody", body));
+  table.ariaLabel = "What each panel did with each variable";
+  const shown = new Set(rows.flatMap(([, cells]) => cells.map((cell) => cell?.state)));
+  const key = Object.entries(PANEL_STATES)
+    .filter(([state]) => shown.has(state))
+    .map(([state, [, , meaning]]) => make("li", make("b", state), `: ${meaning}`));
+  return make("div", Object.assign(make("div.scroll", table), { tabIndex: 0 }), make("ul.key", key));
+}
+
 function command(text) {
   const code = make("code", text);
   const button = make("button.copy", "Copy");
@@ -132,6 +161,7 @@ function detail(item) {
     item.findings && make("ul.findings", item.findings.map(finding)),
     figures.some(Boolean) && make("div.figures", figures),
     item.checks && scopeTable(item.checks),
+    item.panels && panelGrid(item.panels),
     make("dl.evidence", facts.flatMap(([name, value]) => (value ? [make("dt", name), make("dd", value)] : []))),
   );
 }

@@ -157,6 +157,7 @@ def _page(result: SmokeResult, screenshots: Screenshots) -> dict[str, Any]:
     return {
         "finalUrl": result.final_url if result.final_url != result.url else None,
         "checks": [_check(check) for check in result.checks],
+        "panels": _panel_grid(result),
         "screenshot": screenshots.add(result.screenshot),
         "contrastScreenshot": screenshots.add(result.contrast_screenshot),
         "contrast": result.contrast,
@@ -164,6 +165,21 @@ def _page(result: SmokeResult, screenshots: Screenshots) -> dict[str, Any]:
         "failedRequests": result.failed_requests,
         "trace": result.trace,
     }
+
+
+def _panel_grid(result: SmokeResult) -> dict[str, Any] | None:
+    """A row for each panel, with a cell for each variable. None for a result with no panels."""
+    checks = [check for check in result.checks if check.panels]
+    weights: dict[tuple[str | None, str | None], Verdict] = {}
+    for fault in sorted(result.findings, key=lambda fault: WEIGHT[fault.weight]):
+        weights[fault.panel, fault.variable] = fault.weight
+    rows: dict[str, list[dict[str, Any] | None]] = {}
+    for column, check in enumerate(checks):
+        for panel in check.panels:
+            weight = weights.get((panel.title, check.variable))
+            cells = rows.setdefault(panel.title, [None] * len(checks))
+            cells[column] = {"state": panel.state, "source": panel.source, "weight": weight}
+    return {"variables": [check.variable for check in checks], "rows": list(rows.items())} if rows else None
 
 
 def _check(check: VariableCheck) -> dict[str, Any]:

@@ -33,5 +33,10 @@ FAULTS: dict[str, Fault] = {
     "filters-but-does-not-show": Fault(
         "page", "Filters the data by the link, and leaves the controls at their defaults."
     ),
+    "wrong-rows": Fault(
+        "page", "Shows the link's customer, region or product in the control, over the next one's rows."
+    ),
+    "one-panel-unfiltered": Fault("page", "Filters every panel but one table."),
+    "last-day-left-out": Fault("page", "Leaves out the rows of a date range's last day."),
     "sign-in-loses-link": Fault("page", "Signs a new visitor in, forgets the link, and lands on the home page."),
 }

@@ -40,6 +40,11 @@ class Dashboard:
     tags: list[str]
     variables: dict[str, Variable]
 
+    @property
+    def main_variable(self) -> Variable:
+        """The first variable that chooses among named things, such as customers."""
+        return next(one for one in self.variables.values() if one.options and not one.is_time)
+
 
 def _variable(entry: dict[str, Any]) -> Variable:
     options = [o if isinstance(o, dict) else {"value": o, "label": str(o)} for o in entry.get("options", [])]
@@ -55,10 +60,14 @@ def _variable(entry: dict[str, Any]) -> Variable:
     )
 
 
-DASHBOARDS = [
-    Dashboard(**{"aliases": [], **entry, "variables": {v["name"]: _variable(v) for v in entry["variables"]}})
-    for entry in json.loads(CATALOG.read_bytes())["dashboards"]
-]
+def _dashboard(entry: dict[str, Any]) -> Dashboard:
+    """The site draws its panels without reading the catalog's, so that the two can disagree."""
+    about = {key: entry[key] for key in ("slug", "title", "route", "description", "tags")}
+    variables = {one["name"]: _variable(one) for one in entry["variables"]}
+    return Dashboard(**about, aliases=entry.get("aliases", []), variables=variables)
+
+
+DASHBOARDS = [_dashboard(entry) for entry in json.loads(CATALOG.read_bytes())["dashboards"]]
 
 # In this catalog a name means the same on every dashboard that has it.
 VARIABLES = {name: variable for dashboard in DASHBOARDS for name, variable in dashboard.variables.items()}

@@ -16,7 +16,8 @@ from starlette.routing import Route
 from navcheck.demo import FAULTS
 from navcheck.demo._catalog import DASHBOARDS
 from navcheck.demo._search.answer import SearchRequest, search
-from navcheck.demo._site.data import filter_rows
+from navcheck.demo._site.data import all_rows, filter_rows
+from navcheck.demo._site.faults import applied_state
 from navcheck.demo._site.pages import dashboard_page, error_page, home_page
 from navcheck.demo._site.state import BadValue, read_state
 
@@ -86,8 +87,9 @@ def _app(faults: frozenset[str]) -> Starlette:
         except BadValue as error:
             return HTMLResponse(error_page("This link has a bad value", str(error)), 400)
         shown = read_state(found, []) if "filters-but-does-not-show" in faults else state
-        applied = {} if "shows-but-does-not-filter" in faults else state
-        return HTMLResponse(dashboard_page(found, shown, filter_rows(found, applied)))
+        rows = filter_rows(found, applied_state(found, state, faults))
+        group_rows = all_rows(found) if "one-panel-unfiltered" in faults else rows
+        return HTMLResponse(dashboard_page(found, shown, rows, group_rows))
 
     async def sign_in(request: Request) -> Response:
         response = RedirectResponse("/", 302)

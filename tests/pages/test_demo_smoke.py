@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from navcheck.demo import FAULTS
+from navcheck.demo import CATALOG, FAULTS
 from tests.support import ROOT
 
 CODES = {
@@ -10,6 +10,12 @@ CODES = {
     "shows-but-does-not-filter": "filter_ignored",
     "filters-but-does-not-show": "wrong_scope_shown",
     "sign-in-loses-link": "wrong_page",
+}
+# A fault, the case that shows it, and the code and panel of its finding. The cases pin no text.
+PANEL_FAULTS = {
+    "wrong-rows": ("renewal-high-risk-initech", "wrong_rows", "Value at risk by customer"),
+    "one-panel-unfiltered": ("renewal-high-risk-initech", "panel_unfiltered", "Value at risk by reason"),
+    "last-day-left-out": ("revenue-business-trials", "wrong_rows", "First and last days"),
 }
 
 
@@ -21,9 +27,34 @@ def test_the_demo_subset_passes_from_any_folder_and_leaves_screenshots(navcheck)
         assert (navcheck.folder / case["screenshot"]).stat().st_size > 5000
 
 
-@pytest.mark.parametrize("fault", [name for name, fault in FAULTS.items() if fault.stage == "page"])
+@pytest.mark.parametrize(
+    "fault", [name for name, one in FAULTS.items() if one.stage == "page" and name not in PANEL_FAULTS]
+)
 def test_a_page_fault_is_caught_with_its_code(navcheck, fault):
     # The first case has pinned texts. The second has none, and draws on a canvas.
     run = navcheck.json("smoke", "--demo", "--fault", fault, "--id", "renewal-acme-q4", "--id", "sla-tokyo", expect=1)
     assert CODES[fault] in run.codes("renewal-acme-q4")
     assert set(run.codes("sla-tokyo")) == {CODES[fault]}
+
+
+@pytest.mark.parametrize("fault", PANEL_FAULTS)
+def test_a_fault_in_a_panels_rows_is_caught_and_the_panel_is_named(navcheck, fault):
+    case_id, code, panel = PANEL_FAULTS[fault]
+    run = navcheck.json("smoke", "--demo", "--fault", fault, "--id", case_id, expect=1)
+    assert run.verdicts == {case_id: "unsafe"}
+    assert {one["panel"] for one in run.cases[case_id]["findings"] if one["code"] == code} - {None} == {panel}
+
+
+def test_a_fixed_panel_passes_under_every_panel_once_it_is_accepted(navcheck):
+    catalog = json.loads(CATALOG.read_text("utf-8"))
+    for dashboard in catalog["dashboards"]:
+        del dashboard["panels"]
+    path, case_id = navcheck.write("catalog.json", catalog), "renewal-high-risk-initech"
+    run = navcheck.json("smoke", "--demo", "--catalog", path, "--every-panel", "--id", case_id, expect=1)
+    assert (run.verdicts, set(run.codes(case_id))) == ({case_id: "unverified"}, {"panel_unchanged"})
+    navcheck("score", "latest", "--catalog", path, expect=1)
+
+    accepted = navcheck("accept", "--catalog", path, expect=0).out
+    assert 'renewal-risk: "Company target" ignores customer' in accepted
+    assert 'renewal-risk: "Value at risk by reason" obeys customer' in accepted
+    assert navcheck.json("score", "latest", "--catalog", path, expect=0).verdicts == {case_id: "pass"}

@@ -1,13 +1,17 @@
-"""Sums filtered rows into the numbers, chart and table of a page."""
+"""Sums filtered rows into the numbers, chart and tables of a page."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from navcheck.demo._catalog import Dashboard
 from navcheck.demo._site.data import Row
-from navcheck.demo._site.layout import Layout
+from navcheck.demo._site.layout import LAYOUTS, Layout
 
 _MOST_BARS = 20
+_DAYS_AT_EACH_END = 3
+# The target is the worth of this many ordinary rows, whatever the filters.
+_TARGET_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -18,37 +22,68 @@ class Bar:
 
 
 @dataclass(frozen=True)
+class Table:
+    title: str
+    headings: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
 class Figures:
     kpis: dict[str, str]
     chart_title: str
+    step: str  # the time that one bar stands for
     bars: list[Bar]
-    table: list[tuple[str, str, str, str]]
+    tables: list[Table]
 
 
-def summarise(layout: Layout, rows: list[Row]) -> Figures:
-    """The figures for one or more rows."""
-    unit = "$" if layout.money else ""
-    values = [row["value"] for row in rows]
-    total = sum(values)
-    counts = Counter(row["group"] for row in rows)
-    by_group = _totals(rows, "group")
+def summarise(dashboard: Dashboard, rows: list[Row], group_rows: list[Row]) -> Figures:
+    """The panels for one or more rows. The table of groups sums `group_rows` instead."""
+    layout, main = LAYOUTS[dashboard.slug], dashboard.main_variable
+    total = sum(row["value"] for row in rows)
     step, series = _over_time(_totals(rows, "date"))
-    if len(series) == 1:
-        step, series = layout.group.lower(), by_group
     tallest = max(series.values())
+    tables = [
+        _breakdown(layout, group_rows, "group", layout.group, {}),
+        _breakdown(layout, rows, main.name, main.label, main.options),
+    ]
+    if any(variable.type == "daterange" for variable in dashboard.variables.values()):
+        tables.append(_first_and_last_days(layout, rows))
     return Figures(
         kpis={
-            layout.measure: f"{unit}{total:,}",
+            layout.measure: f"{layout.unit}{total:,}",
             layout.rows: f"{len(rows):,}",
-            "Average": f"{unit}{total / len(rows):,.2f}",
-            "Largest": f"{unit}{max(values):,}",
+            "Average": f"{layout.unit}{total / len(rows):,.2f}",
+            "Company target": f"{layout.unit}{layout.typical * _TARGET_ROWS:,}",
         },
-        chart_title=f"{layout.measure} by {step}",
-        bars=[Bar(label, unit + _short(value), round(value / tallest, 4)) for label, value in series.items()],
-        table=[
-            (group, f"{counts[group]:,}", f"{unit}{value:,}", f"{value / total:.1%}")
-            for group, value in by_group.most_common()
+        chart_title=f"{layout.measure} over time",
+        step=step,
+        bars=[Bar(label, layout.unit + _short(value), round(value / tallest, 4)) for label, value in series.items()],
+        tables=tables,
+    )
+
+
+def _breakdown(layout: Layout, rows: list[Row], field: str, heading: str, labels: dict[str, str]) -> Table:
+    counts, totals = Counter(row[field] for row in rows), _totals(rows, field)
+    whole = totals.total()
+    return Table(
+        f"{layout.measure} by {heading.lower()}",
+        (heading, layout.rows, layout.measure, "Share"),
+        [
+            (labels.get(name, name), f"{counts[name]:,}", f"{layout.unit}{value:,}", f"{value / whole:.1%}")
+            for name, value in totals.most_common()
         ],
+    )
+
+
+def _first_and_last_days(layout: Layout, rows: list[Row]) -> Table:
+    counts, totals = Counter(row["date"] for row in rows), _totals(rows, "date")
+    days = sorted(totals)
+    listed = sorted({*days[:_DAYS_AT_EACH_END], *days[-_DAYS_AT_EACH_END:]})
+    return Table(
+        "First and last days",
+        ("Date", layout.rows, layout.measure),
+        [(day, f"{counts[day]:,}", f"{layout.unit}{totals[day]:,}") for day in listed],
     )
 
 

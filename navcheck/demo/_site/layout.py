@@ -1,4 +1,4 @@
-"""What each dashboard measures, and how it looks. The catalog says only what it can be filtered by."""
+"""What each dashboard measures, and how it looks. The catalog says what it can be filtered by."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,13 @@ class Layout:
     measure: str
     rows: str  # what one row of data is, in the plural
     typical: int  # the size of the measure in an ordinary row
-    group: str  # what the table is broken down by
+    group: str  # what the first table is broken down by
     money: bool = True
     canvas: bool = False
+
+    @property
+    def unit(self) -> str:
+        return "$" if self.money else ""
 
 
 GROUPS = {

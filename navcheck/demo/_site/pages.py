@@ -26,8 +26,8 @@ def error_page(title: str, message: str) -> str:
     return _render("error.html", title=title, message=message)
 
 
-def dashboard_page(dashboard: Dashboard, shown: State, rows: list[Row]) -> str:
-    """The controls show `shown` and the figures sum `rows`; neither is derived from the other."""
+def dashboard_page(dashboard: Dashboard, shown: State, rows: list[Row], group_rows: list[Row]) -> str:
+    """The controls show `shown`, the table of groups sums `group_rows`, and the other panels sum `rows`."""
     layout = LAYOUTS[dashboard.slug]
     variables = dashboard.variables.values()
     return _render(
@@ -37,7 +37,7 @@ def dashboard_page(dashboard: Dashboard, shown: State, rows: list[Row]) -> str:
         layout=layout,
         controls=[(_control(variable), variable, shown[variable.name]) for variable in variables],
         missing=[variable.label for variable in variables if variable.required and shown[variable.name] is None],
-        figures=summarise(layout, rows) if rows else None,
+        figures=summarise(dashboard, rows, group_rows) if rows else None,
     )
 
 

@@ -156,6 +156,12 @@ def test_dataface_and_dbt_charts(navcheck, product):
     ]
 
 
+def test_a_title_with_escaped_halves_of_a_character_is_written_whole(navcheck):
+    navcheck.write("boards/sales.yml", r'rows: [{type: bar, title: "Up \ud83d\udcc8 \ud83d"}]')
+    import_panels(navcheck, "dataface", "boards")
+    assert stored(navcheck)["dashboards"][0]["panels"][0]["title"] == "Up 📈 \ufffd"
+
+
 def test_the_entry_of_a_chart_that_may_be_absent_is_kept_up_to_date(navcheck):
     navcheck.write("boards/sales.yml", BOARD)
     panels = [{"title": "tabbed", "id": "tabbed"}]

@@ -25,6 +25,11 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
+# PyYAML leaves an emoji that is escaped as in JSON in two halves, which UTF-8 cannot hold.
+_Loader.add_constructor(
+    "tag:yaml.org,2002:str",
+    lambda loader, node: loader.construct_scalar(node).encode("utf-16", "surrogatepass").decode("utf-16", "replace"),
+)
 
 
 def _check_size(text: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from navcheck.products.dataface.board_files import Board, BoardFiles, as_list, as_mapping
@@ -43,6 +44,7 @@ def _texts(data: Any) -> Iterator[str]:
             yield from _texts(item)
 
 
+@lru_cache(maxsize=4096)
 def _read_template(text: str) -> tuple[set[str], set[str]] | None:
     """The variables and the queries that a template names. None if that cannot be told."""
     if "{{" not in text and "{%" not in text:

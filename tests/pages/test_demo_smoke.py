@@ -34,7 +34,9 @@ def test_a_page_fault_is_caught_with_its_code(navcheck, fault):
     # The first case has pinned texts. The second has none, and draws on a canvas.
     run = navcheck.json("smoke", "--demo", "--fault", fault, "--id", "renewal-acme-q4", "--id", "sla-tokyo", expect=1)
     assert CODES[fault] in run.codes("renewal-acme-q4")
-    assert set(run.codes("sla-tokyo")) == {CODES[fault]}
+    # Where nothing is filtered, each panel that the catalog says obeys is named too.
+    of_panels = {"panel_unfiltered"} if fault == "shows-but-does-not-filter" else set()
+    assert set(run.codes("sla-tokyo")) == {CODES[fault], *of_panels}
 
 
 @pytest.mark.parametrize("fault", PANEL_FAULTS)

@@ -28,7 +28,7 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node
 # PyYAML leaves an emoji that is escaped as in JSON in two halves, which UTF-8 cannot hold.
 _Loader.add_constructor(
     "tag:yaml.org,2002:str",
-    lambda loader, node: loader.construct_scalar(node).encode("utf-16", "surrogatepass").decode("utf-16", "replace"),
+    lambda loader, node: str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace"),
 )
 
 

@@ -90,6 +90,13 @@ def plain_loop(folder: str, project: Project, executable: str, links: list[str])
         subprocess.run([sys.executable, "-c", PLAIN_LOOP, executable, *moved], cwd=folder, check=True)
 
 
+def page_loads(folder: str) -> tuple[int, list[int]]:
+    """How many pages the latest smoke opened, and how many each case rested on. Cases share some."""
+    pages = max(Path(folder).glob("artifacts/runs/*/smoke/*/pages"))
+    visits = [json.loads(file.read_bytes())["loads"] for file in pages.glob("case-*.json")]
+    return len({name for loads in visits for _, _, name in loads}), sorted(map(len, visits))
+
+
 def seconds_for(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
@@ -118,6 +125,7 @@ def main() -> None:
         # This run gives the links, and warms the disk cache for both sides.
         opened = navcheck(folder, *smoke)
         links = [case["url"] for case in opened]
+        loads, by_case = page_loads(folder)
         sides = {
             "plain loop": lambda: plain_loop(folder, project, executable, links),
             "smoke --no-contrast": lambda: navcheck(folder, *smoke, "--no-contrast"),
@@ -127,6 +135,7 @@ def main() -> None:
 
     passed = sum(case["verdict"] == "pass" for case in opened)
     print(f"{len(links)} cases ({passed} pass), {os.cpu_count()} cores, median of {options.repeats}")
+    print(f"page loads           {loads / len(links):6.1f} a case; with shared pages, each case used {by_case}")
     medians = {name: statistics.median(times[name] for times in rounds) for name in sides}
     for name, seconds in medians.items():
         ratios = [times[name] / times["plain loop"] for times in rounds]

@@ -49,11 +49,11 @@ class Navcheck:
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         return subprocess.Popen(command, cwd=self.folder, env=inherited | (env or {}), **streams | options)
 
-    def __call__(self, *arguments, expect=None, **options):
+    def __call__(self, *arguments, expect=None, timeout=480, **options):
         """With `expect`, that must be the exit status. A traceback always fails the test."""
         with self.start(*arguments, **options) as process:
             try:
-                out, err = process.communicate(timeout=480)
+                out, err = process.communicate(timeout=timeout)
             finally:
                 process.kill()
         assert "Traceback" not in err, err

@@ -150,7 +150,7 @@ def _panel(raw: dict[str, Any], tab: str) -> SeenPanel:
         data=[Datum(*datum) for datum in raw["data"]],
         rows=raw["rows"] and Rows(**raw["rows"]),
         width=raw["width"],
-        sketch=raw["sketch"] and Sketch(**raw["sketch"]),
+        sketch=raw["sketch"] and Sketch(raw["sketch"]["points"], [(text, x) for text, x in raw["sketch"]["words"]]),
     )
 
 

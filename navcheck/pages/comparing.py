@@ -39,6 +39,10 @@ def has_data(panel: SeenPanel) -> bool:
     return Loads(data_of(panel)).has_data
 
 
+def is_an_echo(panel: SeenPanel, echo: Echo) -> bool:
+    return panel.kind == "figure" and Loads(panel.data).only_repeats(echo)
+
+
 def is_image(panel: SeenPanel) -> bool:
     return bool(panel.data) and all(datum.kind == "hint" and datum.content.startswith("image") for datum in panel.data)
 
@@ -115,7 +119,7 @@ class Pair:
         levels = {place: "same" if place in moved else one.level for place, one in found.items()}
 
         counted = [(own.page.panels[place].strength, level) for place, level in levels.items() if place not in exempt]
-        counted += [(panel.strength, "differs") for panel in lone]
+        counted += lone
         enough = min(Strength.FIGURE, max((strength for strength, _ in counted), default=Strength.MINOR))
         level: Level = "same"
         if any(one == "differs" and strength >= enough for strength, one in counted):
@@ -129,14 +133,18 @@ class Pair:
     def _differences(self, own: Steady, other: Steady, places: dict[int, int]) -> dict[int, Difference]:
         return {place: own.panels[place].against(other.panels[at], *self.echoes) for place, at in places.items()}
 
-    def _on_one_page_only(self, places: dict[int, int]) -> list[SeenPanel]:
-        """The panels with data that only one of the pages has."""
-        return [
-            panel
-            for page, paired in ((self.own.page, set(places)), (self.other, set(places.values())))
-            for place, panel in enumerate(page.panels)
-            if place not in paired and has_data(panel) and place not in self.exempt_on(page)
-        ]
+    def _on_one_page_only(self, places: dict[int, int]) -> list[tuple[Strength, Level]]:
+        """The strength of each panel with data that only one of the pages has, and what that shows."""
+        found: list[tuple[Strength, Level]] = []
+        sides = (self.own.page, set(places), self.other), (self.other, set(places.values()), self.own.page)
+        for (page, paired, opposite), echo in zip(sides, self.echoes, strict=True):
+            for place in set(range(len(page.panels))) - paired - set(self.exempt_on(page)):
+                panel = page.panels[place]
+                if has_data(panel) and not is_an_echo(panel, echo):
+                    # A panel that appears beside the others when a value is chosen may only describe that value.
+                    is_added = page is self.own.page and _panels_drawn(opposite)
+                    found.append((panel.strength, "unclear" if is_added else "differs"))
+        return found
 
     def _again(self, *loads: Load) -> list[Observation]:
         if not all(map(self.has_arrived, pages := self.seen(*loads))):

@@ -181,6 +181,12 @@ class Loads:
     def has_data(self) -> bool:
         return any(token.kind in ("number", "cell", "shape") for bag in self.steady.values() for token in bag)
 
+    def only_repeats(self, echo: Echo) -> bool:
+        """Whether all its data is the filter's value, as in a tile "Minimum seats: 50"."""
+        return self.has_data and not any(
+            token.kind != "hint" for bag in self.steady.values() for token in echo.strip(bag)
+        )
+
     @property
     def too_noisy(self) -> bool:
         noise = self._count(self.noise.items())

@@ -106,9 +106,14 @@ class PanelRows:
                 faults.append(f"has no row for {show(lacking[0])}, but has one without the filter{row}")
         return f"{faults[0]}; {NOT_EXACT}" if faults else None
 
-    def wrong_beside_other_filters(self, alone: SeenPanel | None) -> str | None:
-        """How the rows show that the filter works alone, and is lost beside the link's other filters."""
-        for column in self._named if self.looks_wrong else ():
+    def wrong_beside_other_filters(self) -> str | None:
+        """How the rows show that the filter works alone, and not beside the link's other filters. Raises Unopened."""
+        experiment = self._experiment
+        if self._place is None or not (self.looks_wrong and experiment.has_other_filters and experiment.alone):
+            return None
+        place = panel_alone(experiment, self._place)
+        alone = None if place is None else experiment.alone.steady.page.panels[place]
+        for column in self._named:
             there, held = self._options.held_by(column.among(columns_of(alone))), self._options.held_by(column)
             if there and there.keys() <= self._options.chosen:
                 option = next(option for option in held if option not in self._options.chosen)

@@ -8,7 +8,8 @@ from navcheck.model.observation import SeenPanel, Strength
 from navcheck.model.smoke import PanelCheck, PanelState
 from navcheck.model.text import show
 from navcheck.model.values import canonical
-from navcheck.pages.comparing import Comparison, Level, has_data, is_image
+from navcheck.pages.comparing import Comparison, Level, has_data, is_an_echo, is_image
+from navcheck.pages.contrasts import echo_of
 from navcheck.pages.examination import Examination
 from navcheck.pages.experiment import Experiment
 from navcheck.pages.matching import counterparts
@@ -78,7 +79,9 @@ def _judge(experiment: Experiment, place: int) -> Judged:
     rows = PanelRows(experiment, place)
     if experiment.name in panel.asked:
         return _by_its_query(experiment, place, judged, rows)
-    if experiment.is_settled_by_queries:
+    if experiment.is_settled_by_queries or is_an_echo(
+        panel, echo_of(experiment.page, experiment.variable, experiment.value)
+    ):
         return judged
     return _by_contrasts(experiment, place, replace(judged, has_the_last_day=rows.has_the_last_day), rows)
 
@@ -123,7 +126,7 @@ def _by_contrasts(experiment: Experiment, place: int, judged: Judged, rows: Pane
         return judged
     if levels == {"same"} and not steady.too_noisy:
         return _same_everywhere(experiment, place, judged, rows)
-    if fault := rows.wrong_value(elsewhere) or rows.lacks_the_last_day():
+    if fault := rows.wrong_value(elsewhere) or rows.wrong_beside_other_filters() or rows.lacks_the_last_day():
         return replace(judged, state="wrong", reason=fault)
     if steady.too_noisy:
         return replace(judged, state="proved") if rows.proves(by_name_only=True) else judged
@@ -143,10 +146,9 @@ def _same_everywhere(experiment: Experiment, place: int, judged: Judged, rows: P
     judged = replace(judged, state="unchanged", is_unfiltered=True, reason="is the same on every contrast page")
     if not experiment.has_other_filters or (judged.panel.strength == Strength.MINOR and not judged.should_obey):
         return judged
-    alone, there = experiment.alone, panel_alone(experiment, place)
-    if alone is None or there is None:
+    if (there := panel_alone(experiment, place)) is None:
         return replace(judged, is_unfiltered=False)
-    if fault := rows.wrong_beside_other_filters(alone.steady.page.panels[there]):
+    if fault := rows.wrong_beside_other_filters():
         return replace(judged, state="wrong", reason=fault, is_unfiltered=False)
     if any(other.levels.get(there) == "differs" for other in experiment.others_alone):
         return replace(judged, is_unfiltered=False, reason="follows this filter only when the others are removed")

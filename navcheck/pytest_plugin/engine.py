@@ -153,4 +153,7 @@ def _rulings(outcome: Outcome, evidence: str) -> Iterator[tuple[str, Ruling]]:
             ending, text = "xfail", f"known bug: {cause}"
         else:
             ending, text = "skip", f"unverified: {cause}"
-        yield result.id, Ruling(outcome=ending, text=text, evidence=evidence, warnings=warnings)
+        unchanged = [
+            printable(f"{result.id}: {one.message}") for one in result.findings if one.panel and ending == "pass"
+        ]
+        yield result.id, Ruling(outcome=ending, text=text, evidence=evidence, warnings=[*warnings, *unchanged])

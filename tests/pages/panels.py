@@ -43,17 +43,20 @@ CARELESSLY_ACCUSED = [
     by_customer(
         "pivot",
         "const cell = (region, name) => money(sum(rows().filter((r) => r.region === region && r.customer === name)));"
-        "content(grid('Pivot', ['Region', ...CUSTOMERS], REGIONS.map((r) => [r, ...CUSTOMERS.map((c) => cell(r, c))])))",
+        "content(grid('Pivot', ['Region', ...CUSTOMERS],"
+        " REGIONS.map((r) => [r, ...CUSTOMERS.map((c) => cell(r, c))])))",
     ),
     by_customer(
         "every-customer-with-zeros",
         "const total = (name) => sum(rows().filter((row) => row.customer === name));"
-        "content(grid('Sales', ['Customer', 'Revenue'], [...CUSTOMERS.map((c) => [c, total(c)]), ['Total', sum(rows())]]))",
+        "content(grid('Sales', ['Customer', 'Revenue'],"
+        " [...CUSTOMERS.map((c) => [c, total(c)]), ['Total', sum(rows())]]))",
         states={"Sales": "proved"},
     ),
     by_period(
         "previous-period",
-        "daily(rows()) + totals('The week before', 'Day', during(shifted(firstDay, -7), shifted(lastDay, -7)), (r) => r.day)",
+        "daily(rows()) + totals('The week before', 'Day',"
+        " during(shifted(firstDay, -7), shifted(lastDay, -7)), (r) => r.day)",
         states={"By day": "proved", "The week before": "changed"},
     ),
     by_period(
@@ -75,7 +78,8 @@ CARELESSLY_ACCUSED = [
     Page(
         "text-search",
         "filters(input('Subject', 'text', one('subject')));"
-        "content(totals('Found', 'Subject', ROWS.filter((row) => row.subject.includes(one('subject'))), (r) => r.subject))",
+        "content(totals('Found', 'Subject',"
+        " ROWS.filter((row) => row.subject.includes(one('subject'))), (r) => r.subject))",
         scope={"subject": "o"},
     ),
     Page(
@@ -122,7 +126,8 @@ CARELESSLY_ACCUSED = [
     Page(
         "origin-and-destination",
         "filters(regionSelect());"
-        "content(grid('Flights', ['From', 'To', 'Seats'], rows().map((r) => [r.region, REGIONS[r.seats % 5], r.seats])))",
+        "content(grid('Flights', ['From', 'To', 'Seats'],"
+        " rows().map((r) => [r.region, REGIONS[r.seats % 5], r.seats])))",
         scope={"region": "EMEA"},
         states={"Flights": "proved"},
     ),
@@ -232,7 +237,8 @@ WRONG_UNDER_A_RIGHT_CONTROL = [
     # As in metabase#3333.
     by_customer(
         "a-slow-unfiltered-reply-overwrites-one-card",
-        "content(table(rows()) + `<div id=card>${kpi(rows())}</div>`); await slowly(700); $('#card').innerHTML = kpi(ROWS)",
+        "content(table(rows()) + `<div id=card>${kpi(rows())}</div>`);"
+        "await slowly(700); $('#card').innerHTML = kpi(ROWS)",
         "panel_unfiltered",
         listed=REVENUE_OBEYS,
     ),

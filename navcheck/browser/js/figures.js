@@ -20,14 +20,14 @@ const MOST_BLOCKS_IN_A_TILE = 5;
 export const STRENGTH = { minor: 1, figure: 2, main: 3 };
 
 export const isQuantity = (text) => QUANTITY.test(text);
+const strengthOf = (label, amount) => (NAMES_A_THING.test(label) && !/\p{Sc}|%|\d,\d{3}/u.test(amount) ? STRENGTH.minor : STRENGTH.figure);
 
 // The title and strength of a text that is a figure all by itself, or null.
 export function figureIn(text, element) {
   const [, label, colon, amount] = LABELLED.exec(text) ?? [];
   if (label && !/\d/.test(label.replace(/\b(Q[1-4]|FY ?\d+|20\d\d|\d+ ?d(ays)?)\b/g, ""))) {
-    const isSetApart = element && [...element.children].some((child) => tidy(child.textContent) === tidy(amount));
-    if (MEASURED.test(amount)) return { title: label, strength: STRENGTH.figure };
-    if (colon === ":" || isSetApart) return { title: label, strength: NAMES_A_THING.test(label) ? STRENGTH.minor : STRENGTH.figure };
+    const isSetApart = element && [...element.querySelectorAll("*")].some((child) => tidy(child.textContent) === tidy(amount));
+    if (MEASURED.test(amount) || colon === ":" || isSetApart) return { title: label, strength: strengthOf(label, amount) };
   }
   const counts = COUNTED.test(text) && (!element || !nearest(element, HEADING) || /^\d+ \p{L}+s\b/u.test(text));
   if (!MEASURED.test(text) && !counts) return null;
@@ -58,10 +58,9 @@ function tileAround(parts, at, taken) {
   const label = isWholeBox && run[0] !== parts[at] ? labels[0] : [parts[at - 1], parts[at + 1]].find((part) => run.includes(part) && isLabel(part));
   if (!label) return null;
   const title = label.text.replace(/ ?:$/, "");
-  const strength = NAMES_A_THING.test(title) && !MEASURED.test(parts[at].text) ? STRENGTH.minor : STRENGTH.figure;
   // The page's own heading may stand for a label, and is no part of the figure.
   const blocks = (isWholeBox ? run.filter((part) => part.text) : [label, parts[at]]).filter((part) => part === parts[at] || !part.element.matches("h1"));
-  return { title, strength, blocks, element: isWholeBox ? box : parts[at].element };
+  return { title, strength: strengthOf(title, parts[at].text), blocks, element: isWholeBox ? box : parts[at].element };
 }
 
 // Returns the parts, with the blocks that make up each figure replaced by that figure.

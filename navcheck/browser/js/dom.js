@@ -87,8 +87,17 @@ export const conceals = remembered((element) => {
   const box = boxOf(element);
   if (!box.width || !box.height) return false;
   if (style.position === "fixed") return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-  return box.right + scrollX <= 0 || box.bottom + scrollY <= 0;
+  return isOffThePage(element, box);
 });
+
+// Above or to the left of where scrolling can reach. A page may scroll in a pane, and not in the window.
+function isOffThePage(element, box) {
+  let [right, bottom] = [box.right + scrollX, box.bottom + scrollY];
+  for (let pane = parentOf(element); pane && (right <= 0 || bottom <= 0); pane = parentOf(pane)) {
+    if (pane !== document.scrollingElement && /auto|scroll/.test(styleOf(pane).overflow)) [right, bottom] = [right + pane.scrollLeft, bottom + pane.scrollTop];
+  }
+  return right <= 0 || bottom <= 0;
+}
 
 const isSpeck = (box) => box.width <= 1 || box.height <= 1;
 export const isClear = (colour) => /^rgba\(.*, 0\)$/.test(colour);
@@ -99,7 +108,7 @@ export const visible = remembered((element) => {
   if (own.display === "contents") return childrenOf(element).some((child) => child.nodeType === 1 && visible(child));
   const box = boxOf(element);
   if (own.visibility !== "visible" || isSpeck(box)) return false;
-  if (box.right + scrollX <= 0 || box.bottom + scrollY <= 0) return false;
+  if (isOffThePage(element, box)) return false;
   let [scrollable, opacity] = [false, 1];
   for (let node = element; node; node = parentOf(node)) {
     const style = styleOf(node);

@@ -35,6 +35,8 @@ jobs:
   browser:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    env:
+      NAVCHECK_REQUIRE_PRODUCTS: chart-libraries
     steps:
       - uses: actions/checkout@v6
         with:
@@ -45,6 +47,7 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: scripts/browser
+      - run: scripts/chart-libraries
       - run: xvfb-run -a scripts/navcheck smoke --headed
       - run: scripts/test -m "browser and not product" --screenshot only-on-failure
       - if: failure()

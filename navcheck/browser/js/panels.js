@@ -72,7 +72,12 @@ function rowsOf({ claim, tables, drawings }) {
 }
 
 // A panel's title or caption may name or describe the filter, as in "KW 45". Such text is "words", and never evidence.
-function evidenceOf({ kind, data, claim }) {
+function evidenceOf({ kind, data, claim }, rows) {
+  // A chart's shapes and ticks also move when a neighbour or a legend resizes it. Its rows, if all are known, do not.
+  if (kind === "chart" && rows && rows.complete !== false) {
+    const words = data.filter(([type]) => type === "text").map(([, text]) => ["words", text, 0]);
+    return [...words, ...rows.cells.flatMap((row) => row.flatMap((cell, at) => (cell == null || cell === "" ? [] : [["cell", String(cell), at + 1]])))];
+  }
   const counts = (text) => (kind === "figure" ? isQuantity(text) || figureIn(text) || claim?.isFromCatalog : kind === "chart" && isQuantity(text));
   return data.map(([type, content, column]) => [type === "text" && !counts(content) ? "words" : type, content, column]);
 }
@@ -98,7 +103,7 @@ export function describePanels(content, selectors, withSketches) {
       names,
       id: claim?.id == null ? null : String(claim.id),
       selectors: [pathOf(element), ...matched.map(([selector]) => selector)],
-      data: blocks ? blocks.map(({ text }) => [isQuantity(text) || figureIn(text) || blocks.length === 1 ? "text" : "words", text, 0]) : evidenceOf(part),
+      data: blocks ? blocks.map(({ text }) => [isQuantity(text) || figureIn(text) || blocks.length === 1 ? "text" : "words", text, 0]) : evidenceOf(part, rows),
       rows: rows && { source: rows.source, columns: rows.columns, cells: rows.cells.slice(0, MOST_ROWS), complete: rows.complete !== false && rows.cells.length <= MOST_ROWS },
       width: Math.round(boxOf(part.drawings?.[0] ?? element).width),
       sketch: withSketches && svg && part.kind === "chart" ? sketchOf({ ...part, svg }) : null,

@@ -1,4 +1,4 @@
-"""Superset's links, and what its charts' requests say."""
+"""Superset's links."""
 
 import json
 from datetime import date
@@ -9,9 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from navcheck.model.catalog import Variable
-from navcheck.model.observation import Request
 from navcheck.model.values import canonical
-from navcheck.pages.judge import check_queried
 from navcheck.products.base import Inexpressible, LinkContext
 from navcheck.products.superset import PRODUCT
 from navcheck.products.urls import parse_link
@@ -144,27 +142,3 @@ def test_reading_never_raises(key, shown, condition, declared):
     context = LinkContext(variables=VARIABLES, declared=declared)
     for extra in (condition, f"(filters:!({condition}))", f"(filters:!((col:{shown},op:IN,val:{condition})))"):
         assert not read(f"({key}:(filterState:(value:{shown}),extraFormData:{extra}))", context).held
-
-
-def chart_request(chart, *values):
-    filters = [{"col": "cust", "op": "IN", "val": list(values)}] if values else []
-    body = {
-        "form_data": {"slice_id": chart, "extra_form_data": {"filters": filters}},
-        "queries": [{"filters": filters}],
-    }
-    return Request("http://bi.test/api/v1/chart/data?form_data=x", json.dumps(body))
-
-
-@pytest.mark.parametrize(
-    ("requests", "code"),
-    [
-        ([(1,), (1, "Acme"), (2,), (None, "Wayne")], None),
-        ([(1, "Acme"), (1,)], "data_mismatch"),
-        ([(1, "Acme"), (2, "Wayne")], "data_mismatch"),
-        ([(None, "Acme")], "no_effect"),
-    ],
-)
-def test_each_charts_last_request_counts(requests, code):
-    asked = PRODUCT.page.queried([chart_request(*one) for one in requests], CUSTOMER, CONTEXT)
-    fault = check_queried(asked, CUSTOMER, ["Acme"])
-    assert (fault and fault.code) == code

@@ -24,7 +24,7 @@ def open_pages(navcheck, pages):
 
 
 def _without_owner(member):
-    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0)
+    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
 def record():
@@ -33,7 +33,7 @@ def record():
         (run,) = Path(folder, "artifacts", "runs").iterdir()
         with tarfile.open(RECORDING, "w:xz") as archive:
             for file in sorted(run.rglob("*.json*")):
-                archive.add(file, file.relative_to(run), filter=_without_owner)
+                archive.add(file, file.relative_to(run).as_posix(), filter=_without_owner)
 
 
 if __name__ == "__main__":

@@ -118,7 +118,13 @@ class Pair:
             found = self._differences(own, other, places)
         levels = {place: "same" if place in moved else one.level for place, one in found.items()}
 
-        counted = [(own.page.panels[place].strength, level) for place, level in levels.items() if place not in exempt]
+        # A sentence that differs between two loads of one link, as a visitor counter does, says nothing.
+        chatter = {
+            place
+            for place, panel in enumerate(own.page.panels)
+            if panel.strength == Strength.MINOR and any(own.panels[place].noise.values())
+        }
+        counted = [(own.page.panels[place].strength, levels[place]) for place in levels.keys() - {*exempt, *chatter}]
         counted += lone
         enough = min(Strength.FIGURE, max((strength for strength, _ in counted), default=Strength.MINOR))
         level: Level = "same"

@@ -96,7 +96,7 @@ def test_the_screenshot_outlines_the_panel_at_fault_on_its_own_tab(navcheck, sit
     site("unfiltered-on-a-nested-tab")
     (case,) = navcheck.json("smoke", "--all", expect=1).cases.values()
     assert 'the panel "Revenue" on the tab "More › Money"' in case["findings"][0]["message"]
-    (picture,) = navcheck.folder.glob(f"artifacts/runs/*/{case['screenshot']}")
+    picture = navcheck.folder / case["screenshot"]
     assert pixels_of(page, picture, "red === 255 && green === 122 && blue === 0") > 1000
 
 

@@ -28,6 +28,9 @@ export function figureIn(text, element) {
   if (label && !/\d/.test(label.replace(/\b(Q[1-4]|FY ?\d+|20\d\d|\d+ ?d(ays)?)\b/g, ""))) {
     const isSetApart = element && [...element.querySelectorAll("*")].some((child) => tidy(child.textContent) === tidy(amount));
     if (MEASURED.test(amount) || colon === ":" || isSetApart) return { title: label, strength: strengthOf(label, amount) };
+    // "Total 412" may be a figure. A heading such as "KW 45" is none.
+    const isHeading = element && nearest(element, HEADING) && !/^total|s$/i.test(label);
+    if (!isHeading && !NAMES_A_THING.test(label)) return { title: label, strength: STRENGTH.minor };
   }
   const counts = COUNTED.test(text) && (!element || !nearest(element, HEADING) || /^\d+ \p{L}+s\b/u.test(text));
   if (!MEASURED.test(text) && !counts) return null;

@@ -31,7 +31,7 @@ queries:
 charts:
   count: { type: kpi, query: count, label: Shipments, value: n }
   by_customer: { type: bar, query: by_customer, title: By customer, x: customer, y: pallets }
-  by_port: { type: bar, query: by_port, title: By port, x: port, y: n }
+  by_port: { type: line, query: by_port, title: By port, x: port, y: n }
   totals: { type: table, query: totals, title: Totals }
 rows:
   - cols: [count, by_customer]

@@ -115,7 +115,7 @@ def test_a_right_page_is_shown_and_applied(smoke, name):
 
 
 def test_smoke_sees_what_the_page_really_queried(smoke):
-    assert (smoke.verdicts["disagreeing"], smoke.codes("disagreeing")) == ("unsafe", ["data_mismatch"])
+    assert (smoke.verdicts["disagreeing"], smoke.codes("disagreeing")) == ("unsafe", ["wrong_rows"])
     assert "Wayne" in smoke.cases["disagreeing"]["findings"][0]["message"]
 
 

@@ -32,6 +32,7 @@ class Load:
         self.picture: bytes | None = None
         # Whether the tab is as good as new, as far as this load can tell.
         self.left_no_trace = False
+        self._shows_the_error = False
 
     async def run(self, subject: Subject, shot: Shot | None, context: LinkContext | None) -> None:
         """Fill in the Observation. With `context`, the product's queries are tied to their panels."""
@@ -45,7 +46,7 @@ class Load:
                 async with deadline:
                     await page.goto(seen.url, wait_until="commit", timeout=0)
                     async for _ in reading.views():
-                        if shot and not self.picture and (not shot.panels or reading.elements_of(shot.panels)):
+                        if shot and self._is_the_view_to_show(shot, reading):
                             await self._take(shot, reading)
                     if context:
                         await self._tie_queries(traffic, context)
@@ -62,6 +63,13 @@ class Load:
             with suppress(Error, TimeoutError):
                 async with asyncio.timeout(PATIENCE_SECONDS):
                     await self._take(shot, None)
+
+    def _is_the_view_to_show(self, shot: Shot, reading: PageReading) -> bool:
+        """The first view, or the first with a panel that is looked for; and again the first that shows an error."""
+        if self._seen.error_marker and not self._shows_the_error:
+            self._shows_the_error = True
+            return True
+        return not self.picture and (not shot.panels or bool(reading.elements_of(shot.panels)))
 
     async def _take(self, shot: Shot, reading: PageReading | None) -> None:
         async def outline(has_grown: bool) -> None:

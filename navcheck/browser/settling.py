@@ -63,12 +63,23 @@ async def _settle_frame(frame: Frame, request: dict[str, Any]) -> Any:
     return look
 
 
+async def _are_still_true(looks: Looks, request: dict[str, Any]) -> bool:
+    for frame, look in looks.items():
+        try:
+            now = look["gaveUp"] or await frame.evaluate("request => __navcheck.printNow(request)", request)
+        except Error:
+            return False  # it has gone elsewhere, which the next look will show
+        if now not in (True, look["print"]):
+            return False
+    return True
+
+
 async def settle(page: Page, traffic: Traffic, subject: Subject) -> Looks:
     """Has no deadline of its own."""
     request, earlier = subject.as_request(), None
     while True:
         await traffic.quiet.wait()
-        frames = page.frames
+        frames, began = page.frames, time.monotonic()
         outcomes = await asyncio.gather(*(_settle_frame(frame, request) for frame in frames), return_exceptions=True)
         if failures := [outcome for outcome in outcomes if isinstance(outcome, BaseException)]:
             if not (isinstance(failures[0], Error) and any(sign in failures[0].message for sign in _GONE)):
@@ -76,6 +87,9 @@ async def settle(page: Page, traffic: Traffic, subject: Subject) -> Looks:
             continue
         looks = {frame: look for frame, look in zip(frames, outcomes, strict=True) if isinstance(look, dict)}
         if traffic.awaited or time.monotonic() - traffic.last_change < _QUIET_SECONDS or frames != page.frames:
+            continue
+        # On a busy machine the looks may be older than a reply that was heard of before them.
+        if traffic.last_change > began and not await _are_still_true(looks, request):
             continue
         # One frame may have changed while another was settling, so several must agree twice.
         prints = [look["gaveUp"] or look["print"] for look in looks.values()]

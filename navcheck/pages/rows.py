@@ -85,9 +85,8 @@ class PanelRows:
             held, unfiltered = options.held_by(column), options.held_by(column.among(without))
             for_others = [options.held_by(column.among(columns)).keys() for columns in others]
             most = len(options.chosen)
-            follows = (
-                len(unfiltered) > most and any(for_others) and all(len(one) <= most for one in (held, *for_others))
-            )
+            has_several = len(unfiltered) > most or elsewhere.without is None
+            follows = has_several and any(for_others) and all(len(one) <= most for one in (held, *for_others))
             if not (column.is_named_for(self._variable) or follows):
                 continue
             contrasts = [*for_others, *([unfiltered.keys()] if elsewhere.without else [])]

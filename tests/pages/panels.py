@@ -198,6 +198,12 @@ WRONG_UNDER_A_RIGHT_CONTROL = [
         "wrong_rows",
     ),
     by_customer(
+        "a-column-by-another-name-of-a-required-variable",
+        "content(totals('Sales', 'Buyer', ofCustomer(nextCustomer), (row) => row.customer))",
+        "wrong_rows",
+        declared={"required": True},
+    ),
+    by_customer(
         "one-table-of-two-is-wrong",
         "content(table(rows()) + totals('Sales', 'Customer', ofCustomer(nextCustomer), (row) => row.customer))",
         "wrong_rows",

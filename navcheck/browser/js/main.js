@@ -40,6 +40,13 @@ function snapshot({ variables, selectors }) {
   return { controls: byName(plain), elements: byName(elements), content: readContent(notData, claimedPanels(selectors)) };
 }
 
+// Equal for two snapshots that show the same, clocks aside.
+function printOf({ controls, content }) {
+  return hashOf(JSON.stringify([controls, content.parts.map((part) => part.text ?? part.data), content.hints, location.href]).replace(CLOCK, ""));
+}
+
+const printNow = (request) => atOneMoment(() => printOf(snapshot(request)));
+
 function describe({ controls, elements, content }, { selectors }) {
   const found = describePanels(content, selectors, isWordless);
   const password = findAll("input[type=password]").find(visible);
@@ -77,12 +84,11 @@ async function settledLook(request) {
     const gap = pause(SNAPSHOT_GAP_MS);
     const look = atOneMoment(() => {
       const seen = snapshot(request);
-      const { parts, hints, text } = seen.content;
-      const print = hashOf(JSON.stringify([seen.controls, parts.map((part) => part.text ?? part.data), hints, location.href]).replace(CLOCK, ""));
+      const print = printOf(seen);
       equal = print === last ? equal + 1 : 1;
       last = print;
       const gaveUp = waited >= GIVE_UP_MS;
-      return (gaveUp || (equal >= EQUAL_SNAPSHOTS && !looksBusy(text))) && { ...describe(seen, request), print, gaveUp };
+      return (gaveUp || (equal >= EQUAL_SNAPSHOTS && !looksBusy(seen.content.text))) && { ...describe(seen, request), print, gaveUp };
     });
     if (look) return look;
     await gap;
@@ -134,5 +140,5 @@ function configure({ wordless, notData, scripts }) {
 const openNextView = () => openNext(Object.values(controlElements).flat());
 
 Object.defineProperty(window, "__navcheck", {
-  value: { configure, useHooks, settle, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView },
+  value: { configure, useHooks, settle, printNow, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView },
 });

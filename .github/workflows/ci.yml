@@ -65,7 +65,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        product: [dataface, dbt-charts, streamlit, superset]
+        product: [dataface, dbt-charts, frameworks, streamlit, superset]
     env:
       NAVCHECK_REQUIRE_PRODUCTS: ${{ matrix.product }}
     steps:

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from navcheck.browser import sign_in
+from navcheck.browser.authorities import trusting_environment
 from navcheck.browser.launch import BrowserChoices, first_line, launch
 from navcheck.browser.loading import Load, Shot
 from navcheck.browser.scripts import page_scripts
@@ -18,6 +19,7 @@ from navcheck.browser.settling import Subject
 from navcheck.browser.tab import PATIENCE_SECONDS, Tab
 from navcheck.config.schema import BrowserConfig
 from navcheck.config.secrets import Secrets
+from navcheck.config.signed_in import SignedIn
 from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Observation
 from navcheck.products.base import LinkContext, PageReader
@@ -42,16 +44,44 @@ class Session:
         choices: BrowserChoices,
         site: Site,
         secrets: Secrets,
+        signed_in: SignedIn,
     ) -> None:
         self._playwright, self._browser, self._choices = playwright, browser, choices
         self._site, self._secrets = site, secrets
         self._slots, self._relaunching = asyncio.Semaphore(config.pages), asyncio.Lock()
         self._idle: list[Tab] = []
         self.config, self.pages = config, config.pages
-        self.state: Any = None
+        self._signed_in, self._signing_in = signed_in, asyncio.Lock()
+        # A failure is kept: trying a wrong password for each page could lock the account.
+        self._refusal: NavcheckError | None = None
         self.description = f"{choices.name} {browser.version}"
 
-    async def new_context(self) -> BrowserContext:
+    @property
+    def state(self) -> Any:
+        return self._signed_in.state
+
+    async def sign_in(self) -> None:
+        """Fill the config's form, unless this command has already, and store the session where the config says."""
+        async with self._signing_in:
+            if self._refusal:
+                raise self._refusal
+            if self._signed_in.is_fresh or not self.config.sign_in:
+                return
+            context = await self.new_context(signed_in=False)
+            try:
+                await sign_in.fill_form(context, self.config.sign_in, self._site.base_url)
+                state = await context.storage_state()
+            except NavcheckError as error:
+                self._refusal = error
+                raise
+            finally:
+                await context.close()
+            sign_in.keep_secret(state, self._secrets)
+            self._signed_in.state, self._signed_in.is_fresh = state, True
+            if self.config.storage_state:
+                sign_in.write_session(Path(self.config.storage_state), state)
+
+    async def new_context(self, *, signed_in: bool = True) -> BrowserContext:
         async with self._relaunching:
             if not self._browser.is_connected():
                 self._browser = await launch(self._playwright, self.config, self._choices)
@@ -72,7 +102,7 @@ class Session:
                 "password": password,
                 "origin": origin_of(self._site.base_url),
             }
-        options |= {**self._choices.context_args, **({"storage_state": self.state} if self.state else {})}
+        options |= {**self._choices.context_args, **({"storage_state": self.state} if self.state and signed_in else {})}
         try:
             context = await self._browser.new_context(**options)
         except Error as error:
@@ -102,6 +132,22 @@ class Session:
             raise NavcheckError(
                 f"Only links on {origin_of(self._site.base_url)} are opened, and this is not one: {url}"
             )
+        may_have_expired = self.config.sign_in and not self._signed_in.is_fresh
+        seen, picture = await self._load(url, subject, context, shot, trace, wordless)
+        if may_have_expired and _looks_signed_out(seen):
+            await self.sign_in()
+            return await self._load(url, subject, context, shot, trace, wordless)
+        return seen, picture
+
+    async def _load(
+        self,
+        url: str,
+        subject: Subject,
+        context: LinkContext | None,
+        shot: Shot | None,
+        trace: Path | None,
+        wordless: bool,
+    ) -> tuple[Observation, bytes | None]:
         seen, picture, tab, reusable = Observation(url=url), None, None, False
         async with self._slots:
             try:
@@ -130,14 +176,27 @@ class Session:
         return seen, picture
 
     async def _tab(self, *, new: bool, wordless: bool) -> Tab:
-        if self._idle and not new and not (tab := self._idle.pop()).page.is_closed():
-            return tab
+        while self._idle and not new:
+            tab = self._idle.pop()
+            if tab.state is self.state and not tab.page.is_closed():
+                return tab
+            await tab.close()
         filmed = bool(self._choices.context_args.get("record_video_dir"))
-        return await Tab.open(await self.new_context(), page_scripts(self._site.reader, wordless), filmed=filmed)
+        state, scripts = self.state, page_scripts(self._site.reader, wordless)
+        tab = await Tab.open(await self.new_context(), scripts, filmed=filmed)
+        tab.state = state
+        return tab
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(self._browser.close(), 4 * PATIENCE_SECONDS)
+
+
+def _looks_signed_out(seen: Observation) -> bool:
+    """Sites turn a stranger away with a form, an error, a move to another page, or by refusing the page's data."""
+    moved = urlsplit(seen.final_url)[:3] != urlsplit(seen.url)[:3]
+    refused = any(line.startswith(("401", "403")) for line in seen.refused_requests)
+    return seen.asks_for_password or (seen.status or 0) >= 400 or moved or refused
 
 
 Driver = asyncio.Task[Playwright]
@@ -156,21 +215,27 @@ async def starting_driver() -> AsyncIterator[Driver]:
 
 @asynccontextmanager
 async def open_session(
-    driver: Driver, config: BrowserConfig, choices: BrowserChoices, site: Site, secrets: Secrets
+    driver: Driver, config: BrowserConfig, choices: BrowserChoices, site: Site, secrets: Secrets, signed_in: SignedIn
 ) -> AsyncIterator[Session]:
-    """Signed in, where the config says how. That is done once, and every page starts from the same session."""
-    state = sign_in.read_session(Path(config.storage_state)) if config.storage_state and not config.sign_in else None
-    playwright = await asyncio.shield(driver)
-    session = Session(playwright, await launch(playwright, config, choices), config, choices, site, secrets)
-    try:
-        if config.sign_in:
-            context = await session.new_context()
-            await sign_in.fill_form(context, config.sign_in, site.base_url)
-            state = await context.storage_state()
-            await context.close()
-        if state:
-            sign_in.keep_secret(state, secrets)
-        session.state = state
-        yield session
-    finally:
-        await session.close()
+    """Every page starts from the same session: the command's own, else the stored one, else one from the form."""
+    stored = Path(config.storage_state) if config.storage_state else None
+    if signed_in.state is None and stored and (stored.exists() or not config.sign_in):
+        signed_in.state = sign_in.read_session(stored)
+        sign_in.keep_secret(signed_in.state, secrets)
+    is_own_chromium = choices.name == "chromium" and not config.endpoint
+    with (
+        trusting_environment()
+        if is_own_chromium and site.base_url.lower().startswith("https:")
+        else nullcontext() as env
+    ):
+        choices = replace(choices, launch_args={"env": env, **choices.launch_args}) if env else choices
+        playwright = await asyncio.shield(driver)
+        session = Session(
+            playwright, await launch(playwright, config, choices), config, choices, site, secrets, signed_in
+        )
+        try:
+            if signed_in.state is None:
+                await session.sign_in()
+            yield session
+        finally:
+            await session.close()

@@ -24,6 +24,8 @@ class Tab:
     surface: Surface
     first_cookies: object
     documents: int = 0
+    # The session that its context began with.
+    state: object = None
 
     @classmethod
     async def open(cls, context: BrowserContext, scripts: Sequence[str], *, filmed: bool) -> "Tab":

@@ -48,7 +48,7 @@ def probe(
     probing = Probing(dashboards=states.dashboard or (), seed=states.seed, looking=looking)
     line = CommandLine(["probe"], flags_given(states, browsing, panels, source, scoring))
     try:
-        with working("Probing") as progress:
+        with working("Probing", is_slow=not states.no_browser) as progress:
             groups = (panels, filters, scoring, gating, pacing, sharding)
             choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
             outcome = asyncio.run(run_probe(project, choices, probing))

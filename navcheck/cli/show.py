@@ -2,8 +2,9 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -23,17 +24,50 @@ from navcheck.reports.markdown import outcome_markdown
 from navcheck.store.disk import write_file
 from navcheck.store.saved import save
 
+_LOG_SECONDS = 20
+
 
 def warn(message: str) -> None:
     terminal.say(f"Warning: {message}", err=True)
 
 
 @contextmanager
-def working(description: str) -> Iterator[Progress]:
-    """A progress bar where a person is watching. What a Python target prints goes to stderr, not among the results."""
+def _logging_progress(description: str) -> Iterator[Progress]:
+    """A line on stderr for each tenth of the work, and one every 20 seconds."""
+    state, is_over = "starting", threading.Event()
+
+    def write_line() -> None:
+        terminal.say(f"{description}: {state}", err=True)
+
+    def write_lines() -> None:
+        while not is_over.wait(_LOG_SECONDS):
+            write_line()
+
+    def note(done: int, total: int) -> None:
+        nonlocal state
+        state = f"{done:,} of {total:,}"
+        if done == 1 or done * 10 // total > (done - 1) * 10 // total:
+            write_line()
+
+    writer = threading.Thread(target=write_lines, daemon=True)
+    writer.start()
+    try:
+        yield note
+    finally:
+        is_over.set()
+        writer.join()
+
+
+@contextmanager
+def working(description: str, *, is_slow: bool = False) -> Iterator[Progress]:
+    """A progress bar where a person is watching, and for slow work lines in a log.
+
+    What a Python target prints goes to stderr, not among the results.
+    """
     with redirect_stdout(sys.stderr):
         if not sys.stderr.isatty():
-            yield lambda done, total: None
+            with _logging_progress(description) if is_slow else nullcontext(lambda done, total: None) as note:
+                yield note
             return
         from rich import console, progress
 

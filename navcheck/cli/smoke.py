@@ -100,7 +100,7 @@ def smoke(
     )
     project.warnings += empty_flag_warnings(run=links.run)
     try:
-        with working("Opening") as progress:
+        with working("Opening", is_slow=True) as progress:
             groups = (panels, filters, scoring, gating, pacing, sharding, switches)
             choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
             choices = choices if links.all_ else within_subset(choices, subset)

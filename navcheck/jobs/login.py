@@ -5,12 +5,10 @@ from pathlib import Path
 
 from navcheck.browser.launch import BrowserChoices
 from navcheck.browser.session import starting_driver
-from navcheck.browser.sign_in import by_hand
-from navcheck.model.json_data import encode
+from navcheck.browser.sign_in import by_hand, write_session
 from navcheck.project.browsing import browser_config, browser_for
 from navcheck.project.choices import Choices
 from navcheck.project.project import Project
-from navcheck.store.disk import writing
 
 
 async def log_in(project: Project, choices: Choices, browser: str, done: threading.Event) -> Path:
@@ -24,13 +22,5 @@ async def log_in(project: Project, choices: Choices, browser: str, done: threadi
             window = BrowserChoices(name=browser, headed=config.sign_in is None)
             async with browser_for(project, settings, config, window, driver) as session:
                 state = session.state or await by_hand(await session.new_context(), settings.base_url or "", done)
-    _write_privately(path, encode(state, indent=1))
+    write_session(path, state)
     return path
-
-
-def _write_privately(path: Path, content: bytes) -> None:
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o600)
-        path.chmod(0o600)
-        path.write_bytes(content)

@@ -3,6 +3,7 @@
 import math
 import random
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -83,7 +84,7 @@ def _values(variable: Variable, choices: Sequence[Any], today: date) -> Iterator
         first, last = pool
         shapes = [[first, last], [first, None], [None, last]]
     elif variable.multi:
-        shapes = [pool[:1], pool[:2], *([pool] if len(pool) <= 50 else []), *([one] for one in pool[1:_OPTIONS_TRIED])]
+        shapes = [pool[:2], pool[:1], *([pool] if len(pool) <= 50 else []), *([one] for one in pool[1:_OPTIONS_TRIED])]
     else:
         shapes = pool[:_OPTIONS_TRIED]
     # A value other than the default first: with the default, a link that says nothing would pass.
@@ -134,9 +135,27 @@ def _probes_of(dashboard: Dashboard, offered: Offered, seed: int, today: date) -
     yield from (probe({name: values[name][0] for name in pair}) for pair in pairs)
 
 
+def _fragility(value: Any) -> int:
+    """How many of the things that links and pages get wrong a value has: awkward characters, and not being one text."""
+    awkward = {mark for member in members(value) if isinstance(member, str) for mark in _AWKWARD.findall(member)}
+    return min(len(awkward - {" "}), 2) + 2 * (isinstance(value, list | bool) or value is None)
+
+
 def make_probes(dashboards: Iterable[Dashboard], offered: Offered, *, seed: int, today: date) -> list[Probe]:
-    """Dashboards and variables take turns, and every single variable comes before any pair."""
+    """The likeliest faults first, across dashboards.
+
+    Each variable is tried once before any is tried again, the most fragile values first. Dashboards with no variable
+    come after the second such round, and pairs come last.
+    """
     distinct: dict[str, Probe] = {}
     for probe in _in_turns(_probes_of(dashboard, offered, seed, today) for dashboard in dashboards):
         distinct.setdefault(repr((probe.dashboard, sorted(probe.bindings.items()))), probe)
-    return sorted(distinct.values(), key=lambda probe: len(probe.varied) > 1)
+    rounds: Counter[object] = Counter()
+
+    def urgency(probe: Probe) -> tuple[float, int]:
+        if len(probe.varied) != 1:
+            return (math.inf if probe.varied else 2.5), 0
+        rounds[probe.dashboard, probe.varied] += 1
+        return rounds[probe.dashboard, probe.varied], -_fragility(probe.bindings[probe.varied[0]])
+
+    return sorted(distinct.values(), key=urgency)

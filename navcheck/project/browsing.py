@@ -40,5 +40,5 @@ async def browser_for(
     if not settings.base_url:
         raise NavcheckError("A browser needs to know where links open. Set [site] base_url, or pass --base-url.")
     site = Site(base_url=settings.base_url, reader=get_product(settings.product).page, timezone=settings.timezone)
-    async with open_session(driver, config, choices, site, project.secrets) as session:
+    async with open_session(driver, config, choices, site, project.secrets, project.signed_in) as session:
         yield session

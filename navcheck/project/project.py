@@ -12,6 +12,7 @@ from navcheck.config.environment import REFERENCE, Environment
 from navcheck.config.load import DEFAULT_PATH, read_config
 from navcheck.config.schema import Config, SiteConfig, TargetConfig
 from navcheck.config.secrets import Secrets
+from navcheck.config.signed_in import SignedIn
 from navcheck.files.documents import read_catalog
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Catalog
@@ -54,6 +55,7 @@ class Project:
             kept = self.config.model_fields_set - {"cases", "smoke_subset", "catalog", "site", "default_target"}
             self.config = Config(**{name: getattr(self.config, name) for name in kept - {"targets"}})
         self.secrets = Secrets()
+        self.signed_in = SignedIn()
         self.environment = Environment(self.folder, self.secrets)
         self.faults = tuple(sorted({name for text in fault or () for name in text.split(",")}))
         self._url, self._demo, self._target_name, self._function = url, demo, target, function

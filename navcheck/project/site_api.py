@@ -11,8 +11,9 @@ from navcheck.project.choices import Choices
 from navcheck.project.project import Project
 
 
-async def _cookies(project: Project) -> Sequence[Mapping[str, Any]]:
-    declared = project.config.browser
+async def _cookies(project: Project, *, anew: bool) -> Sequence[Mapping[str, Any]]:
+    """The cookies of the command's session, else of the stored one. With `anew` or neither, the form is filled."""
+    declared, signed_in = project.config.browser, project.signed_in
     if project.site.headers or not project.site.base_url or not (declared.storage_state or declared.sign_in):
         return ()
     # Playwright is slow to import, and most runs never get here.
@@ -22,17 +23,17 @@ async def _cookies(project: Project) -> Sequence[Mapping[str, Any]]:
     from navcheck.project.browsing import browser_config, browser_for
 
     path = project.path(declared.storage_state) if declared.storage_state else None
-    if path and (path.exists() or not declared.sign_in):
-        state = sign_in.read_session(path)
-        sign_in.keep_secret(state, project.secrets)
-    else:
+    if signed_in.state is None and path and (path.exists() or not declared.sign_in):
+        signed_in.state = sign_in.read_session(path)
+        sign_in.keep_secret(signed_in.state, project.secrets)
+    if signed_in.state is None or (anew and not signed_in.is_fresh):
         config = browser_config(project, Choices())
         async with (
             starting_driver() as driver,
             browser_for(project, project.settings(), config, BrowserChoices(), driver) as session,
         ):
-            state = session.state
-    return list(state["cookies"])
+            await session.sign_in()
+    return list(signed_in.state["cookies"])
 
 
 class _LazyApi:
@@ -41,23 +42,36 @@ class _LazyApi:
         self._opening = asyncio.Lock()
         # A failure is kept too: trying a wrong password once for each link could lock the account.
         self._api: SiteApi | NavcheckError | None = None
+        self._began_fresh = False
 
     async def get(self, path: str) -> Any:
+        from navcheck.site.api import NotSignedIn
+
+        api = await self._opened()
+        may_have_expired = self._project.config.browser.sign_in and not self._began_fresh
+        try:
+            return await api.get(path)
+        except NotSignedIn:
+            if not may_have_expired:
+                raise
+        return await (await self._opened(in_place_of=api)).get(path)
+
+    async def _opened(self, in_place_of: SiteApi | None = None) -> SiteApi:
+        from navcheck.site.api import site_api
+
         async with self._opening:
-            if self._api is None:
+            if self._api is in_place_of:
                 try:
-                    self._api = await self._open()
+                    await self._stack.enter_async_context(self._project.running(site=True))
+                    cookies = await _cookies(self._project, anew=in_place_of is not None)
+                    self._began_fresh = self._project.signed_in.is_fresh or in_place_of is not None
+                    self._api = await self._stack.enter_async_context(site_api(self._project.site, cookies))
                 except NavcheckError as error:
                     self._api = error
         if isinstance(self._api, NavcheckError):
             raise self._api
-        return await self._api.get(path)
-
-    async def _open(self) -> SiteApi:
-        from navcheck.site.api import site_api
-
-        await self._stack.enter_async_context(self._project.running(site=True))
-        return await self._stack.enter_async_context(site_api(self._project.site, await _cookies(self._project)))
+        assert self._api is not None
+        return self._api
 
 
 @asynccontextmanager

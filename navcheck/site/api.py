@@ -6,18 +6,25 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
+import aiohttp
 import httpx
 import pydantic_core
+from socksio import SOCKSError
 
 from navcheck.config.schema import SiteConfig
 from navcheck.model import limits
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import check_shape
+from navcheck.network.transport import transport_for
 from navcheck.products.base import SiteApi
 from navcheck.products.urls import segments
 
 DEADLINE_SECONDS = 60
 _HOW_TO_SIGN_IN = "To sign in, set [site] headers or [browser.sign_in], or run: navcheck login"
+
+
+class NotSignedIn(NavcheckError):
+    """The site refused a call as it does to a stranger."""
 
 
 def _belongs(cookie: Mapping[str, Any], url: httpx.URL) -> bool:
@@ -48,7 +55,7 @@ class _Api:
             raise NavcheckError(f"The site did not answer {route} within {DEADLINE_SECONDS} s.") from None
         except (httpx.LocalProtocolError, UnicodeError):
             raise NavcheckError("[site] headers or a cookie holds a character that a header cannot carry.") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, SOCKSError) as error:
             raise NavcheckError(f"Cannot ask the site for {route}: {str(error) or type(error).__name__}") from None
         try:
             data = pydantic_core.from_json(body, allow_inf_nan=False)
@@ -62,7 +69,8 @@ class _Api:
         async with self._client.stream("GET", url, headers={"cookie": jar} if jar else {}) as response:
             if not response.is_success:
                 hint = f" {_HOW_TO_SIGN_IN}" if response.is_redirect or response.status_code in (401, 403) else ""
-                raise NavcheckError(f"The site answered HTTP {response.status_code} to {route}.{hint}")
+                kind = NotSignedIn if hint else NavcheckError
+                raise kind(f"The site answered HTTP {response.status_code} to {route}.{hint}")
             body = bytearray()
             async for chunk in response.aiter_raw():
                 body += chunk
@@ -84,5 +92,6 @@ async def site_api(site: SiteConfig, cookies: Sequence[Mapping[str, Any]] = ()) 
             raise NavcheckError(f"[site] headers: {name} holds a character that a header cannot carry.")
         headers[name] = value.strip()
     # A site that navcheck starts is on this machine, so no proxy applies.
-    async with httpx.AsyncClient(headers=headers, timeout=None, trust_env=not site.start) as client:
+    transport = transport_for(httpx.URL(site.base_url), use_proxy=not site.start)
+    async with httpx.AsyncClient(headers=headers, timeout=None, transport=transport, trust_env=False) as client:
         yield _Api(client, site.base_url, cookies)

@@ -2,7 +2,6 @@
 
 import base64
 import re
-import urllib.request
 import zlib
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -10,11 +9,12 @@ from typing import Any
 
 import aiohttp
 import httpx
-from httpx_aiohttp import AiohttpTransport
+from socksio import SOCKSError
 
 from navcheck.model import limits
 from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.json_data import encode
+from navcheck.network.transport import transport_for
 from navcheck.targets.base import Blocked, excerpt, not_a_url, parse_json, retry_after, too_large
 from navcheck.targets.requests import as_parameter
 
@@ -29,6 +29,7 @@ class HttpTarget:
         self, transport: httpx.AsyncBaseTransport, url: httpx.URL, method: str, headers: httpx.Headers
     ) -> None:
         self._transport, self._url, self._method, self._headers = transport, url, method, headers
+        self._is_behind_socks = isinstance(transport, httpx.AsyncHTTPTransport)
 
     async def ask(self, request: Any) -> Any:
         if self._method == "GET":
@@ -42,8 +43,10 @@ class HttpTarget:
                 body = await _read_bounded(response)
             finally:
                 await response.aclose()
-        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
+        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, SOCKSError, OSError) as error:
             cause = error.__cause__
+            if isinstance(error, httpx.ConnectError | httpx.ProxyError | SOCKSError) and self._is_behind_socks:
+                raise TargetError("unreachable", f"cannot connect through the proxy: {error}", True) from None
             if isinstance(cause, aiohttp.ClientConnectorError):
                 side = "the proxy" if isinstance(cause, aiohttp.ClientProxyConnectionError) else "the target"
                 raise TargetError("unreachable", f"cannot connect to {side}: {cause.os_error}", True) from None
@@ -110,27 +113,11 @@ def _checked_headers(url: httpx.URL, given: Mapping[str, str]) -> httpx.Headers:
     return headers
 
 
-def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
-    proxies = urllib.request.getproxies()
-    address = proxies.get(url.scheme) or proxies.get("all")
-    if not address or urllib.request.proxy_bypass(url.netloc.decode()):
-        return None
-    try:
-        return httpx.Proxy(_checked_url(address if "://" in address else f"http://{address}"))
-    except NavcheckError:
-        # The address may hold a password, so it is not repeated.
-        raise NavcheckError(f"The proxy set for {url.scheme} in the environment is not an http or https URL.") from None
-
-
 @asynccontextmanager
 async def connect(
     url: str, *, method: str = "POST", headers: Mapping[str, str] | None = None, use_proxy: bool = True
 ) -> AsyncIterator[HttpTarget]:
     address = _checked_url(url)
     all_headers = _checked_headers(address, headers or {})
-    proxy = _proxy_for(address) if use_proxy else None
-    # Loading certificates takes longer than a small run, and without TLS there is nothing to verify.
-    uses_tls = address.scheme == "https" or (proxy is not None and proxy.url.scheme == "https")
-    # httpx's own pool spends most of its time choosing a connection, which also inflates measured latency.
-    async with AiohttpTransport(verify=uses_tls, proxy=proxy, limits=httpx.Limits(keepalive_expiry=2)) as transport:
+    async with transport_for(address, use_proxy=use_proxy) as transport:
         yield HttpTarget(transport, address.copy_with(userinfo=b""), method, all_headers)

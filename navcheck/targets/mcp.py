@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import anyio
+import httpx
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
@@ -22,6 +23,7 @@ from mcp.types import CallToolResult, TextContent
 
 from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.json_data import digest
+from navcheck.network.environment import named_authorities, proxy_for
 from navcheck.targets.base import Target, excerpt, not_a_url, parse_json, retry_after
 from navcheck.targets.deadline import off_the_clock
 from navcheck.targets.turns import Turns
@@ -62,6 +64,16 @@ async def connect(
         await target.connection.close()
 
 
+def _http_transport(url: httpx.URL) -> httpx2.AsyncHTTPTransport:
+    """The SDK brings its own fork of httpx. A server on this machine is never reached through a proxy."""
+    proxy = None if url.host in ("localhost", "127.0.0.1", "::1") else proxy_for(url)
+    return httpx2.AsyncHTTPTransport(
+        verify=(named_authorities() or True) if url.scheme == "https" else False,
+        proxy=httpx2.Proxy(str(proxy.url), auth=proxy.auth) if proxy else None,
+        limits=httpx2.Limits(max_connections=None),
+    )
+
+
 @dataclass(frozen=True)
 class _Server:
     address: str | Sequence[str]
@@ -80,8 +92,8 @@ class _Server:
             http = httpx2.AsyncClient(
                 headers=self.headers,
                 timeout=None,  # the caller's deadline covers the whole call
-                limits=httpx2.Limits(max_connections=None),
-                mounts=dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"]),  # never through a proxy
+                transport=_http_transport(httpx.URL(self.address)),
+                trust_env=False,
                 event_hooks={"response": [_raise_if_refused]},
             )
             await stack.enter_async_context(http)

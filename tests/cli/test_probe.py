@@ -9,7 +9,8 @@ from navcheck.jobs.init import scaffold
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
 from navcheck.products import BUILT_IN, get_product
-from navcheck.suites.staleness import changes, touched, with_selectors
+from navcheck.suites.carrying_over import carry_over
+from navcheck.suites.staleness import changes, touched
 from tests.support import Response, case
 
 TEAM = {"name": "team", "options": ["Ops", "R&D", "Sales & Marketing"]}
@@ -120,7 +121,21 @@ def test_catalog_check_names_the_cases_that_a_change_touches(navcheck):
 
 def test_a_new_default_touches_every_case_and_a_selector_survives_an_import():
     stored = Catalog.model_validate(catalog_with(TEAM | {"selector": "#team"}))
-    fresh = with_selectors(Catalog.model_validate(catalog_with(TEAM | {"default": "Ops"})), stored)
+    fresh = carry_over(Catalog.model_validate(catalog_with(TEAM | {"default": "Ops"})), stored)
     [change] = changes(stored, fresh)
     assert change.text == "variable team changed: default"
     assert touched([change], [Entry(Case(prompt="p", expected_dashboard="sales"))])
+
+
+@pytest.mark.browser
+def test_probe_tries_each_filter_first_and_logs_its_progress(navcheck, serve):
+    plain = [{"slug": f"plain-{number}"} for number in range(5)]
+    filtered = [
+        {"slug": "dull", "variables": [{"name": "a", "options": ["x", "y", "z"]}]},
+        {"slug": "fragile", "variables": [{"name": "a", "options": ["x", "R&D"]}, {"name": "b", "type": "daterange"}]},
+    ]
+    navcheck.write("catalog.json", {"dashboards": plain + filtered})
+    run = navcheck.json("probe", "--catalog", "catalog.json", "--base-url", serve(lambda _: "<p>").url, "--limit", 3)
+    tried = [(case["dashboard"], *case["bindings"]) for case in run.cases.values()]
+    assert tried == [("fragile", "b"), ("fragile", "a"), ("dull", "a")]
+    assert "Probing: 1 of 3" in run.err

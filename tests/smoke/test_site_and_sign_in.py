@@ -149,3 +149,42 @@ def test_what_is_missing_is_named_with_the_command_that_fixes_it(project):
         'pins.jsonl:1: no case has the id "renewal-acme-q5". Did you mean'
         in project("smoke", "--demo", "--subset", "pins.jsonl", expect=2).err
     )
+
+
+def test_a_stored_session_serves_the_next_command_until_it_expires(project, serve):
+    site = serve(guarded_site)
+    form = '[browser.sign_in]\nurl = "/login"\nfill = { "#user" = "admin", "#word" = "hunter2Kx" }'
+    project.write(
+        "navcheck.toml", f'[targets.t]\nurl = "{site.url}/search"\n[browser]\nstorage_state = "auth.json"\n{form}'
+    )
+    stored = project.folder / "auth.json"
+
+    def sign_ins():
+        site.requests.clear()
+        project("smoke", expect=0)
+        return sum(request.method == "POST" and request.path == "/login" for request in site.requests)
+
+    assert (sign_ins(), sign_ins()) == (1, 0)
+    stored.write_text(stored.read_text().replace(COOKIE, "an-expired-session"))
+    assert (sign_ins(), sign_ins()) == (1, 0)
+    assert stored.stat().st_mode & 0o077 == 0
+
+
+def test_the_sites_api_and_the_browser_share_one_sign_in(project, serve):
+    def superset(request):
+        if "/api/" in request.path and COOKIE in request.headers.get("cookie", ""):
+            return {"dashboardId": "sales", "state": {"dataMask": {}}, "result": {"id": 1, "slug": "sales"}}
+        return guarded_site(request)
+
+    site = serve(superset)
+    form = '[browser.sign_in]\nurl = "/login"\nfill = { "#user" = "admin", "#word" = "hunter2Kx" }'
+    project.write(
+        "navcheck.toml",
+        f'[site]\nproduct = "superset"\nbase_url = "{site.url}"\n[browser]\nstorage_state = "auth.json"\n{form}',
+    )
+    project.write(
+        "auth.json",
+        {"cookies": [{"name": "session", "value": "an-expired-session", "domain": "127.0.0.1", "path": "/"}]},
+    )
+    assert "dashboard  sales" in project("link", "/superset/dashboard/p/abc/", "--open").out
+    assert sum(request.method == "POST" and request.path == "/login" for request in site.requests) == 1

@@ -1,0 +1,1 @@
+"""How navcheck reaches other machines: proxies, certificates and HTTP."""

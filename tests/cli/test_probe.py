@@ -121,7 +121,7 @@ def test_catalog_check_names_the_cases_that_a_change_touches(navcheck):
 
 def test_a_new_default_touches_every_case_and_a_selector_survives_an_import():
     stored = Catalog.model_validate(catalog_with(TEAM | {"selector": "#team"}))
-    fresh = carry_over(Catalog.model_validate(catalog_with(TEAM | {"default": "Ops"})), stored)
+    fresh, _ = carry_over(Catalog.model_validate(catalog_with(TEAM | {"default": "Ops"})), stored)
     [change] = changes(stored, fresh)
     assert change.text == "variable team changed: default"
     assert touched([change], [Entry(Case(prompt="p", expected_dashboard="sales"))])

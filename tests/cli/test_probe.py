@@ -75,7 +75,9 @@ def test_probe_and_link_judge_pages_with_no_builder(navcheck, serve):
             + "</select></label>"
             for name in ("team", "dead")
         )
-        return selects + "".join(f"<p>{100 * len(chosen.get('team', '')) + row}</p>" for row in range(5))
+        return selects + "".join(
+            f"<p>{name}: {100 * len(chosen.get('team', '')) + len(name)}</p>" for name in ("Orders", "Refunds")
+        )
 
     site = serve(page).url
     navcheck.write("catalog.json", catalog_with({"name": "team"}, TEAM | {"name": "dead"}))

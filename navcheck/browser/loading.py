@@ -49,6 +49,7 @@ class Load:
                         if shot and self._is_the_view_to_show(shot, reading):
                             await self._take(shot, reading)
                     if context:
+                        self._interpret_controls(subject, context)
                         await self._tie_queries(traffic, context)
                 self.left_no_trace = not reading.has_pressed
             except TimeoutError:
@@ -83,6 +84,12 @@ class Load:
 
         with suppress(Error):
             self.picture = await self._tab.surface.screenshot(outline)
+
+    def _interpret_controls(self, subject: Subject, context: LinkContext) -> None:
+        if interpret := self._reader.interpret:
+            for variable in subject.variables:
+                readings = self._seen.controls.get(variable.name, [])
+                readings[:] = [interpret(reading, variable, context) for reading in readings]
 
     async def _tie_queries(self, traffic: Traffic, context: LinkContext) -> None:
         if not self._reader.queries:

@@ -14,6 +14,7 @@ from navcheck.jobs.catalog import catalog_file, import_catalog
 from navcheck.model.case import Entry
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
+from navcheck.products import get_product
 from navcheck.project.project import Project
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say
@@ -51,7 +52,13 @@ def catalog(
         notes.append(
             "The catalog lists no panels, so no filter's reach was checked. To add them, run: navcheck catalog"
         )
-    changes = list(staleness.changes(stored, fresh)) if stored else []
+    is_later = get_product(project.site.product).was_not_always_imported
+    excused = staleness.never_imported(stored, fresh, is_later) if check and stored and is_later else []
+    notes += [
+        f"{slug}: the catalog lacks {name}, of a kind that was not always imported. To add it, run: navcheck catalog"
+        for slug, name in excused
+    ]
+    changes = list(staleness.changes(stored, fresh, excused)) if stored else []
     touched = staleness.touched(changes, _cases_if_any(project)) if changes else []
     if not check:
         write_catalog(path, fresh)

@@ -15,6 +15,15 @@ def _is_dashboard(page: Observation, slug: str, site: SiteMap) -> bool:
     return link.origin == site.base.origin and slug in site.dashboards_at(link)
 
 
+def _meaning_of(status: int, site: SiteMap) -> str:
+    answer = f"the page answered HTTP {status}"
+    if status in (401, 403):
+        return f"{answer}: access was denied"
+    if status == 404 and site.product.page.hides_refusals:
+        return f"{answer}: either access was denied to the signed-in user, or there is no such dashboard"
+    return answer
+
+
 def arrival_fault(page: Observation, slug: str, site: SiteMap) -> Finding | None:
     """Why this is not the dashboard, loaded. Nothing else about such a page is worth judging."""
     arrived = _is_dashboard(page, slug, site)
@@ -22,7 +31,7 @@ def arrival_fault(page: Observation, slug: str, site: SiteMap) -> Finding | None
     if page.asks_for_password and (page.password_in_dialog or not arrived or not has_content):
         return finding("sign_in_needed", "a sign-in form is in the way; run navcheck login, or set [browser.sign_in]")
     if page.status and page.status >= 400:
-        return finding("page_error", f"the page answered HTTP {page.status}", actual=page.status)
+        return finding("page_error", _meaning_of(page.status, site), actual=page.status)
     if page.server_errors:
         return finding("page_error", f"a data request failed: {page.server_errors[0]}")
     if page.reader_error:

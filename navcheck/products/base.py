@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from urllib.parse import quote
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
-from navcheck.model.observation import Exchange, Query, Request
+from navcheck.model.observation import Exchange, Query, Reading, Request
 from navcheck.products.urls import Link, Path
 
 
@@ -163,6 +163,10 @@ class PageReader:
     queries: Callable[[Sequence[Exchange], LinkContext], Mapping[str, Query]] | None = None
     # Patterns of URLs that are never waited for.
     ignore_requests: tuple[str, ...] = ()
+    # Restates what a control shows where that needs the case's context, as "Last quarter" needs its day.
+    interpret: Callable[[Reading, Variable, LinkContext], Reading] | None = None
+    # True where a dashboard that the user may not see answers 404, like one that does not exist.
+    hides_refusals: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,3 +184,5 @@ class Product:
     resolve: Callable[[Link, SiteApi], Awaitable[str]] | None = None
     # For `init`: the body of [site] after its "product" line, and any sections after that, as commented TOML.
     starter: str = ""
+    # Whether an earlier importer left such a variable out. A catalog that has none of them is not stale for that.
+    was_not_always_imported: Callable[[Variable], bool] | None = None

@@ -1,6 +1,6 @@
 """How a stored catalog differs from the product's, and which cases that touches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from navcheck.model.case import Case, Entry
@@ -35,8 +35,26 @@ def unused_variables(catalog: Catalog) -> Iterator[str]:
                 yield f"{dashboard.slug}: every panel that the catalog lists ignores {name}."
 
 
-def changes(stored: Catalog, fresh: Catalog) -> Iterator[Change]:
-    """A catalog with no panel at all may be from a release that imported none, so its panels are not compared."""
+def never_imported(
+    stored: Catalog, fresh: Catalog, is_of_a_later_kind: Callable[[Variable], bool]
+) -> list[tuple[str, str]]:
+    """The (dashboard, variable) pairs that a catalog may lack only because the release that wrote it left them out."""
+    if any(is_of_a_later_kind(variable) for dashboard in stored.dashboards for variable in dashboard.variables):
+        return []
+    return [
+        (dashboard.slug, variable.name)
+        for dashboard in fresh.dashboards
+        if (old := stored.by_slug.get(dashboard.slug))
+        for variable in dashboard.variables
+        if is_of_a_later_kind(variable) and variable.name not in old.by_name
+    ]
+
+
+def changes(stored: Catalog, fresh: Catalog, excused: Collection[tuple[str, str]] = ()) -> Iterator[Change]:
+    """A catalog with no panel at all may be from a release that imported none, so its panels are not compared.
+
+    Nor are the (dashboard, variable) pairs in `excused`.
+    """
     with_panels = lists_panels(stored)
     for slug in {**stored.by_slug, **fresh.by_slug}:
         old, new = stored.by_slug.get(slug), fresh.by_slug.get(slug)
@@ -48,7 +66,7 @@ def changes(stored: Catalog, fresh: Catalog) -> Iterator[Change]:
         for name in {**old.by_name, **new.by_name}:
             was, now = old.by_name.get(name), new.by_name.get(name)
             fields = _differing(was, now) if was and now else []
-            if fields or not (was and now):
+            if (fields or not (was and now)) and (slug, name) not in excused:
                 # What a variable does unasked reaches every case on its dashboard.
                 unasked = [(one.default, one.required) if one else (None, False) for one in (was, now)]
                 what = f"changed: {', '.join(fields)}" if fields else "is new" if now else "is gone"

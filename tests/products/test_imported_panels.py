@@ -262,6 +262,15 @@ def test_a_catalog_from_before_panels_is_only_a_note(navcheck, superset):
     assert "Note: The catalog lists no panels" in navcheck("catalog", "--check", expect=0).out
 
 
+def test_a_catalog_from_before_time_grains_is_only_a_note(navcheck, superset):
+    navcheck("catalog", expect=0)
+    superset["filters"].append(native_filter("grain", "timegrain", "ROOT_ID"))
+    assert "Note: sales: the catalog lacks grain" in navcheck("catalog", "--check", expect=0).out
+    navcheck("catalog", expect=0)
+    superset["filters"].append(native_filter("basis", "timecolumn", "ROOT_ID"))
+    assert navcheck.json("catalog", "--check", expect=1).json["changes"] == ["sales: variable basis is new"]
+
+
 def test_an_import_keeps_what_the_product_says_nothing_of(navcheck, superset):
     mine = {"title": "Map", "selector": "#map", "obeys": ["customer"]}
     panels = [

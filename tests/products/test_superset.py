@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from navcheck.model.catalog import Variable
+from navcheck.model.observation import Item, Reading
 from navcheck.model.values import canonical
 from navcheck.products.base import Inexpressible, LinkContext
 from navcheck.products.superset import PRODUCT
@@ -21,6 +22,8 @@ VARIABLES = [
     Variable(name="period", type="daterange", url_key="T"),
     Variable(name="amount", type="numberrange", url_key="A", column="amount"),
     Variable(name="late", type="boolean", url_key="L", column="late"),
+    Variable(name="grain", url_key="G", column="__time_grain"),
+    Variable(name="basis", url_key="B", column="__time_col"),
 ]
 CONTEXT = LinkContext(variables=VARIABLES, today=date(2026, 3, 31))
 SEEDED = settings(derandomize=True, deadline=None, max_examples=150)
@@ -55,6 +58,8 @@ def period(text):
         (period("previous calendar quarter"), {"period": ["2025-10-01", "2025-12-31"]}),
         (period("previous calendar week"), {"period": ["2026-03-23", "2026-03-29"]}),
         (period("No filter"), {"period": None}),
+        (mask("G", "!(P1M)", "time_grain_sqla:P1M"), {"grain": "P1M"}),
+        (mask("B", "!(due)", "granularity_sqla:due"), {"basis": "due"}),
     ],
 )
 def test_a_sound_link_is_read(masks, values):
@@ -74,6 +79,10 @@ def test_a_sound_link_is_read(masks, values):
         (mask("C", "!(Acme)", ACME.replace("IN", "'NOT IN'")), "customer", "NOT IN"),
         (mask("C", "!(Acme)", ACME + ",time_range:'Last day'"), "customer", "time_range"),
         (mask("A", "!(5,!n)", "filters:!((col:amount,op:'>',val:5))"), "amount", ">"),
+        (mask("G", "!(P1M)", "time_grain_sqla:P1Y"), "grain", "asks for"),
+        (mask("G", "!(P1M)", "time_grain_sqla:!(P1M)"), "grain", "one text"),
+        (mask("G", "!(P1M)", "filters:!((col:__time_grain,op:IN,val:!(P1M)))"), "grain", "filters"),
+        (mask("B", "!(due)", "time_grain_sqla:due"), "basis", "time_grain_sqla"),
         (period("2025-10-01 : 2025-10-01"), "period", "whole days"),
         (period("2025-10-01T09:00:00 : now"), "period", "whole days"),
         ('{"id":4}', None, "rison"),
@@ -95,6 +104,27 @@ def test_with_no_catalog_a_filter_goes_by_its_column():
     assert read(mask("X", "!(Acme)", ACME), LinkContext(declared=False)).values == {"cust": "Acme"}
 
 
+def test_with_no_catalog_time_settings_go_by_their_kind():
+    bindings, context = {"time_grain": "P1M", "time_column": "due"}, LinkContext(declared=False)
+    query = PRODUCT.links.query(bindings, context)
+    assert "time_grain_sqla:P1M" in query
+    assert read_query(query, context).values == bindings
+
+
+@pytest.mark.parametrize(
+    ("shown", "read_as"),
+    [
+        ("Last quarter", ["2025-12-31", "2026-03-30"]),
+        ("previous calendar year", ["2025-01-01", "2025-12-31"]),
+        ("Last fortnight", ["Last fortnight"]),
+        ("2025-10-01 : 2026-01-01", ["2025-10-01 : 2026-01-01"]),
+    ],
+)
+def test_a_named_period_in_the_widget_is_read_as_its_days(shown, read_as):
+    reading = PRODUCT.page.interpret(Reading(items=(Item(shown),)), VARIABLES[2], CONTEXT)
+    assert [item.text for item in reading.items] == read_as
+
+
 def test_keys_are_held_and_permalinks_short():
     assert read_query("native_filters_key=k").held
     assert PRODUCT.links.is_short(parse_link("/bi/superset/dashboard/p/k/"))
@@ -110,6 +140,8 @@ VALUES = {
     "period": DAYS | DAYS.map(lambda ends: [None, ends[1]]),
     "amount": st.lists(NUMBER, min_size=2, max_size=2),
     "late": st.booleans(),
+    "grain": st.none() | TEXT,
+    "basis": st.none() | TEXT,
 }
 
 
@@ -126,7 +158,7 @@ def test_what_is_written_is_read(bindings):
         assert canonical(state.values.get(one.name), one.kind) == canonical(bindings.get(one.name), one.kind)
 
 
-KEYS = st.sampled_from(["value", "filters", "time_range", "col", "op", "val"])
+KEYS = st.sampled_from(["value", "filters", "time_range", "time_grain_sqla", "col", "op", "val"])
 JUNK = st.recursive(
     st.sampled_from(["!n", "!t", "1e999", "-", "''", "IN", "'>='", "4", "cust", "'", "!", "("]),
     lambda inner: (
@@ -137,7 +169,7 @@ JUNK = st.recursive(
 
 
 @SEEDED
-@given(st.sampled_from("CRTALX"), JUNK, JUNK, st.booleans())
+@given(st.sampled_from("CRTALGBX"), JUNK, JUNK, st.booleans())
 def test_reading_never_raises(key, shown, condition, declared):
     context = LinkContext(variables=VARIABLES, declared=declared)
     for extra in (condition, f"(filters:!({condition}))", f"(filters:!((col:{shown},op:IN,val:{condition})))"):

@@ -11,6 +11,8 @@ from navcheck.products.superset.queries import last_queries
 
 CUSTOMER = Variable(name="customer", multi=True, column="cust")
 PERIOD = Variable(name="period", type="daterange")
+GRAIN = Variable(name="grain", column="__time_grain")
+BASIS = Variable(name="basis", column="__time_col")
 ACME = {"col": "cust", "op": "IN", "val": ["Acme"]}
 ANY_TIME = {"col": "day", "op": "TEMPORAL_RANGE", "val": "No filter"}
 QUARTER = "2025-10-01 : 2026-01-01"
@@ -74,6 +76,54 @@ def test_a_condition_that_may_be_any_filters_tells_nothing(variables):
     ],
 )
 def test_a_time_range_needs_a_time_column(one, asked):
+    assert queries(one, variables=[PERIOD])["1"].asked.get("period", UNKNOWN) == asked
+
+
+def timed(added, query, result, **form):
+    request = {"form_data": {"slice_id": 1, "extra_form_data": added, **form}, "queries": [query]}
+    result = {"coltypes": [2, 0], "data": [{}]} | result
+    return Exchange("http://bi.test/api/v1/chart/data", json.dumps(request), json.dumps({"result": [result]}))
+
+
+def axis(grain):
+    return {"columns": [{"columnType": "BASE_AXIS", "timeGrain": grain}], "extras": {"time_grain_sqla": "P1Y"}}
+
+
+@pytest.mark.parametrize(
+    ("query", "result", "asked"),
+    [
+        pytest.param(axis("P1Y"), {}, "P1Y", id="on its axis"),
+        pytest.param(axis("P1M"), {}, "P1M", id="the axis keeps its own"),
+        pytest.param(axis("P1Y"), {"coltypes": [1, 0]}, None, id="the axis is no time"),
+        pytest.param({"extras": {"time_grain_sqla": "P1Y"}}, {}, None, id="no axis"),
+    ],
+)
+def test_a_time_grain_counts_only_on_a_time_axis(query, result, asked):
+    found = queries(timed({"time_grain_sqla": "P1Y"}, query, result), variables=[GRAIN])
+    assert found["1"].asked == {"grain": asked}
+
+
+@pytest.mark.parametrize(
+    ("result", "form", "asked"),
+    [
+        pytest.param({"query": "GROUP BY due"}, {"x_axis": "day"}, "due", id="on its axis"),
+        pytest.param({"query": "GROUP BY overdue"}, {"x_axis": "day"}, UNKNOWN, id="the axis keeps its own"),
+        pytest.param({"query": "WHERE day >= 0", "from_dttm": 0}, {}, UNKNOWN, id="the range keeps its own"),
+        pytest.param({"query": "GROUP BY day"}, {}, "due", id="a table with no range"),
+    ],
+)
+def test_a_time_column_must_be_in_the_sql_of_an_axis_or_a_range(result, form, asked):
+    one = timed({"granularity_sqla": "due"}, axis("P1M") | {"granularity": "due"}, result, **form)
+    assert queries(one, variables=[BASIS])["1"].asked.get("basis", UNKNOWN) == asked
+
+
+@pytest.mark.parametrize(
+    ("sql", "asked"),
+    [("WHERE due >= '2025-10-01' AND due < '2026-01-01'", ["2025-10-01", "2025-12-31"]), ("FROM sales", UNKNOWN)],
+)
+def test_a_time_range_on_a_chosen_column_must_be_in_the_sql(sql, asked):
+    result = {"query": sql, "from_dttm": 1759276800000, "to_dttm": 1767225600000}
+    one = timed({"time_range": QUARTER}, {"granularity": "due", "time_range": QUARTER}, result)
     assert queries(one, variables=[PERIOD])["1"].asked.get("period", UNKNOWN) == asked
 
 

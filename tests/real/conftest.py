@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.real.superset_server import running_superset
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -25,3 +27,9 @@ def product_example():
         return folder
 
     return find
+
+
+@pytest.fixture(scope="session")
+def superset(product_example, tmp_path_factory):
+    with running_superset(product_example("superset"), tmp_path_factory.mktemp("superset-server")) as server:
+        yield server

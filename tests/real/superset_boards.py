@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from uuid import uuid4
 
 AMOUNT = {"expressionType": "SQL", "sqlExpression": "SUM(amount)", "label": "amount"}
@@ -73,6 +73,15 @@ class Boards:
     def edit_chart(self, chart, **changes):
         _, [[text]] = self._run("SELECT params FROM slices WHERE id = ?", chart)
         self._run("UPDATE slices SET params = ? WHERE id = ?", json.dumps(json.loads(text) | changes), chart)
+
+    @contextmanager
+    def failing_to_save_filters(self):
+        """As it does now and then, when two pages of one session save theirs at the same moment."""
+        self._run("CREATE TRIGGER race BEFORE INSERT ON key_value BEGIN SELECT RAISE(ABORT, 'taken'); END")
+        try:
+            yield
+        finally:
+            self._run("DROP TRIGGER race")
 
 
 def _layout(tabs, charts):

@@ -1,8 +1,6 @@
 """A real Superset, signed in through its form. The example's settings have the browser refuse all other origins."""
 
 import json
-import shutil
-import socket
 import subprocess
 from datetime import date
 from urllib.parse import quote
@@ -10,7 +8,6 @@ from urllib.parse import quote
 import pytest
 
 from navcheck.products.superset import times
-from tests.support import Navcheck
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("superset")]
 
@@ -40,11 +37,9 @@ def customers(shown, queried):
 
 
 @pytest.fixture(scope="module")
-def navcheck(product_example, tmp_path_factory):
-    example = product_example("superset")
-    navcheck = Navcheck(tmp_path_factory.mktemp("superset"))
-    shutil.copytree(example, navcheck.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".venv", "artifacts"))
-    keys = json.loads((example / "state/permalinks.json").read_text())
+def navcheck(superset, tmp_path_factory):
+    navcheck = superset.project(tmp_path_factory.mktemp("superset"))
+    keys = json.loads((superset.folder / "state/permalinks.json").read_text())
     amounts = "filters:!((col:amount,op:'>=',val:100),(col:amount,op:'<=',val:300))"
     links = {
         "period": ({"period": ["2025-10-01", "2025-12-31"]}, link("period", QUARTER, f"time_range:{QUARTER}", 1)),
@@ -55,7 +50,7 @@ def navcheck(product_example, tmp_path_factory):
         "disagreeing-permalink": (ACME, f"/superset/dashboard/p/{keys['disagreeing']}/"),
         "expired": (ACME, "/superset/dashboard/orders/?native_filters_key=gone"),
     }
-    cases = [json.loads(line) for line in (example / "cases.jsonl").read_text("utf-8").splitlines()]
+    cases = [json.loads(line) for line in (navcheck.folder / "cases.jsonl").read_text("utf-8").splitlines()]
     answers = {}
     for name, (bindings, url) in links.items():
         cases.append({"id": name, "prompt": name, "expected_dashboard": "orders", "expected_bindings": bindings})
@@ -63,11 +58,8 @@ def navcheck(product_example, tmp_path_factory):
     navcheck.write("cases.jsonl", cases)
     navcheck.write("answers.json", answers)
     navcheck.write("target.py", TARGET)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    config = (example / "navcheck.toml").read_text().replace("8433", str(port))
-    config = config.replace(".venv/bin", str(example / ".venv/bin")).replace("assistant:resolve", "target:resolve")
-    navcheck.write("navcheck.toml", config)
+    config = (navcheck.folder / "navcheck.toml").read_text()
+    navcheck.write("navcheck.toml", config.replace("assistant:resolve", "target:resolve"))
     return navcheck
 
 
@@ -81,14 +73,6 @@ def smoke(navcheck):
     opened = ("customers", "period", "amount", "six", "disagreeing", "permalink")
     navcheck.write("subset.jsonl", [{"id": name} for name in opened])
     return navcheck.json("smoke", "--subset", "subset.jsonl", expect=1)
-
-
-def test_the_imported_catalog_is_the_examples(navcheck):
-    path = navcheck.folder / "catalog.json"
-    stored = json.loads(path.read_text())
-    path.unlink()
-    navcheck("catalog", expect=0)
-    assert json.loads(path.read_text()) == stored
 
 
 @pytest.mark.parametrize("name", ["customers", "region", "period", "amount", "six", "permalink"])
@@ -107,7 +91,7 @@ def test_a_key_that_the_server_has_lost_is_unverified(fast):
     assert "HTTP 404" in fast.err
 
 
-@pytest.mark.parametrize("name", ["customers", "period", "amount", "permalink"])
+@pytest.mark.parametrize("name", ["customers", "period", "amount", "six", "permalink"])
 def test_a_right_page_is_shown_and_applied(smoke, name):
     case = smoke.cases[name]
     assert case["verdict"] == "pass", case
@@ -119,8 +103,10 @@ def test_smoke_sees_what_the_page_really_queried(smoke):
     assert "Wayne" in smoke.cases["disagreeing"]["findings"][0]["message"]
 
 
-def test_six_values_of_which_four_show_are_unverified(smoke):
-    assert (smoke.verdicts["six"], smoke.codes("six")) == ("unverified", ["control_unreadable"])
+def test_a_refused_dashboard_says_that_access_was_denied(superset, tmp_path):
+    done = superset.project(tmp_path, user="visitor").json("smoke", "--all", "--id", "region", expect=1)
+    assert done.codes("region") == ["page_error"]
+    assert "access was denied" in done.cases["region"]["findings"][0]["message"]
 
 
 ORACLE = """

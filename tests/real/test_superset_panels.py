@@ -1,13 +1,11 @@
 """Real Superset dashboards of several charts on two tabs, each spoilt in one way after its catalog was imported."""
 
-import shutil
-import socket
+import re
 from urllib.parse import quote
 
 import pytest
 
 from tests.real.superset_boards import AMOUNT, TABS, Boards
-from tests.support import Navcheck
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("superset")]
 
@@ -33,10 +31,8 @@ LINKS = {
 
 
 @pytest.fixture(scope="module")
-def navcheck(product_example, tmp_path_factory):
-    example = product_example("superset")
-    navcheck = Navcheck(tmp_path_factory.mktemp("superset-panels"))
-    shutil.copytree(example, navcheck.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".venv", "artifacts"))
+def navcheck(superset, tmp_path_factory):
+    navcheck = superset.project(tmp_path_factory.mktemp("superset-panels"))
     cases, answers = [], {}
     for slug, (bindings, filters) in LINKS.items():
         link = f"/superset/dashboard/{slug}/?native_filters={quote(f'({filters})')}"
@@ -44,13 +40,8 @@ def navcheck(product_example, tmp_path_factory):
         answers[slug] = {"results": [{"dashboard": slug, "bindings": bindings, "open_url": link}]}
     navcheck.write("cases.jsonl", cases)
     navcheck.write("assistant.py", f"def resolve(request):\n    return {answers!r}[request['query']]\n")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    config = (example / "navcheck.toml").read_text().replace("8433", str(port))
-    config = config.replace('"--threads"', '"--access-logfile", "access.log", "--threads"')
-    navcheck.write("navcheck.toml", config.replace(".venv/bin", str(example / ".venv/bin")))
 
-    boards = Boards(navcheck.folder / "state")
+    boards = Boards(superset.folder / "state")
     charts = {slug: boards.add(slug) for slug in LINKS}
     (navcheck.folder / "catalog.json").unlink()
     navcheck("catalog", expect=0)
@@ -63,8 +54,9 @@ def navcheck(product_example, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def smoke(navcheck):
-    return navcheck.json("smoke", "--all", expect=1)
+def smoke(superset, navcheck):
+    with Boards(superset.folder / "state").failing_to_save_filters():
+        return navcheck.json("smoke", "--all", expect=1)
 
 
 def test_the_catalog_check_sees_the_changed_filters(navcheck):
@@ -83,8 +75,13 @@ def test_every_chart_on_every_tab_is_proved_by_its_own_query(smoke):
     assert panels == [proved, proved]
 
 
-def test_a_right_link_opens_no_contrast_page(navcheck, smoke):
-    assert (navcheck.folder / "access.log").read_text().count('"GET /superset/dashboard/sound/') == 1
+def test_a_right_link_opens_no_contrast_page(superset, smoke):
+    assert superset.access_log.count('"GET /superset/dashboard/sound/') == 1
+
+
+def test_a_failure_to_save_the_filters_is_no_fault_of_the_link(superset, smoke):
+    assert re.search(r'"POST \S+/filter_state\S+ \S+" 500', superset.access_log)
+    assert smoke.verdicts["sound"] == "pass"
 
 
 def test_a_chart_out_of_the_filters_scope_is_unsafe(smoke):

@@ -5,6 +5,7 @@ from navcheck.products.superset.catalog import import_catalog
 from navcheck.products.superset.held import resolve
 from navcheck.products.superset.links import SupersetLinks
 from navcheck.products.superset.page import PAGE
+from navcheck.products.superset.time_settings import is_time_setting
 
 STARTER = """\
 base_url = "http://localhost:8088"
@@ -25,4 +26,5 @@ PRODUCT = Product(
     import_catalog=import_catalog,
     resolve=resolve,
     starter=STARTER,
+    was_not_always_imported=is_time_setting,
 )

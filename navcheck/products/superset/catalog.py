@@ -14,6 +14,7 @@ from navcheck.products.base import CatalogSource
 from navcheck.products.superset.held import API
 from navcheck.products.superset.masks import part, shown
 from navcheck.products.superset.scopes import panels_of
+from navcheck.products.superset.time_settings import COLUMNS_BY_FILTER_TYPE, KEYS, TIME_COLUMN
 
 _PAGE_SIZE = 100
 _MOST_PAGES = 100
@@ -51,21 +52,17 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
     declared = json.loads(board.get("json_metadata") or "{}").get("native_filter_configuration") or []
     filters = [one for one in declared if one.get("filterType")]
     datasets = (await source.api.get(f"{API}/{number}/datasets"))["result"] if filters else []
-    types = {
-        (dataset["id"], column["column_name"]): column.get("type_generic")
-        for dataset in datasets
-        for column in dataset.get("columns") or ()
-    }
     variables: dict[str, Variable] = {}
     filters_by_name = {}
-    for one in filters:
+    # Where two filters share a name, the one that removes rows keeps it.
+    for one in sorted(filters, key=lambda one: one["filterType"] in COLUMNS_BY_FILTER_TYPE):
         where = f"{slug}: the filter {quote(one.get('name'))}"
-        if one["filterType"] not in (*_RANGES, "filter_select"):
+        if one["filterType"] not in (*_RANGES, *COLUMNS_BY_FILTER_TYPE, "filter_select"):
             source.warn(f"{where} is left out: navcheck does not read a {one['filterType']}.")
             continue
         name = re.sub(r"\W+", "_", str(one.get("name") or "").lower()).strip("_")
         name = name if name and name not in variables else one["id"]
-        variables[name] = await _variable(name, one, types, source, where)
+        variables[name] = await _variable(name, one, datasets, source, where)
         filters_by_name[name] = one
     charts = (await source.api.get(f"{API}/{number}/charts"))["result"]
     return Dashboard(
@@ -78,14 +75,19 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
     )
 
 
-async def _variable(name: str, one: Any, types: dict[Any, Any], source: CatalogSource, where: str) -> Variable:
+async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSource, where: str) -> Variable:
     target, controls = (one.get("targets") or [{}])[0], part(one, "controlValues")
     dataset, column = target.get("datasetId"), part(target, "column").get("name")
+    described: Any = next((each for each in datasets if each["id"] == dataset), {})
     options: list[Any] = []
     if one["filterType"] in _RANGES:
         kind = Kind(_RANGES[one["filterType"]])
+    elif one["filterType"] in COLUMNS_BY_FILTER_TYPE:
+        kind, column = Kind("string"), COLUMNS_BY_FILTER_TYPE[one["filterType"]]
+        options = _time_choices(described, column)
     else:
-        kind = Kind(_COLUMN_TYPES.get(types.get((dataset, column), 1), "string"), controls.get("multiSelect", True))
+        types = {each["column_name"]: each.get("type_generic") for each in described.get("columns") or ()}
+        kind = Kind(_COLUMN_TYPES.get(types.get(column, 1), "string"), controls.get("multiSelect", True))
         try:
             path = f"/api/v1/datasource/table/{dataset}/column/{url_quote(str(column), safe='')}/values/"
             values = (await source.api.get(path))["result"]
@@ -113,8 +115,17 @@ async def _variable(name: str, one: Any, types: dict[Any, Any], source: CatalogS
             "required": bool(controls.get("enableEmptyFilter")),
             "url_key": one["id"],
             "column": None if kind.type == "daterange" else column,
+            "exact": column not in KEYS,
         }
     )
+
+
+def _time_choices(dataset: Any, setting: str) -> list[dict[str, Any]]:
+    """A dataset's time grains or time columns, each with the label that the widget shows, where that differs."""
+    labels = {value: label for value, label in dataset.get(KEYS[setting]) or () if value}
+    if setting == TIME_COLUMN:
+        labels = {name: part(dataset, "verbose_map").get(name) for name in sorted(labels)}
+    return [{"value": value, "label": label if label and label != value else None} for value, label in labels.items()]
 
 
 def _fits(value: Any, kind: Kind) -> bool:

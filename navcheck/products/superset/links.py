@@ -9,6 +9,7 @@ from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkSta
 from navcheck.products.keyed import texts_by_key
 from navcheck.products.superset import rison
 from navcheck.products.superset.masks import conditions, part, read_mask, write_mask
+from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN
 from navcheck.products.urls import Link, Path
 
 # gunicorn's default limit on a request's first line, less "GET " and " HTTP/1.1".
@@ -16,6 +17,8 @@ LONGEST = 4094 - 13
 # Left for the route where only the query is known.
 _ROUTE = 100
 _UNSENT_AS_IS = " \"'<>"
+# What these filters go by where there is no catalog.
+_TIME_SETTINGS = {"time_grain": GRAIN, "time_column": TIME_COLUMN}
 
 
 def parameter(query: str, key: str) -> str:
@@ -49,6 +52,9 @@ def _guess(key: str, mask: Any, claimed: Sequence[Variable]) -> Variable:
     if "time_range" in extra:
         ranges = [variable for variable in claimed if variable.type == "daterange"]
         return ranges[0] if len(ranges) == 1 else Variable(name="time_range", type="daterange")
+    for name, column in _TIME_SETTINGS.items():
+        if KEYS[column] in extra:
+            return Variable(name=name, column=column)
     name = str(found[0].get("col") or key) if found else key
     if any(one.get("op") in (">=", "<=") for one in found) or (found and value == [found[0].get("val")] * 2):
         return Variable.model_construct(name=name, type="numberrange")
@@ -105,5 +111,7 @@ class SupersetLinks(LinkForm):
         for name, value in bindings.items():
             kind = infer_kind(value)
             variable = known.get(name) or Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
+            if not context.declared and name in _TIME_SETTINGS:
+                variable = Variable(name=name, column=_TIME_SETTINGS[name])
             masks[variable.key] = write_mask(value, variable)
         return masks_query(masks)

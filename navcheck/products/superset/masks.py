@@ -9,6 +9,7 @@ from navcheck.model.text import quote, show
 from navcheck.model.values import Kind, Unreadable, as_text, canonical
 from navcheck.products.base import Inexpressible
 from navcheck.products.superset import times
+from navcheck.products.superset.time_settings import setting_key
 
 _BOUNDS = {">=": (0,), "<=": (1,), "==": (0, 1)}
 
@@ -42,9 +43,14 @@ def shown(mask: Any, kind: Kind, today: date | None) -> Any:
 def queried(extra: dict[str, Any], variable: Variable, today: date | None) -> Any:
     """The JSON value that an `extraFormData` filters by. ValueError says what it does instead."""
     is_time, is_range = variable.type == "daterange", variable.type == "numberrange"
+    setting = setting_key(variable)
     for key, value in extra.items():
-        if value and key != ("time_range" if is_time else "filters"):
+        if value and key != (setting or ("time_range" if is_time else "filters")):
             raise ValueError(f"its query has {quote(key)}, which this filter does not set")
+    if setting:
+        if not isinstance(extra.get(setting), str | None):
+            raise ValueError(f"its query has {quote(extra[setting])} as {setting}, which takes one text")
+        return extra.get(setting) or None
     if is_time:
         return times.days(extra.get("time_range"), today)
     found = conditions(extra)
@@ -106,6 +112,9 @@ def write_mask(value: Any, variable: Variable) -> dict[str, Any]:
     extra: dict[str, Any] = {}
     if wanted is None:
         pass
+    elif setting := setting_key(variable):
+        extra[setting] = as_text(wanted)
+        state = [extra[setting]]
     elif variable.type == "daterange":
         if wanted[1] == date.max or (all(wanted) and wanted[0] > wanted[1]):
             raise Inexpressible("a time range must end after it starts, and before the year 10000")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from navcheck.products.base import PageReader
+from navcheck.products.superset.periods import with_days_for_a_name
 from navcheck.products.superset.queries import last_queries
 
 FURNITURE = (
@@ -13,6 +14,14 @@ FURNITURE = (
     "[data-test=slice-header] .header-controls",  # holds the count of applied filters
     "#toast-presenter",
     ".ant-tooltip",
+    ".ant-popover",  # "More filters"
+)
+
+NOT_DATA_REQUESTS = (
+    "**/superset/log/",
+    "https://apachesuperset.gateway.scarf.sh/*",
+    # Saves the filters for the address bar. Two pages of one session race to do so, and the loser gets HTTP 500.
+    "**/api/v1/dashboard/*/filter_state*[?]tab_id=*",
 )
 
 PAGE = PageReader(
@@ -20,5 +29,7 @@ PAGE = PageReader(
     not_data=", ".join(FURNITURE),
     query_urls=("**/api/v1/chart/data*",),
     queries=last_queries,
-    ignore_requests=("**/superset/log/", "https://apachesuperset.gateway.scarf.sh/*"),
+    ignore_requests=NOT_DATA_REQUESTS,
+    interpret=with_days_for_a_name,
+    hides_refusals=True,
 )

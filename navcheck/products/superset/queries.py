@@ -1,6 +1,7 @@
 """What each chart of a Superset dashboard last asked the server for, and the rows that it got."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,10 +13,11 @@ from navcheck.model.observation import Exchange, Query, Rows
 from navcheck.products.base import LinkContext
 from navcheck.products.superset import times
 from navcheck.products.superset.masks import conditions, part, queried
+from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN
 
 _MOST_ROWS = 2000
 # In a reply's `coltypes`. Such a column holds epoch milliseconds, with no time zone.
-_TIME_COLUMN = 2
+_TIME_TYPE = 2
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -30,12 +32,19 @@ class _Chart:
     queries: list[dict[str, Any]]
     # One for each query. None at all where the query failed, or where its result comes later by another request.
     results: list[dict[str, Any]]
+    has_an_x_axis: bool
 
     def always_lists(self, key: str, column: Any) -> bool:
         """Whether every result has the column under `key`, which is "applied_filters" or "rejected_filters"."""
         return bool(self.results) and all(
             any(one.get("column") == column for one in _objects(result, key)) for result in self.results
         )
+
+    def answered(self) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+        """Each query with its result. Raises _Unknown unless all have one."""
+        if not self.queries or len(self.queries) != len(self.results):
+            raise _Unknown
+        return list(zip(self.queries, self.results, strict=True))
 
 
 def last_queries(exchanges: Sequence[Exchange], context: LinkContext) -> dict[str, Query]:
@@ -63,8 +72,9 @@ def _objects(data: Any, key: str) -> list[dict[str, Any]]:
 
 
 def _query(request: Any, reply: Any, context: LinkContext) -> Query:
-    added = part(request["form_data"], "extra_form_data")
-    chart = _Chart(added, _objects(request, "queries"), _objects(reply, "result"))
+    form = request["form_data"]
+    added = part(form, "extra_form_data")
+    chart = _Chart(added, _objects(request, "queries"), _objects(reply, "result"), bool(form.get("x_axis")))
     asked = {}
     for variable in context.variables:
         with suppress(_Unknown):
@@ -79,7 +89,14 @@ def _column(variable: Variable) -> str | None:
 
 def _asked(chart: _Chart, variable: Variable, context: LinkContext) -> Any:
     column = _column(variable)
-    applied = _applied_conditions(chart, column, is_guess=not variable.column) if column else _applied_time_range(chart)
+    if column == GRAIN:
+        applied = _applied_grain(chart)
+    elif column == TIME_COLUMN:
+        applied = _applied_time_column(chart)
+    elif column:
+        applied = _applied_conditions(chart, column, is_guess=not variable.column)
+    else:
+        applied = _applied_time_range(chart)
     if not applied:
         return None
     if any(other.name != variable.name and _column(other) == column for other in context.variables):
@@ -111,15 +128,72 @@ def _applied_time_range(chart: _Chart) -> dict[str, Any]:
     if time_range in (None, "", times.NO_FILTER):
         return {}
 
-    def takes_it(query: dict[str, Any]) -> bool:
+    def takes_it(query: dict[str, Any], result: dict[str, Any]) -> bool:
         # The range replaces the value of the chart's own time condition. A chart with none may drop it in silence.
         columns = [one.get("col") for one in conditions(query) if one.get("op") == "TEMPORAL_RANGE"]
         is_applied = any(chart.always_lists("applied_filters", column) for column in columns)
+        # A chosen time column takes that condition's place, and the server then lists neither.
+        is_applied = is_applied or (bool(query.get("granularity")) and _has_its_bounds_in_the_sql(result))
         return is_applied and query.get("time_range") == time_range
 
-    if not (chart.queries and all(map(takes_it, chart.queries))):
+    if not all(takes_it(query, result) for query, result in chart.answered()):
         raise _Unknown
     return {"time_range": time_range}
+
+
+def _time_bounds(result: dict[str, Any]) -> list[Any]:
+    return [result[key] for key in ("from_dttm", "to_dttm") if result.get(key) is not None]
+
+
+def _has_its_bounds_in_the_sql(result: dict[str, Any]) -> bool:
+    days = [str(_cell(bound, is_time=True))[:10] for bound in _time_bounds(result)]
+    return bool(days) and all(day in str(result.get("query")) for day in days)
+
+
+def _gives_times(result: dict[str, Any]) -> bool:
+    types = result.get("coltypes")
+    return isinstance(types, list) and _TIME_TYPE in types
+
+
+def _applied_grain(chart: _Chart) -> dict[str, Any]:
+    """The time grain that the chart's rows are grouped by, if the dashboard sets one, as an `extraFormData`."""
+    if not chart.added.get(KEYS[GRAIN]):
+        return {}
+    grains = []
+    for query, result in chart.answered():
+        # The server passes over the grain of an axis that is no time. An empty result does not give its types.
+        if _gives_times(result) or not result.get("data"):
+            grains += _grains_of(query)
+    if any(grain != grains[0] for grain in grains):
+        raise _Unknown
+    return {KEYS[GRAIN]: grains[0]} if grains and grains[0] else {}
+
+
+def _grains_of(query: dict[str, Any]) -> list[Any]:
+    """The grain of each time axis. Every query also has one under `extras`, which few charts use."""
+    grains = [one.get("timeGrain") for one in _objects(query, "columns") if one.get("columnType") == "BASE_AXIS"]
+    columns, time_column = query.get("columns"), query.get("granularity")
+    if time_column and (query.get("is_timeseries") or (isinstance(columns, list) and time_column in columns)):
+        grains.append(part(query, "extras").get(KEYS[GRAIN]))
+    return grains
+
+
+def _applied_time_column(chart: _Chart) -> dict[str, Any]:
+    """The dashboard's time column if the chart's time range and time axis are on it, as an `extraFormData`.
+
+    Superset puts it in those two places alone: a table that is grouped by another time column stays so.
+    """
+    column = chart.added.get(KEYS[TIME_COLUMN])
+    if not column:
+        return {}
+    for query, result in chart.answered():
+        has_an_axis = chart.has_an_x_axis or query.get("is_timeseries")
+        uses_time = _time_bounds(result) or (has_an_axis and _gives_times(result))
+        # For a column that the dataset lacks, the server takes its main one in silence.
+        is_in_the_sql = re.search(rf"(?<!\w){re.escape(str(column))}(?!\w)", str(result.get("query")))
+        if query.get("granularity") != column or (uses_time and not is_in_the_sql):
+            raise _Unknown
+    return {KEYS[TIME_COLUMN]: column}
 
 
 def _rows(chart: _Chart) -> Rows | None:
@@ -130,7 +204,7 @@ def _rows(chart: _Chart) -> Rows | None:
     names, types, records = result.get("colnames"), result.get("coltypes"), _objects(result, "data")
     if not (isinstance(names, list) and isinstance(types, list) and len(names) == len(types)):
         return None
-    columns = [(str(name), kind == _TIME_COLUMN) for name, kind in zip(names, types, strict=True)]
+    columns = [(str(name), kind == _TIME_TYPE) for name, kind in zip(names, types, strict=True)]
     # The limit counts the rows of the SQL, which a pivot then makes fewer.
     is_cut = len(records) > _MOST_ROWS or (bool(limit) and limit in (len(records), result.get("sql_rowcount")))
     return Rows(

@@ -7,6 +7,7 @@ from typing import Any
 from navcheck.model.catalog import Panel
 from navcheck.products.reach import imported_panel
 from navcheck.products.superset.masks import part
+from navcheck.products.superset.time_axes import has_a_time_axis, time_columns
 
 _ROOT = "ROOT_ID"
 # These draw whatever their author wrote, which need be no table, chart or figure.
@@ -22,7 +23,7 @@ def panels_of(board: Any, charts: Sequence[Any], filters: Mapping[str, Any], dat
         for meta, parents in _chart_places(layout)
         if meta.get("chartId") in unplaced
     ]
-    columns = {f"{dataset['id']}__table": dataset.get("column_names") for dataset in datasets}
+    sources = {f"{dataset['id']}__table": dataset for dataset in datasets}
     panels = []
     # Superset draws a chart that the layout does not place, too.
     for chart, own_title, parents in (*placed, *((chart, None, None) for chart in unplaced.values())):
@@ -30,7 +31,7 @@ def panels_of(board: Any, charts: Sequence[Any], filters: Mapping[str, Any], dat
         reach = {}
         for name, one in filters.items():
             in_scope = _in_scope(part(one, "scope"), chart["id"], parents)
-            reach[name] = in_scope and (_can_apply(one, form, columns.get(str(form.get("datasource")))) or None)
+            reach[name] = in_scope and _takes(one, form, sources)
         title = str(own_title or chart.get("slice_name") or "").strip() or f"Chart {chart['id']}"
         certain = form.get("viz_type") not in _FREE_FORM
         panels.append(imported_panel(title, reach, panel_id=str(chart["id"]), certain=certain))
@@ -59,6 +60,19 @@ def _in_scope(scope: dict[str, Any], chart_id: int, parents: frozenset[str] | No
     if parents is None:
         return _ROOT in scope["rootPath"] or None
     return not parents.isdisjoint(scope["rootPath"])
+
+
+def _takes(native_filter: Any, form: dict[str, Any], sources: Mapping[str, Any]) -> bool | None:
+    """Whether a chart in a filter's scope follows it. None where its settings do not tell."""
+    dataset = sources.get(str(form.get("datasource")), {})
+    if native_filter["filterType"] == "filter_timegrain":
+        return has_a_time_axis(form, dataset)
+    if native_filter["filterType"] == "filter_timecolumn":
+        target = (native_filter.get("targets") or [{}])[0]
+        offered = time_columns(sources.get(f"{target.get('datasetId')}__table", {}))
+        # An axis that is written in SQL may keep its own column.
+        return (bool(offered) and offered <= time_columns(dataset) and not part(form, "x_axis")) or None
+    return _can_apply(native_filter, form, dataset.get("column_names")) or None
 
 
 def _can_apply(native_filter: Any, form: dict[str, Any], columns: Sequence[str] | None) -> bool:

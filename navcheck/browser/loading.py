@@ -38,6 +38,7 @@ class Load:
         """Fill in the Observation. With `context`, the product's queries are tied to their panels."""
         page, seen, seconds = self._tab.page, self._seen, self._config.timeout
         ignored = (*self._config.ignore_requests, *self._reader.ignore_requests)
+        subject = replace(subject, not_loading=self._config.not_loading)
         # Playwright's own timeouts do not hold on a page that spins. Each view has the whole time.
         deadline, clock = asyncio.timeout(seconds), asyncio.get_running_loop()
         with Traffic(page, seen, ignored, self._reader.query_urls) as traffic:
@@ -105,4 +106,6 @@ def _why_unsettled(traffic: Traffic, seen: Observation, seconds: float) -> str:
         return f"no answer within {seconds:g} s"
     if urls := sorted(request.url for request in traffic.awaited):
         return f"not settled within {seconds:g} s; if {urls[0]} never ends, list it in [browser] ignore_requests"
+    if sign := traffic.still_loading:
+        return f"not settled within {seconds:g} s; {sign}. If it always does, see [browser] not_loading"
     return f"not settled within {seconds:g} s; the page is busy or never says that it is ready"

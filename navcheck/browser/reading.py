@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Frame, Page
 
+from navcheck.browser.naming import name_controls
 from navcheck.browser.settling import Looks, Subject, settle
 from navcheck.browser.traffic import Traffic
+from navcheck.model.catalog import Variable
 from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Datum, Item, Observation, Reading, Rows, SeenPanel, Sketch, Strength
 
@@ -33,6 +35,8 @@ class PageReading:
     async def views(self) -> AsyncIterator[None]:
         """Yields after each view has been read to its end, while it is still on the screen."""
         await self._settle()
+        if await name_controls(self._looks, self._without_a_control()):
+            await self._settle()
         self._seen.final_url = self._page.url
         for look in self._looks.values():
             _add_controls_and_text(self._seen, look)
@@ -50,6 +54,11 @@ class PageReading:
     async def _settle(self) -> None:
         self._looks = await settle(self._page, self._traffic, self._subject)
         self._on_progress()
+
+    def _without_a_control(self) -> list[Variable]:
+        """The variables whose control is to be found by its name, and was not."""
+        found = {name for look in self._looks.values() for name, readings in look["controls"].items() if readings}
+        return [one for one in self._subject.variables if one.visible and not one.selector and one.name not in found]
 
     async def let_it_redraw(self) -> None:
         """Wait for a page that draws only what is in the window, once that has grown."""

@@ -33,13 +33,15 @@ class Subject:
     variables: Sequence[Variable]
     # Those of the catalog's panels.
     selectors: Sequence[str] = ()
+    # A selector for what looks like a sign of loading and is none.
+    not_loading: str | None = None
 
     def as_request(self) -> dict[str, Any]:
         fields = {"name", "label", "type", "multi", "selector"}
         variables = [
             one.model_dump(include=fields) | {"key": one.key, "isRange": one.kind.is_range} for one in self.variables
         ]
-        return {"variables": variables, "selectors": list(self.selectors)}
+        return {"variables": variables, "selectors": list(self.selectors), "notLoading": self.not_loading}
 
 
 async def _is_visible(frame: Frame) -> bool:
@@ -57,7 +59,8 @@ async def _settle_frame(frame: Frame, request: dict[str, Any]) -> Any:
     request = request | {"isMain": frame.parent_frame is None}
     look = json.loads(await frame.evaluate("request => window.__navcheck?.settle(request) ?? 'null'", request))
     if look and "badSelector" in look:
-        raise NavcheckError(f"A selector in the catalog is not CSS: {quote(look['badSelector'])}")
+        where = "[browser] not_loading" if look["badSelector"] == request["notLoading"] else "the catalog"
+        raise NavcheckError(f"A selector in {where} is not CSS: {quote(look['badSelector'])}")
     if look and "fault" in look:
         raise ReaderFault(look["fault"])
     return look
@@ -86,6 +89,10 @@ async def settle(page: Page, traffic: Traffic, subject: Subject) -> Looks:
                 raise failures[0]
             continue
         looks = {frame: look for frame, look in zip(frames, outcomes, strict=True) if isinstance(look, dict)}
+        traffic.still_loading = next((look["loading"] for look in looks.values() if "loading" in look), None)
+        if traffic.still_loading:
+            earlier = None
+            continue
         if traffic.awaited or time.monotonic() - traffic.last_change < _QUIET_SECONDS or frames != page.frames:
             continue
         # On a busy machine the looks may be older than a reply that was heard of before them.

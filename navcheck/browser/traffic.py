@@ -53,6 +53,8 @@ class Traffic:
         self.quiet = asyncio.Event()
         self.quiet.set()
         self.last_change = time.monotonic()
+        # The sign of loading that the last look at the page found.
+        self.still_loading: str | None = None
         self._listeners: dict[Any, Callable[[Any], None]] = {
             "request": self._on_request,
             "response": self._on_response,

@@ -106,6 +106,7 @@ class BrowserConfig(Section):
     sign_in: SignInConfig | None = None
     viewport: tuple[Pixels, Pixels] = (1440, 900)
     ignore_requests: Names = ()
+    not_loading: Text | None = None
     pages: Annotated[int, Field(ge=1, le=64)] = 6
     timeout: Seconds = 30
     every_panel: bool = False

@@ -110,7 +110,7 @@ def why_it_does_not_count(page: Observation, variable: Variable, contrast: Contr
         # Chips go when their filter does.
         return None if not variable.visible or (contrast.without and contrast.value is None) else "it has no control"
     if contrast.without and contrast.value is None:
-        counts = shown.compare(controls, variable, case_value) == "wrong"
+        counts = shown.lacks(controls, variable, case_value)
     else:
         counts = shown.compare(controls, variable, contrast.value) == "right"
     return None if counts else f"its control shows {shown.describe(controls)}"

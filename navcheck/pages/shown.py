@@ -15,8 +15,11 @@ Shown = Literal["right", "wrong", "unreadable"]
 Match = bool | None
 
 _NO_CHOICE = re.compile(
-    r"\W*|\W*(all|any|none|no filter|not set|(all|any|every) .{1,30}|(select|choose|pick)\b.*)\W*", re.IGNORECASE
+    r"\W*|\W*(all|any|none|everyone|everything|no filter|not set|(all|any|every) .{1,30}"
+    r"|(please )?(select|choose|pick)\b.*|search\b.{0,30}(…|\.\.\.))\W*",
+    re.IGNORECASE,
 )
+_SEPARATOR = re.compile(r"\s*[,;·|]\s*")
 
 
 def tidy(text: str) -> str:
@@ -39,8 +42,39 @@ def describe(found: Sequence[Reading]) -> str | None:
 
 def compare(found: Sequence[Reading], variable: Variable, value: Any) -> Shown:
     """`value` is JSON, and None for no value. Controls of one variable that disagree prove nothing."""
-    matches = {_matches(reading, variable, canonical(value, variable.kind)) for reading in found}
-    return "right" if matches == {True} else "wrong" if matches == {False} else "unreadable"
+    wanted = canonical(value, variable.kind)
+    if lacks(found, variable, value):
+        return "unreadable" if any(_is_no_value(reading, variable, wanted) for reading in found) else "wrong"
+    return "right" if {_matches(reading, variable, wanted) for reading in found} == {True} else "unreadable"
+
+
+def lacks(found: Sequence[Reading], variable: Variable, value: Any) -> bool:
+    """Whether the controls show something other than the value, be that another value or not."""
+    return {_matches(reading, variable, canonical(value, variable.kind)) for reading in found} == {False}
+
+
+def _is_no_value(reading: Reading, variable: Variable, wanted: Any) -> bool:
+    """Whether the text is none that the variable can have, so that the fault may lie in how it was read."""
+    if variable.kind.scalar_type != "string" or not variable.options:
+        return False
+    chosen = {text for one in members(wanted) for text in _spellings(one, variable)}
+    known = chosen | {tidy(text) for one in variable.options for text in (as_text(one.value), one.label or "")}
+    known |= {tidy(one.text) for one in reading.options}
+    items = _without_the_name(reading, variable)
+    # What the page itself holds as a value was not misread.
+    if any(item.value is not None or is_no_choice(item) for item in items):
+        return False
+    texts = {
+        text
+        for item in items
+        for text in (_SEPARATOR.split(item.text) if variable.multi and item.text not in known else [item.text])
+    }
+    return bool(texts - known) and texts & known <= chosen
+
+
+def _without_the_name(reading: Reading, variable: Variable) -> list[Item]:
+    names = "|".join(re.escape(name) for name in (variable.label, variable.name) if name)
+    return [item._replace(text=re.sub(rf"(?i)^({names}): *", "", tidy(item.text))) for item in reading.items]
 
 
 def _all(matches: Iterable[Match]) -> Match:
@@ -54,8 +88,7 @@ def _any(matches: Iterable[Match]) -> Match:
 
 
 def _matches(reading: Reading, variable: Variable, wanted: Any) -> Match:
-    names = "|".join(re.escape(name) for name in (variable.label, variable.name) if name)
-    items = [item._replace(text=re.sub(rf"(?i)^({names}): *", "", tidy(item.text))) for item in reading.items]
+    items = _without_the_name(reading, variable)
     if wanted is None:
         unticked = variable.type == "boolean" and items == [Item("false")]
         everything = variable.multi and bool(reading.options) and len(items) >= len(reading.options)
@@ -70,7 +103,7 @@ def _matches(reading: Reading, variable: Variable, wanted: Any) -> Match:
     wanted_items = members(wanted)
     outcome = _set_matches(items, wanted_items, reading, variable)
     if outcome is not True and variable.multi and len(items) == 1:
-        parts = [Item(part) for part in re.split(r"\s*[,;·|]\s*", items[0].text)]
+        parts = [Item(part) for part in _SEPARATOR.split(items[0].text)]
         # Split text cannot tell two values from one that holds the separator.
         if len(parts) > 1 and not any(option.text == items[0].text for option in reading.options):
             return _any([outcome, _set_matches(parts, wanted_items, reading, variable)])

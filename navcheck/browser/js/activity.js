@@ -1,13 +1,29 @@
-// Work that a page has begun and not finished: short timers, and sockets or workers that have yet to speak.
+// Work that a page has begun and not finished: short timers, drawing done in slices, and sockets or workers that have yet to speak.
+
+import { follow } from "./sockets.js";
 
 const LONGEST_AWAITED_MS = 3000;
 // A timer that has come round this often, one after another, is a clock or a poll.
 const ROUNDS_OF_POLLING = 2;
+const LONGEST_THROTTLE_MS = 500;
 
 const plainTimeout = window.setTimeout.bind(window);
 export const pause = (ms) => new Promise((resume) => plainTimeout(resume, ms));
 export const awaited = new Set();
 const roundsByCaller = new Map();
+const delaysByCaller = new Map();
+// Short timers that look like a poll's but for their changing delay. React shows lazy components after such a one.
+const throttles = new Set();
+let lastSlice = -Infinity;
+
+// Frameworks draw in slices, and post themselves a message to go on. Nothing shows until the last slice is done.
+const plainPost = MessagePort.prototype.postMessage;
+MessagePort.prototype.postMessage = function (...given) {
+  lastSlice = performance.now();
+  return plainPost.apply(this, given);
+};
+
+export const hasWorkedSince = (time) => lastSlice >= time || throttles.size > 0;
 
 function callerOf() {
   const frames = String(new Error().stack).split("\n").filter((line) => /:\d+/.test(line));
@@ -52,11 +68,14 @@ for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
     let round = repeats ? 0 : (roundsByCaller.get(caller) ?? 0);
     const id = schedule.call(window, function (...given) {
       round += 1;
+      throttles.delete(id);
       if (!repeats) roundsByCaller.set(caller, Math.max(round, roundsByCaller.get(caller) ?? 0));
       if (!repeats || round >= ROUNDS_OF_POLLING) awaited.delete(id);
       return callback.apply(this, given);
     }, delay, ...rest);
     if (round < ROUNDS_OF_POLLING) awaited.add(id);
+    else if (delay <= LONGEST_THROTTLE_MS && delay !== delaysByCaller.get(caller)) throttles.add(id);
+    delaysByCaller.set(caller, delay);
     return id;
   };
 }
@@ -65,6 +84,7 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   const cancel = window[name];
   window[name] = (id) => {
     awaited.delete(id);
+    throttles.delete(id);
     cancel.call(window, id);
   };
 }
@@ -76,6 +96,7 @@ for (const name of ["WebSocket", "EventSource", "Worker"]) {
       const channel = Reflect.construct(type, given, subtype);
       const heard = () => awaited.delete(channel);
       awaited.add(channel);
+      if (name === "WebSocket") follow(channel);
       for (const event of ["message", "error", "close"]) channel.addEventListener(event, heard);
       plainTimeout(heard, LONGEST_AWAITED_MS);
       return channel;

@@ -1,13 +1,15 @@
 // What a control shows.
 
-import { boxOf, findAll, hasNoInk, holds, nearest, parentOf, showsText, textOf, tidy, visible } from "./dom.js";
-import { CHOICES, CONTROLS, FIELDS, GROUPS, LISTS, controlsFor, labelsOf, namesOf, seen, standIn } from "./names.js";
+import { boxOf, findAll, hasNoInk, holds, nearest, parentOf, showsText, styleOf, textOf, tidy, visible } from "./dom.js";
+import { CHOICES, CONTROLS, FIELDS, GROUPS, LISTS, SLIDERS, TALLEST_FIELD, controlsFor, labelsOf, namesOf, seen, standIn, thumbsBeside } from "./names.js";
 import { callHook } from "./product.js";
 
 const ENTRIES = `:is(${FIELDS}):not(${CHOICES}), [role=slider], [role=spinbutton], [role=combobox], [role=listbox], [role=textbox], [role=searchbox], [aria-haspopup]`;
 const MORE = /^(\+ ?\d+( more| others?)? ?(\.\.\.|…)?|(and )?\d+ (more|others?)|\d+( of \d+)?( \p{L}+)? selected)$/iu;
+const COUNT = /^(\d+)( of \d+)?( \p{L}+)? selected$/iu;
 const ENDS_IN_MORE = /[, ]+\(?(\+ ?\d+( more| others?)?|and \d+ (more|others?))\)?$/i;
-const CHIP_CLASS = /(^|[\s_-])(chip|tag|token|pill|multi-?value|single-?value|selection[_-]+(item|choice))(?![a-rt-z])/i;
+const CHIP_CLASS = /(^|[\s_-])(chip|tag|token|pill|multi-?value|single-?value|value[_-]+item|selection[_-]+(item|choice))(?![a-rt-z])/i;
+const TALLEST_SELECT = 60;
 const ONLY_SYMBOLS = /^[×✕✖⨯▾▼▴▲⌄⌃˅⏷\s]*$/;
 
 const isOn = (element) => (element.localName === "input" ? element.checked : ["aria-checked", "aria-selected", "aria-pressed"].some((name) => element.getAttribute(name) === "true"));
@@ -44,12 +46,24 @@ function readSlider(slider) {
   return { items: [{ text: slider.getAttribute("aria-valuetext") ?? now ?? textOf(slider), value: now }], options: bounds.map((text) => ({ text })) };
 }
 
+// A slider with no roles. What its input holds counts only if each number is printed at its thumb.
+function readDrawnSlider(input, thumbs) {
+  const field = parentOf(input);
+  const held = input.value.split(/[;,]/).map(tidy);
+  const printed = findAll("*", field).filter((one) => !one.children.length && visible(one));
+  const isAt = (thumb, one) => boxOf(one).left < boxOf(thumb).right && boxOf(one).right > boxOf(thumb).left;
+  const numbersAt = (thumb) => printed.filter((one) => isAt(thumb, one)).flatMap((one) => textOf(one).replace(/(?<=\d)[, ](?=\d{3}\b)/g, "").match(/(?<!\d)-?\d+(\.\d+)?/g) ?? []);
+  const isShown = held.length === thumbs.length && held.every((value, at) => value && numbersAt(thumbs[at]).map(Number).includes(Number(value)));
+  const options = [input.min || input.dataset.min, input.max || input.dataset.max].filter(Boolean).map((text) => ({ text }));
+  return { element: boxOf(field).height > TALLEST_FIELD ? input : field, items: isShown ? held.map((text) => ({ text })) : [], complete: isShown, options };
+}
+
 // The largest box around a control that holds no other control and no data.
 function fieldAround(element) {
   let field = element;
   for (let depth = 0; depth < 5; depth++) {
     const outer = parentOf(field);
-    if (!outer || outer.matches("body, main, header, nav, aside") || boxOf(outer).height > 220) break;
+    if (!outer || outer.matches("body, main, header, nav, aside") || boxOf(outer).height > TALLEST_FIELD) break;
     const strangers = findAll(`${ENTRIES}, ${CHOICES}, table, canvas, h1, h2, h3`, outer).filter((other) => !holds(element, other) && !holds(other, element));
     if (strangers.some((other) => visible(other) && !other.matches("[role=listbox], button[aria-haspopup]"))) break;
     field = outer;
@@ -57,13 +71,20 @@ function fieldAround(element) {
   return field;
 }
 
+// One of a row of like elements that a style sheet separates, as with commas.
+function isListed(element) {
+  const alike = [element.previousElementSibling, element.nextElementSibling].filter((other) => other?.localName === element.localName && other.className === element.className);
+  const isSeparated = (one) => ["::before", "::after"].some((part) => /^"\s*[,;·|]\s*"$/.test(getComputedStyle(one, part).content));
+  return alike.length > 0 && [element, ...alike].some(isSeparated);
+}
+
 function chipsIn(field) {
   const marked = findAll("*", field).filter((element) => {
     if (element.matches(`${FIELDS}, label`) || isRemover(element) || !visible(element)) return false;
     if (nearest(element, "[role=listbox], [role=menu]")) return false;
     const named = CHIP_CLASS.test((element.getAttribute("class") ?? "").replace(/([a-z])([A-Z])/g, "$1-$2").replace(/(multi|single)-Value/gi, "$1value"));
-    const besideTheInput = element.matches(`[data-value]:not(button, a):has(~ input[role=combobox])`);
-    return named || besideTheInput || element.matches("li, [role=listitem], [data-tag], [data-tag-index]") || [...element.children].some(isRemover);
+    const besideTheInput = element.matches(`[data-value]:not(button, a):has(~ input:is([role=combobox], [type=text], [type=search]))`);
+    return named || besideTheInput || element.matches("li, [role=listitem], [data-tag], [data-tag-index]") || [...element.children].some(isRemover) || isListed(element);
   });
   const withText = marked.filter((element) => !findAll(FIELDS, element).length && textOf(element, isOrnament));
   return withText.filter((element) => !withText.some((other) => other !== element && holds(element, other)));
@@ -73,8 +94,11 @@ function readChips(field, labels) {
   const chips = chipsIn(field).filter((chip) => !labels.includes(chip));
   const items = chips.map((chip) => ({ text: textOf(chip, isOrnament), value: chip.getAttribute("data-value") }));
   const rest = textOf(field, (element) => chips.includes(element) || (labels.includes(element) && !holds(element, field) && !findAll(CONTROLS, element).length) || isOrnament(element));
-  const more = findAll("*", field).some((element) => !element.children.length && MORE.test(tidy(element.textContent)) && visible(element));
-  return { items: items.filter((item) => !MORE.test(item.text)), complete: !more, rest };
+  const values = items.filter((item) => !MORE.test(item.text));
+  // "2 selected" beside two values hides nothing.
+  const hidesSome = (text) => MORE.test(text) && !(values.length && Number(COUNT.exec(text)?.[1]) === values.length);
+  const more = findAll("*", field).some((element) => !element.children.length && hidesSome(tidy(element.textContent)) && visible(element));
+  return { items: values, complete: !more, rest };
 }
 
 // A widget or a plain element that shows its value as text or as chips.
@@ -87,13 +111,29 @@ function readDisplay(element, labels) {
   return { items: shown ? [{ text: shown, value: element.getAttribute("data-value") }] : [], complete: complete && shown === text };
 }
 
+// The box that a person takes for the select, when its search input is bare and lies inside that box or over it.
+function frameOf(input, field) {
+  const isFramed = (element) => parseFloat(styleOf(element).borderBottomWidth) > 0 || styleOf(element).boxShadow !== "none";
+  if (!input.matches("[role=combobox], [aria-autocomplete], [aria-haspopup]") || isFramed(input)) return null;
+  if (styleOf(input).position === "absolute" && holds(field, parentOf(input)) && textOf(parentOf(input))) return parentOf(input);
+  for (let box = parentOf(input); holds(field, box) && boxOf(box).height <= TALLEST_SELECT; box = parentOf(box)) {
+    if (isFramed(box)) return box;
+  }
+  return null;
+}
+
 function readInput(input, variable) {
   const typed = showsText(input) && !hasNoInk(input) && visible(input) ? tidy(input.value) : "";
   const options = [...(input.list?.options ?? [])].map((option) => ({ text: option.value }));
   if (MORE.test(typed)) return { items: [], complete: false };
+  const thumbs = typed || variable.type === "string" ? [] : thumbsBeside(input);
+  if (thumbs.length) return readDrawnSlider(input, thumbs);
   if (typed || variable.isRange || !/^(text|search)$/.test(input.type)) return { items: [{ text: typed }], options };
   const field = fieldAround(input);
   const { items, complete, rest } = readChips(field, labelsOf(input));
+  const frame = !items.length && frameOf(input, field);
+  const framed = frame && readDisplay(frame, labelsOf(input));
+  if (framed?.items?.length) return { ...framed, element: frame, options };
   return { element: items.length || !visible(input) ? field : input, items, complete, options, beside: items.length ? "" : rest };
 }
 
@@ -130,6 +170,17 @@ function readSegments(segments) {
   return { items: dates.map(({ year, month, day }) => ({ text: year && month && day ? `${year}-${month}-${day}` : "" })) };
 }
 
+// A range may be shown twice, by two thumbs and by two boxes, which must then agree.
+function readEnds(entries, readings) {
+  const ofKind = (isSlider) => readings.filter((_, at) => entries[at].matches(SLIDERS) === isSlider);
+  const pairs = readings.length === 2 ? [readings] : [ofKind(true), ofKind(false)];
+  if (pairs.some(({ length }) => length !== 2)) return null;
+  const [ends, others = ends] = pairs.map((pair) => pair.map(({ items }) => items[0] ?? { text: "" }));
+  const isSame = (one, other) => one.text === other.text || (other.text !== "" && Number(one.value ?? one.text) === Number(other.text));
+  if (!ends.every((end, at) => isSame(end, others[at]))) return { items: [], complete: false };
+  return { items: ends, complete: pairs[0].every(({ complete }) => complete !== false), options: pairs[0].flatMap(({ options }) => options ?? []) };
+}
+
 // One control, made of these elements.
 function readControl(elements, variable) {
   const within = (selector) => [...new Set(elements.flatMap((element) => (element.matches(selector) ? [element] : findAll(selector, element))))];
@@ -142,6 +193,9 @@ function readControl(elements, variable) {
   if (choices.some(seen)) return marked(readChoices(choices, variable));
   const all = within(ENTRIES).filter((entry) => standIn(entry) === entry);
   let entries = all.filter((entry) => !all.some((other) => other !== entry && holds(other, entry)));
+  // A range picker may hold both its inputs in the box that opens its calendar.
+  const inputsOf = (entry) => findAll(FIELDS, entry).filter(seen);
+  if (variable.isRange) entries = entries.flatMap((entry) => (inputsOf(entry).length === 2 ? inputsOf(entry) : [entry]));
   if (entries.some((entry) => entry.matches(FIELDS))) entries = entries.filter((entry) => entry.matches(`${FIELDS}, [role=slider]`));
   const readings = entries.map((entry) => readEntry(entry, variable));
   if (!readings.length) {
@@ -149,9 +203,8 @@ function readControl(elements, variable) {
     return marked({ items: texts.flatMap(({ items }) => items), complete: texts.every(({ complete }) => complete) });
   }
   if (readings.length === 1) return marked(readings[0]);
-  if (variable.isRange && readings.length === 2) {
-    return marked({ items: readings.map(({ items }) => items[0] ?? { text: "" }), options: readings.flatMap(({ options }) => options ?? []) });
-  }
+  const ends = variable.isRange && readEnds(entries, readings);
+  if (ends) return marked(ends);
   // Several fields for one value, such as a slider and its number box, must agree.
   const given = readings.filter(({ items }) => items.some(({ text }) => text));
   const agree = new Set(given.map(({ items }) => JSON.stringify(items.map(({ text, value }) => value ?? text)))).size <= 1;

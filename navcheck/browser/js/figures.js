@@ -47,7 +47,8 @@ function neighbours(parts, at) {
     while (isInside(first - 1)) first--;
     while (isInside(last + 1)) last++;
     const run = parts.slice(first, last + 1);
-    if (run.some((part) => part.text && !isQuantity(part.text)) || run.length > MOST_BLOCKS_IN_A_TILE) return { box, run };
+    // A currency or a percent sign may be a block of its own, and is no label.
+    if (run.some((part) => part.text && /\p{L}/u.test(part.text) && !isQuantity(part.text)) || run.length > MOST_BLOCKS_IN_A_TILE) return { box, run };
   }
   return { box: parts[at].element, run: [parts[at]] };
 }

@@ -1,21 +1,23 @@
 // The entry points: wait for a frame to settle, say what it shows, and move on to its next view.
 
-import { awaited, isAboutToLeave, pause } from "./activity.js";
+import { awaited, hasWorkedSince, pause } from "./activity.js";
+import { looksBusy, whyStillLoading } from "./busy.js";
 import { readContent } from "./content.js";
 import { readVariables } from "./controls.js";
 import { atOneMoment, boxOf, findAll, hashOf, nearest, visible } from "./dom.js";
-import { labelsOf } from "./names.js";
+import { drawsWhenScrolled } from "./listeners.js";
+import { giveName, labelsOf } from "./names.js";
 import { claimedPanels, describePanels } from "./panels.js";
 import { callHook, checkProduct, product, useHooks } from "./product.js";
+import { sliderParts } from "./sliders.js";
 import { hasStored } from "./storage.js";
-import { FOLDS, TABS, drawsWhenScrolled, fullHeight, openNext, scrollBack, scrollOn } from "./views.js";
+import { FOLDS, TABS, fullHeight, openNext, scrollBack, scrollOn } from "./views.js";
 import { takeTheWidthOutOfWords } from "./wordless.js";
 
 const SNAPSHOT_GAP_MS = 100;
 const EQUAL_SNAPSHOTS = 3;
 const GIVE_UP_MS = 5000;
 const CLOCK = /\d{1,2} ?: ?\d\d( ?: ?\d\d([.,]\d+)?)?/g;
-const LOADING = /^(loading|fetching|running|please wait)\b.{0,30}$/im;
 
 // Tells this document from one that a press has led to.
 const documentId = performance.timeOrigin;
@@ -36,7 +38,7 @@ function snapshot({ variables, selectors }) {
   const parts = Object.values(readings).flat().flatMap(elements);
   const plain = ({ items, complete, options, beside }) => ({ items, complete, options: (options ?? []).slice(0, 500), beside: beside ?? "" });
   const byName = (convert) => Object.fromEntries(Object.entries(readings).map(([name, found]) => [name, found.flatMap(convert)]));
-  const notData = new Set([...parts, ...parts.flatMap(labelsOf).filter((label) => !label.matches("h1, h2, h3"))]);
+  const notData = new Set([...parts, ...sliderParts(), ...parts.flatMap(labelsOf).filter((label) => !label.matches("h1, h2, h3"))]);
   return { controls: byName(plain), elements: byName(elements), content: readContent(notData, claimedPanels(selectors)) };
 }
 
@@ -67,14 +69,9 @@ function describe({ controls, elements, content }, { selectors }) {
   };
 }
 
-// Signs of unfinished work that some pages show for ever, so that they are waited for only until GIVE_UP_MS.
-function looksBusy(text) {
-  const moving = document.getAnimations().some((animation) => animation.playState === "running" && animation.effect.getComputedTiming().endTime < GIVE_UP_MS);
-  return moving || isAboutToLeave() || LOADING.test(text) || findAll("[aria-busy=true], [role=progressbar]:not([aria-valuenow])").some(visible);
-}
-
+// Returns what the frame shows, or else why it is still loading.
 async function settledLook(request) {
-  let [last, equal, waited] = [null, 0, 0];
+  let [last, equal, waited, lookedAt] = [null, 0, 0, 0];
   for (;;) {
     if (document.readyState !== "complete" || awaited.size || (request.isMain && product.hooks.ready && !callHook("ready"))) {
       equal = 0;
@@ -82,14 +79,20 @@ async function settledLook(request) {
       continue;
     }
     const gap = pause(SNAPSHOT_GAP_MS);
+    const isWorking = hasWorkedSince(lookedAt);
+    lookedAt = performance.now();
     const look = atOneMoment(() => {
       const seen = snapshot(request);
+      // A product that says when it is ready knows better than these signs.
+      const loading = !(request.isMain && product.hooks.ready) && whyStillLoading(seen, product.notLoading);
+      if (loading) return { loading };
       const print = printOf(seen);
       equal = print === last ? equal + 1 : 1;
       last = print;
       const gaveUp = waited >= GIVE_UP_MS;
-      return (gaveUp || (equal >= EQUAL_SNAPSHOTS && !looksBusy(seen.content.text))) && { ...describe(seen, request), print, gaveUp };
+      return (gaveUp || (equal >= EQUAL_SNAPSHOTS && !isWorking && !looksBusy(seen.content.text, GIVE_UP_MS))) && { ...describe(seen, request), print, gaveUp };
     });
+    if (look.loading) await pause(2 * SNAPSHOT_GAP_MS);
     if (look) return look;
     await gap;
     waited += SNAPSHOT_GAP_MS;
@@ -98,10 +101,11 @@ async function settledLook(request) {
 
 // Returns JSON text: Playwright's own encoding of a large object costs more than the page did.
 async function settle(request) {
-  const badSelector = [...request.variables.map(({ selector }) => selector), ...request.selectors].find((selector) => selector && !isCss(selector));
+  const badSelector = [...request.variables.map(({ selector }) => selector), ...request.selectors, request.notLoading].find((selector) => selector && !isCss(selector));
   if (badSelector) return JSON.stringify({ badSelector });
   try {
     checkProduct();
+    product.notLoading = request.notLoading;
     return JSON.stringify(await settledLook(request), (key, value) => (typeof value === "string" ? value.toWellFormed() : value));
   } catch (error) {
     return JSON.stringify({ fault: String(error?.message ?? error) });
@@ -140,5 +144,5 @@ function configure({ wordless, notData, scripts }) {
 const openNextView = () => openNext(Object.values(controlElements).flat());
 
 Object.defineProperty(window, "__navcheck", {
-  value: { configure, useHooks, settle, printNow, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView },
+  value: { configure, useHooks, settle, printNow, giveName, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView },
 });

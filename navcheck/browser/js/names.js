@@ -1,6 +1,6 @@
 // Which controls belong to a variable.
 
-import { childrenOf, conceals, findAll, holds, nearest, parentOf, textOf, tidy, visible } from "./dom.js";
+import { boxOf, childrenOf, conceals, findAll, holds, nearest, parentOf, textOf, tidy, visible } from "./dom.js";
 
 export const FIELDS = 'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image], [type=password]), select, textarea';
 const WIDGETS = '[role=combobox], [role=listbox], [role=slider], [role=spinbutton], [role=switch], [role=checkbox], [role=radio], [role=textbox], [role=searchbox], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]';
@@ -8,7 +8,19 @@ export const GROUPS = "fieldset, [role=group], [role=radiogroup], [role=tablist]
 export const LISTS = "ul[aria-label], ul[aria-labelledby], [role=list], output";
 export const CHOICES = "input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], [role=tab], [aria-pressed]";
 export const CONTROLS = `${FIELDS}, ${WIDGETS}`;
+export const SLIDERS = "input[type=range], [role=slider]";
+export const TALLEST_FIELD = 220;
 const LARGEST_THUMB_PIXELS = 48;
+const DEEPEST_WIDGET = 7;
+
+// The accessible names that Playwright has computed.
+const givenNames = new WeakMap();
+
+// Returns how many of the elements a person can see.
+export function giveName(elements, name) {
+  for (const element of elements) givenNames.set(element, name);
+  return elements.filter(seen).length;
+}
 
 const fold = (name) => tidy(String(name).normalize("NFC").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[_:*?-]/g, " "));
 
@@ -37,7 +49,7 @@ export function namesOf(element) {
   const texts = labels.map(labelText);
   // A label may hold a hint or the current value after its first words.
   const starts = labels.map((label) => childrenOf(label).map((child) => (child.matches?.(CONTROLS) ? "" : tidy(child.textContent))).find(Boolean));
-  const names = [texts.join(" "), ...texts, element.getAttribute("aria-label")].filter(tidy);
+  const names = [texts.join(" "), ...texts, element.getAttribute("aria-label"), givenNames.get(element)].filter(tidy);
   if (names.length) return [...names, ...starts.filter((start, at) => start && /^[\s:(\d$€£]/.test(texts[at].slice(start.length).trim() + " "))];
   const ownText = element.matches("button, [role=switch], [role=checkbox], [role=radio], [role=tab], [aria-pressed]") ? textOf(element) : "";
   return [element.getAttribute("title"), element.getAttribute("placeholder"), ownText].filter(tidy);
@@ -45,6 +57,7 @@ export function namesOf(element) {
 
 const FIRST_END = /^(from|start|starts|min|minimum|after|since|first|low|lower|at least)( date| day| value)?$/;
 const LAST_END = /^(to|end|ends|max|maximum|before|until|through|last|high|upper|at most)( date| day| value)?$/;
+const isAnEnd = (name) => FIRST_END.test(fold(name)) || LAST_END.test(fold(name));
 
 // "Filter by customer", "Customer (optional)" and "Customer: Acme" all name the customer; "Customer tier" does not.
 function plainName(name) {
@@ -64,7 +77,7 @@ function withOtherEnd(first) {
   const outer = parentOf(first);
   const boxes = first.localName === "input" ? [outer, parentOf(outer)].filter(Boolean) : [];
   const fields = boxes.map((box) => findAll(FIELDS, box).filter(visible)).find(({ length }) => length > 1);
-  const isPair = fields?.length === 2 && fields[0] === first && !labelsOf(fields[1]).length && !fields[1].hasAttribute("aria-label");
+  const isPair = fields?.length === 2 && fields[0] === first && !hasOwnName(fields[1]);
   return isPair ? fields : [first];
 }
 
@@ -98,25 +111,52 @@ export function controlsFor(variable, named) {
   return unnamedControls(variable, wanted, named);
 }
 
+// "Start date" and "Maximum" say which end a field is, and not whose.
+const hasOwnName = (element) => labelsOf(element).length > 0 || (element.hasAttribute("aria-label") && !isAnEnd(element.getAttribute("aria-label")));
+
+// The widget that a field is part of, if the words just before that widget are one of `wanted`.
+function captioned(element, wanted) {
+  for (let [box, depth] = [element, 0]; box && depth < DEEPEST_WIDGET; box = parentOf(box), depth++) {
+    if (depth && (boxOf(box).height > TALLEST_FIELD || findAll("table, canvas, h1, h2, h3", box).length)) return null;
+    if (depth && findAll(CONTROLS, box).some((other) => seen(other) && hasOwnName(other) && !other.matches("button"))) return null;
+    let before = box.previousElementSibling;
+    while (before?.matches("input[type=hidden], style, script")) before = before.previousElementSibling;
+    if (!before || (depth && before.matches("h1")) || before.matches(CONTROLS) || findAll(CONTROLS, before).some(seen)) continue;
+    const words = conceals(before) ? "" : textOf(before);
+    if (wanted.includes(fold(words))) return [box];
+    // A slider's caption often prints its value, which must not be taken for data.
+    if (/:\s/.test(words) && wanted.includes(plainName(words)) && element.matches(SLIDERS)) return [box, before];
+    if (/\p{L}/u.test(words)) return null;
+  }
+  return null;
+}
+
 // A control with no accessible name is still a person's to see, if its form name or the words just before it say whose it is.
 function unnamedControls(variable, wanted, named) {
   const shown = named.filter(({ element }) => element.matches(CONTROLS) && seen(element));
   const choices = shown.map(({ element }) => element).filter((element) => element.matches(CHOICES) && element.name === variable.key);
   if (choices.length) return [choices];
-  return shown
-    .filter(({ element, names }) => {
-      if (labelsOf(element).length || element.hasAttribute("aria-label")) return false;
-      let before = element.previousElementSibling;
-      while (before?.matches("input[type=hidden]")) before = before.previousElementSibling;
-      return (before && wanted.includes(fold(textOf(before)))) || (!names.length && element.name === variable.key);
-    })
-    .map(({ element }) => [element]);
+  const found = shown
+    .filter(({ element }) => !hasOwnName(element))
+    .map(({ element, names }) => captioned(element, wanted) ?? (!names.length && element.name === variable.key ? [element] : null))
+    .filter(Boolean);
+  const widgets = found.filter(([box], at) => found.findIndex(([other]) => other === box) === at);
+  return variable.isRange ? widgets.map((parts) => (parts.length > 1 ? parts : withOtherEnd(parts[0]))) : widgets;
 }
 
-// Libraries hide the real field: a checkbox is seen through its label, a slider through its thumb, a search through its box.
+// The thumbs of a slider that is drawn, with no roles, beside the input that holds its value.
+export function thumbsBeside(input) {
+  if (!input.matches("input:not([type=checkbox], [type=radio])")) return [];
+  const drawn = [input.previousElementSibling, input.nextElementSibling].filter((one) => one && boxOf(one).height <= TALLEST_FIELD && !findAll(CONTROLS, one).length);
+  const thumbs = drawn.flatMap((one) => findAll("[class*=handle i], [class*=thumb i]", one)).filter((one) => visible(one) && boxOf(one).width <= LARGEST_THUMB_PIXELS);
+  return thumbs.filter((thumb) => !thumbs.some((other) => other !== thumb && holds(other, thumb)));
+}
+
+// Libraries hide the real field: a checkbox is seen through its label, a slider through its thumbs, a search through its box.
 export function seen(element) {
   if (visible(element)) return true;
   if (element.matches("input[type=checkbox], input[type=radio]")) return [...element.labels].some(visible);
+  if (thumbsBeside(element).length) return true;
   if (!element.matches("input[type=range], input[role=combobox]") || !element.checkVisibility?.()) return false;
   let box = parentOf(element);
   while (box && !box.offsetHeight && !conceals(box)) box = parentOf(box);

@@ -1,6 +1,6 @@
 // The product's own reader: its hooks, and the selector for its furniture.
 
-export const product = { notData: null, hooks: {}, promised: [], fault: null };
+export const product = { notData: null, notLoading: null, hooks: {}, promised: [], fault: null };
 
 export function callHook(name, ...given) {
   try {

@@ -1,8 +1,9 @@
 // Brings the rest of a page into view: scrolls, unfolds sections and chooses tabs. Nothing else is pressed.
 
 import { awaited, pause } from "./activity.js";
+import { loadingMark } from "./busy.js";
 import { atOneMoment, findAll, holds, nearest, parentOf, pathOf, styleOf, textOf, visible } from "./dom.js";
-import { listensFor } from "./listeners.js";
+import { drawsWhenScrolled } from "./listeners.js";
 import { product } from "./product.js";
 import { TABLES } from "./tables.js";
 
@@ -25,9 +26,7 @@ function scrollers() {
   return [...(document.scrollingElement && isTall(document.scrollingElement) ? [document.scrollingElement] : []), ...panes];
 }
 
-export const drawsWhenScrolled = () => listensFor("scroll", "scrollend", "intersection") || Boolean(document.querySelector("[loading=lazy], [style*=content-visibility]"));
-
-// Scrolls down a screen at a time, until the page changes or ends. Returns whether it moved.
+// Scrolls down a screen at a time, until the page changes, shows that it is loading, or ends. Returns whether it moved.
 export async function scrollOn() {
   if (!drawsWhenScrolled()) return false;
   let [moved, changed] = [false, false];
@@ -44,6 +43,7 @@ export async function scrollOn() {
       moved = true;
       await Promise.race([new Promise(requestAnimationFrame), pause(10 * SCROLL_PAUSE_MS)]);
       await pause(SCROLL_PAUSE_MS);
+      changed ||= !product.hooks.ready && Boolean(atOneMoment(() => loadingMark(product.notLoading)));
     }
   }
   watcher.disconnect();

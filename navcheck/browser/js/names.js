@@ -10,7 +10,7 @@ export const CHOICES = "input[type=checkbox], input[type=radio], [role=checkbox]
 export const CONTROLS = `${FIELDS}, ${WIDGETS}`;
 export const SLIDERS = "input[type=range], [role=slider]";
 export const TALLEST_FIELD = 220;
-const LARGEST_THUMB_PIXELS = 48;
+export const LARGEST_THUMB_PIXELS = 48;
 const DEEPEST_WIDGET = 7;
 
 // The accessible names that Playwright has computed.

@@ -1,7 +1,7 @@
 // The parts of a slider that are drawn around its thumbs. Its scale and its printed value are not data.
 
 import { boxOf, findAll, parentOf, textOf } from "./dom.js";
-import { SLIDERS, thumbsBeside } from "./names.js";
+import { LARGEST_THUMB_PIXELS, SLIDERS, thumbsBeside } from "./names.js";
 
 const TALLEST_SLIDER = 80;
 const NUMBER = /-?\d[\d,]*(\.\d+)?/g;
@@ -23,6 +23,7 @@ function captionOf(track) {
 }
 
 export function sliderParts() {
-  const thumbs = [...findAll("[role=slider]:not(input)"), ...findAll("input").flatMap(thumbsBeside)];
+  const aroundInputs = findAll("input[type=range]").map(parentOf).filter((box) => boxOf(box).width <= LARGEST_THUMB_PIXELS);
+  const thumbs = [...findAll("[role=slider]:not(input)"), ...aroundInputs, ...findAll("input").flatMap(thumbsBeside)];
   return [...new Set(thumbs.map(trackOf))].flatMap((track) => [track, ...captionOf(track)]);
 }

@@ -8,7 +8,7 @@ import { GLYPHS, ICON_PIXELS, SHAPES, geometryOf, isLegend, isMark, wordsOfGlyph
 import { CELLS, TABLES, isCalendar, isHeadingRow, isOfData } from "./tables.js";
 
 const MOST_DATA = 60000;
-const NOT_DATA = `${FIELDS}, [role=combobox], [role=listbox], [role=slider], [role=radiogroup], [role=timer], [role=tooltip]`;
+const NOT_DATA = `${FIELDS}, [role=combobox], [role=listbox], [role=slider], [role=spinbutton], [role=radiogroup], [role=timer], [role=tooltip]`;
 // As French writes 52 340.
 const GROUPING_SPACE = /(?<=\d)[\u00a0\u202f](?=\d{3}\b)/g;
 const GAUGES = "meter, progress[value]";

@@ -2,10 +2,11 @@
 
     python benchmarks/smoke.py
     python benchmarks/smoke.py --config examples/dataface/pages.toml
+    python benchmarks/smoke.py --config examples/superset/navcheck.toml
 
 Each side is a whole process with the same browser, and its time includes starting the site. The plain loop's demo is
-served from this process, already imported and with its rows made, which favours that side. The sides take turns, and
-the ratio is of their median wall times.
+served from this process, already imported and with its rows made, which favours that side. It signs in once where the
+config has a form, and chooses each tab of a page. The sides take turns, and the ratio is of their median wall times.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import httpx
 
@@ -27,21 +28,7 @@ from navcheck.browser.launch import find_executable
 from navcheck.demo.server import serve
 from navcheck.project.project import Project
 
-PLAIN_LOOP = """
-import sys
-from playwright.sync_api import sync_playwright
-
-executable, *links = sys.argv[1:]
-with sync_playwright() as playwright:
-    browser = playwright.chromium.launch(executable_path=executable or None)
-    for number, link in enumerate(links):
-        context = browser.new_context(viewport={"width": 1440, "height": 900})
-        page = context.new_page()
-        page.goto(link, wait_until="networkidle")
-        page.screenshot(path=f"{number}.png")
-        context.close()
-    browser.close()
-"""
+PLAIN_LOOP = Path(__file__).with_name("plain_loop.py").absolute()
 
 
 def navcheck(folder: str, *arguments: str) -> list[dict]:
@@ -87,7 +74,10 @@ def plain_loop(folder: str, project: Project, executable: str, links: list[str])
     with running_site(project) as base_url:
         # The demo takes a new port each time.
         moved = [urlsplit(link)._replace(netloc=urlsplit(base_url or link).netloc).geturl() for link in links]
-        subprocess.run([sys.executable, "-c", PLAIN_LOOP, executable, *moved], cwd=folder, check=True)
+        form = project.config.browser.sign_in
+        sign_in = form and {"url": urljoin(moved[0], form.url), "fill": dict(form.fill), "submit": form.submit}
+        job = json.dumps({"executable": executable or None, "sign_in": sign_in, "links": moved})
+        subprocess.run([sys.executable, PLAIN_LOOP], input=job, text=True, cwd=folder, check=True)
 
 
 def page_loads(folder: str) -> tuple[int, list[int]]:

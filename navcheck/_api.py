@@ -15,6 +15,7 @@ from navcheck.judging.outcome import Outcome
 from navcheck.judging.standing import outcome_of
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
+from navcheck.model.conversations import conversation_problems
 from navcheck.model.errors import InputError, NavcheckError, TargetError
 from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult, Failure
@@ -124,7 +125,7 @@ async def run_async(
         entries = project.cases([Path(cases)] if cases else ())
     else:
         entries = list(map(Entry, cases))
-    if problems := list(load.duplicates(entries)):
+    if problems := [*load.duplicates(entries), *conversation_problems(entries)]:
         raise InputError(problems)
     signals = given.pop("signals", {})
     choices = Choices(
@@ -133,7 +134,11 @@ async def run_async(
         without=[name for name in signals if not signals[name]],
         **given,
     )
-    outcome = await run_fast(project, entries, choices, nullcontext(PythonTarget(target)) if callable(target) else None)
+    if callable(target):
+        with project.environment.exported():
+            outcome = await run_fast(project, entries, choices, nullcontext(PythonTarget(target)))
+    else:
+        outcome = await run_fast(project, entries, choices)
     if outcome.why_nothing_was_judged:
         raise NavcheckError(outcome.why_nothing_was_judged)
     return Run(outcome)

@@ -4,13 +4,14 @@ import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any, TypeVar
 
 from navcheck.model import limits
 from navcheck.model.errors import TargetError
 from navcheck.model.run import Attempt, Failure
 from navcheck.model.settings import Pace
-from navcheck.targets.base import Blocked, Target
+from navcheck.targets.base import Blocked, Conversing, Target
 from navcheck.targets.deadline import call_deadline
 
 T = TypeVar("T")
@@ -24,8 +25,12 @@ class Caller:
         self._target, self.pace = target, pace
         self._next_turn = 0.0
 
-    async def call(self, request: Any, case_id: str, attempt: int = 1) -> Attempt:
-        """Never raises for the target's faults: they are recorded in the attempt."""
+    def conversation(self) -> AbstractAsyncContextManager[Target]:
+        """What to pass to `call` as `within`, for turns that belong together."""
+        return self._target.conversation() if isinstance(self._target, Conversing) else nullcontext(self._target)
+
+    async def call(self, request: Any, case_id: str, attempt: int = 1, within: Target | None = None) -> Attempt:
+        """Ask once, with retries. A fault of the target is recorded in the attempt, and is never raised."""
         retries = 0
         while True:
             if self.pace.rate:
@@ -33,7 +38,7 @@ class Caller:
             started = time.perf_counter()
             try:
                 async with call_deadline(self.pace.timeout):
-                    reply = await self._target.ask(request)
+                    reply = await (within or self._target).ask(request)
             except TimeoutError:
                 error = TargetError("timeout", f"no whole reply within {self.pace.timeout:g} s", retryable=True)
             except TargetError as raised:
@@ -90,6 +95,7 @@ class Outage:
             "timeout",
             "connection",
             "redirect",
+            "auth",
             *(f"http_{status}" for status in (401, 403, 404, 405, 407, 502, 503, 504)),
         }
     )
@@ -100,6 +106,8 @@ class Outage:
 
     def is_plain_after(self, attempt: Attempt) -> bool:
         kind = attempt.error.type if attempt.error else None
+        if kind == "earlier_turn":
+            return False  # it was not asked
         self._answered |= kind is None
         self._unreachable = self._unreachable + 1 if kind == "unreachable" else 0
         self._general += kind in self._GENERAL

@@ -1,11 +1,14 @@
 """Asks for every answer that a run lacks, and stores each as it arrives."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import aclosing
 from typing import Any
 
 from navcheck.asking.caller import Caller, Outage, for_each
+from navcheck.asking.conversations import Script, Speaker, scripts_for
 from navcheck.asking.redaction import Redactor
 from navcheck.model.case import Case
+from navcheck.model.conversations import Conversation, by_id
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import Attempt
 from navcheck.project.choices import Progress
@@ -17,31 +20,39 @@ from navcheck.store.run import StoredRun
 async def ask_missing(
     run: StoredRun,
     caller: Caller,
-    request_for: Callable[[Case], Any],
+    request_for: Callable[[Case, Conversation], Any],
     redactor: Redactor,
     *,
     name: str,
-    resolve: Callable[[Attempt], Awaitable[Attempt]] | None = None,
+    session_path: str | None = None,
+    resolve: Callable[[Case, Attempt], Awaitable[Attempt]] | None = None,
     progress: Progress | None = None,
 ) -> None:
     """`name` is what to call the target if it turns out to be down, which stops the run."""
-    settings, outage = run.info.settings, Outage()
-    cases = [entry.case for entry in run.entries if not is_skipped(entry.case, settings)]
+    settings, outage, every_case = run.info.settings, Outage(), by_id(run.entries)
+    cases = [case for case in every_case.values() if not is_skipped(case, settings)]
+    speaker = Speaker(caller, request_for, settings, session_path)
     with run.recording() as record:
-        answered = {(one.id, one.attempt) for one in run.attempts() if is_answered(one, settings.reply)}
+        answered = {(one.id, one.attempt) for one in run.attempts() if is_answered(one, settings)}
         done, total = len(answered), len(cases) * settings.repeat
 
-        async def ask_one(job: tuple[Case, int]) -> None:
-            nonlocal done
-            case, number = job
-            attempt = await caller.call(request_for(case), case.id, number)
-            attempt = redactor.safe(case, await resolve(attempt) if resolve else attempt)
-            record(attempt)
-            done += 1
-            if progress:
-                progress(done, total)
-            if outage.is_plain_after(attempt) and attempt.error and done < total:
-                raise NavcheckError(f"{name} is down, so the run stopped early: {attempt.error.message}")
+        def scripts() -> Iterator[Script]:
+            for number in range(1, settings.repeat + 1):
+                yield from scripts_for(
+                    [case for case in cases if (case.id, number) not in answered], every_case, number
+                )
 
-        jobs = ((case, number) for number in range(1, settings.repeat + 1) for case in cases)
-        await for_each((job for job in jobs if (job[0].id, job[1]) not in answered), ask_one, caller.pace.concurrency)
+        async def hold(script: Script) -> None:
+            nonlocal done
+            async with aclosing(speaker.hold(script)) as turns:
+                async for case, heard in turns:
+                    attempt = redactor.safe(case, await resolve(case, heard) if resolve else heard)
+                    if case.id in script.kept:
+                        record(attempt)
+                        done += 1
+                        if progress:
+                            progress(done, total)
+                    if outage.is_plain_after(attempt) and attempt.error and done < total:
+                        raise NavcheckError(f"{name} is down, so the run stopped early: {attempt.error.message}")
+
+        await for_each(scripts(), hold, caller.pace.concurrency)

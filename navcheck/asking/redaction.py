@@ -1,6 +1,10 @@
 """Keeps secrets out of stored answers without changing a verdict."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
+from typing import Any
 
 from navcheck.config.secrets import Secrets
 from navcheck.model.case import Case
@@ -17,6 +21,31 @@ def _outcome(result: CaseResult) -> object:
     return result.verdict, [fault.code for fault in result.findings], result.scores
 
 
+def _texts_by_path(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
+    """For each text in JSON data: the keys that lead to it, the list or object that holds it, and its place there."""
+    places = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
+    for place, value in places:
+        inner = (*path, place) if isinstance(place, str) else path
+        yield from [(inner, data, place)] if isinstance(value, str) else _texts_by_path(value, inner)
+
+
+def _without_split_secrets(reply: Any, secrets: Secrets) -> Any:
+    """Hide secrets that a stream spells out over several events. The pieces of such a text are joined in the first."""
+    if not secrets or not isinstance(reply, list):
+        return reply
+    events, changed = deepcopy(reply), False
+    pieces = defaultdict(list)
+    for path, holder, place in _texts_by_path(events):
+        pieces[path].append((holder, place))
+    for places in pieces.values():
+        texts = [holder[place] for holder, place in places]
+        whole = "".join(texts)
+        if (hidden := secrets.hide(whole)) != whole and hidden != "".join(map(secrets.hide, texts)):
+            for holder, place in places:
+                holder[place], hidden, changed = hidden, "", True
+    return events if changed else reply
+
+
 class Redactor:
     """A stand-in nearly always scores as the secret did. Where it does not, the true verdict is stored beside it."""
 
@@ -29,7 +58,8 @@ class Redactor:
         if attempt.error:
             message = shorten(" ".join(self._secrets.hide(attempt.error.message).split()), 500)
             return replace(attempt, error=Failure(attempt.error.type, message))
-        reply, resolved_url = self._secrets.hide_in(attempt.reply), self._secrets.hide_in(attempt.resolved_url)
+        reply = self._secrets.hide_in(_without_split_secrets(attempt.reply, self._secrets))
+        resolved_url = self._secrets.hide_in(attempt.resolved_url)
         if reply is attempt.reply and resolved_url is attempt.resolved_url and self._same_site:
             return attempt
         hidden = replace(attempt, reply=reply, resolved_url=resolved_url)

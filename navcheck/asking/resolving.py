@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from navcheck.model.case import Case
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import Attempt
 from navcheck.products.base import SiteApi
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, Link, moved_to, parse_link
 from navcheck.project.project import Project
-from navcheck.scoring.replies import read_answer
+from navcheck.scoring.answers import read_answer
 
 
 class Resolver:
@@ -19,9 +20,9 @@ class Resolver:
         self._secrets, self._site, self._api, self._warn = project.secrets, site, api, warn
         self._warned = False
 
-    async def resolved(self, attempt: Attempt) -> Attempt:
+    async def resolved(self, case: Case, attempt: Attempt) -> Attempt:
         resolve = self._site.product.resolve
-        if resolve is None or (link := self._held_link(attempt)) is None:
+        if resolve is None or (link := self._held_link(case, attempt)) is None:
             return attempt
         try:
             return replace(
@@ -33,11 +34,11 @@ class Resolver:
             self._warned = True
             return attempt
 
-    def _held_link(self, attempt: Attempt) -> Link | None:
+    def _held_link(self, case: Case, attempt: Attempt) -> Link | None:
         if attempt.error or attempt.blocked:
             return None
         try:
-            answer = read_answer(attempt, self._site.settings.reply)
+            answer = read_answer(case, attempt, self._site).answer
             url = answer.results[0].open_url if answer.status == "ready" and answer.results else None
             link = self._site.locate(url) if isinstance(url, str) else None
         except (NavcheckError, BrokenLink):

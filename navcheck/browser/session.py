@@ -181,6 +181,10 @@ class Session:
             if tab.state is self.state and not tab.page.is_closed():
                 return tab
             await tab.close()
+        return await self.new_tab(wordless=wordless)
+
+    async def new_tab(self, *, wordless: bool = False) -> Tab:
+        """A signed-in tab in a context of its own, which the caller closes."""
         filmed = bool(self._choices.context_args.get("record_video_dir"))
         state, scripts = self.state, page_scripts(self._site.reader, wordless)
         tab = await Tab.open(await self.new_context(), scripts, filmed=filmed)

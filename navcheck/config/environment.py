@@ -3,18 +3,23 @@
 import io
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
 
+from navcheck.config.credentials import SECRET_NAME
 from navcheck.config.secrets import Secrets
 from navcheck.files.text import display_name, read_text
 from navcheck.model.errors import NavcheckError
 
 T = TypeVar("T")
 REFERENCE = re.compile(r"\$\{(\w+)\}")
+# A shorter value, as in MAX_TOKENS=512 or USE_AUTH=false, is a setting.
+_SHORTEST_KEY = 6
 
 
 class UnsetVariables(NavcheckError):
@@ -48,6 +53,25 @@ class Environment:
             return None
         self._secrets.add(value, name)
         return value
+
+    @contextmanager
+    def exported(self) -> Iterator[None]:
+        """Put the files' variables in os.environ, where a Python target looks for them. The shell's own stay."""
+        added = {name: value for name, value in self._from_files.items() if value and not os.environ.get(name)}
+        for name, value in self._from_files.items():
+            # Hiding every value would also hide the "1" of DEBUG=1 wherever a reply has that digit.
+            if SECRET_NAME.search(name) and len(value or "") >= _SHORTEST_KEY:
+                self.get(name)
+            self._secrets.add_url(value if value and "://" in value else "")
+        try:
+            os.environ.update(added)
+        except ValueError as error:
+            raise NavcheckError(f".env or .env.local holds a variable that cannot be set: {error}") from None
+        try:
+            yield
+        finally:
+            for name in added:
+                os.environ.pop(name, None)
 
     def expand(self, section: T, where: str) -> T:
         """The same config section, text or collection with its references filled in. Raises UnsetVariables."""

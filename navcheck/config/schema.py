@@ -41,12 +41,32 @@ class SiteConfig(Section):
     headers: dict[str, str] = {}
 
 
+class AuthConfig(Section):
+    """Where a target's bearer token comes from: OAuth 2 client credentials, or a command that prints it."""
+
+    token_url: Text | None = None
+    client_id: Text | None = None
+    client_secret: Text | None = None
+    scope: Text | None = None
+    # More fields for the token request, such as audience.
+    parameters: dict[str, str] = {}
+    command: Command | None = None
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        credentials = (self.token_url, self.client_id, self.client_secret)
+        if any((*credentials, self.scope, self.parameters)) if self.command else not all(credentials):
+            raise ValueError('needs either "command", or all of "token_url", "client_id" and "client_secret"')
+        return self
+
+
 class TargetConfig(Section):
-    """A system under test. It has exactly one of url, python, mcp and demo."""
+    """A system under test. It has exactly one of url, python, mcp, page and demo."""
 
     url: Text | None = None
     python: Text | None = None
     mcp: str | list[str] | None = None
+    page: Text | None = None
     demo: bool = False
 
     method: Literal["POST", "GET"] = "POST"
@@ -56,6 +76,15 @@ class TargetConfig(Section):
     start_timeout: Seconds = 120
     request: dict[str, Any] | None = None
     reply: Expression | None = None
+    protocol: Literal["openai-chat"] | None = None
+    # JMESPath to the prose, to whether the reply is whole, to its tokens, and to the id of its conversation.
+    text: Expression | None = None
+    complete: Expression | None = None
+    usage: Expression | None = None
+    session: Expression | None = None
+    auth: AuthConfig | None = None
+    # The accessible name or CSS selector of a page's box.
+    input: Text | None = None
     offers: Annotated[tuple[Offer, ...], BeforeValidator(as_list)] = EVERYTHING
     live: bool = False
     # The first strategy is the default; each signal is on or off by default.
@@ -76,19 +105,28 @@ class TargetConfig(Section):
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if sum(map(bool, (self.url, self.python, self.mcp, self.demo))) != 1:
-            raise ValueError('needs exactly one of "url", "python", "mcp" and "demo"')
+        if sum(map(bool, (self.url, self.python, self.mcp, self.page, self.demo))) != 1:
+            raise ValueError('needs exactly one of "url", "python", "mcp", "page" and "demo"')
+        if self.auth and not (self.url or isinstance(self.mcp, str)):
+            raise ValueError('"auth" is for a "url", or an "mcp" that is a URL')
+        if self.input and not self.page:
+            raise ValueError('"input" names the box of a "page", and there is none')
+        mapped = ("request", "reply", "protocol", "text", "complete", "usage", "session")
+        if self.page and (given := [name for name in mapped if getattr(self, name)]):
+            raise ValueError(f'a "page" is read as a person reads it, and takes no "{given[0]}"')
         if "ranking" not in self.offers:
             raise ValueError('"offers" must include "ranking"')
         return self
 
     @property
     def kind(self) -> str:
-        return "demo" if self.demo else "http" if self.url else "python" if self.python else "mcp"
+        kinds = {"demo": self.demo, "http": self.url, "python": self.python, "page": self.page, "mcp": self.mcp}
+        return next(kind for kind, given in kinds.items() if given)
 
     @property
     def address(self) -> str:
-        return self.url or self.python or (" ".join(self.mcp) if isinstance(self.mcp, list) else self.mcp) or ""
+        server = " ".join(self.mcp) if isinstance(self.mcp, list) else self.mcp
+        return self.url or self.python or self.page or server or ""
 
 
 class SignInConfig(Section):

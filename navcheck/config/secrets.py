@@ -96,13 +96,18 @@ class Secrets:
         """A URL's password, and query values whose names say that they are secret."""
         if credentials := user_and_password(url):
             user, password = map(unquote, credentials)
-            self.add(password, "password")
+            self.add_password(user, password)
             if not re.fullmatch(_pattern_for(password), credentials[1], re.IGNORECASE):
                 self.add(credentials[1], "password")
-            self.add(_base64(f"{user}:{password}"), "credentials")
         for name, value in parse_qsl(url.partition("?")[2]) if query else ():
             if SECRET_NAME.search(name) and "{" not in value:
                 self.add(value, name)
+
+    def add_password(self, user: str, password: str) -> None:
+        """A password, and the Basic header that it makes with its user."""
+        if password:
+            self.add(password, "password")
+            self.add(_base64(f"{user}:{password}"), "credentials")
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():

@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 CATALOG = Path(__file__).with_name("catalog.json")
 
 # The first is the default. "focused" offers only dashboards whose title the request names.
 STRATEGIES = ("broad", "focused")
 SIGNALS = ("title", "synonyms", "tags", "scope", "featured")
+
+CHAT_ROUTE = "/v1/chat/completions"
+# How navcheck asks the chat, and reads the data that the chat sends beside its prose.
+CHAT_REQUEST: dict[str, Any] = {"stream": True, "metadata": {"as_of": "{as_of}"}, "options": "{options}"}
+CHAT_REPLY = "to_array(@)[].answer | [-1]"
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class Fault:
 
     stage: Literal["ranking", "binding", "link", "explanation", "page"]
     description: str
+    in_chat_only: bool = False
 
 
 FAULTS: dict[str, Fault] = {
@@ -24,8 +30,12 @@ FAULTS: dict[str, Fault] = {
     "featured-first": Fault("ranking", "Puts featured dashboards above those that match better."),
     "drop-time": Fault("binding", "Leaves out dates and quarters, and does not say so."),
     "first-value-only": Fault("binding", "Keeps only the first of several values for one filter."),
+    "forgets-context": Fault("binding", "Keeps the dashboard of the turn before, and forgets its filters."),
     "unescaped-link": Fault("link", "Puts values in the link without percent-encoding them."),
     "comma-joined-link": Fault("link", "Joins a list with commas, where the site expects the key repeated."),
+    "unescaped-markdown-link": Fault(
+        "link", "Leaves spaces in the chat's Markdown link, which ends at the first one.", in_chat_only=True
+    ),
     "silent-constraints": Fault("explanation", "Says nothing when the dashboard has no filter for a constraint."),
     "no-reasons": Fault("explanation", "Reports what it could not apply, but not why."),
     "page-ignores-url": Fault("page", "Opens every dashboard in its default state, whatever the link says."),

@@ -3,19 +3,20 @@
 import socket
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import contextmanager
 
 import uvicorn
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from navcheck.demo import FAULTS
+from navcheck.demo import CHAT_ROUTE, FAULTS
 from navcheck.demo._catalog import DASHBOARDS
-from navcheck.demo._search.answer import SearchRequest, search
+from navcheck.demo._search.answer import Message, SearchRequest, search
+from navcheck.demo._search.chat import Chat, ChatRequest
 from navcheck.demo._site.data import all_rows, filter_rows
 from navcheck.demo._site.faults import applied_state
 from navcheck.demo._site.pages import dashboard_page, error_page, home_page
@@ -25,6 +26,7 @@ __all__ = ["serve"]
 
 _BY_ROUTE = {route: dashboard for dashboard in DASHBOARDS for route in [dashboard.route, *dashboard.aliases]}
 _SIGNED_IN = "demo-signed-in"
+_TURNS_KEPT = 10
 
 
 @contextmanager
@@ -63,18 +65,35 @@ def serve(*, faults: Collection[str] = (), port: int = 0) -> Iterator[str]:
 def _app(faults: frozenset[str]) -> Starlette:
     async def home(request: Request) -> Response:
         query = request.query_params.get("q", "")
+        asked = [*request.query_params.getlist("earlier"), query][-_TURNS_KEPT:] if query else []
         try:
-            answer = search(SearchRequest(query=query, limit=5), faults) if query else None
+            messages = [Message(role="user", content=text) for text in asked]
+            answer = search(SearchRequest(query=query, messages=messages, limit=5), faults) if query else None
         except ValidationError as error:
             return HTMLResponse(error_page("Bad request", _problems(error)), 400)
-        return HTMLResponse(home_page(query, answer))
+        return HTMLResponse(home_page(asked, answer))
 
     async def search_api(request: Request) -> Response:
         try:
             asked = SearchRequest.model_validate_json(await request.body())
         except ValidationError as error:
-            return JSONResponse({"error": {"code": "bad_request", "message": _problems(error)}}, 400)
+            return _bad_request(error)
         return JSONResponse(search(asked, faults))
+
+    async def chat_api(request: Request) -> Response:
+        try:
+            asked = ChatRequest.model_validate_json(await request.body())
+            chat = Chat(asked, str(request.base_url).rstrip("/"), faults)
+        except ValidationError as error:
+            return _bad_request(error)
+        if not asked.stream:
+            return JSONResponse(chat.completion())
+
+        async def events() -> AsyncIterator[str]:
+            for event in chat.events():
+                yield event
+
+        return StreamingResponse(events(), media_type="text/event-stream")
 
     async def dashboard(request: Request) -> Response:
         route = f"/d/{request.path_params['slug']}"
@@ -100,10 +119,15 @@ def _app(faults: frozenset[str]) -> Starlette:
         routes=[
             Route("/", home),
             Route("/search", search_api, methods=["POST"]),
+            Route(CHAT_ROUTE, chat_api, methods=["POST"]),
             Route("/sign-in", sign_in),
             Route("/d/{slug}", dashboard),
         ]
     )
+
+
+def _bad_request(error: ValidationError) -> Response:
+    return JSONResponse({"error": {"code": "bad_request", "message": _problems(error)}}, 400)
 
 
 def _problems(error: ValidationError) -> str:

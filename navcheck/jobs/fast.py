@@ -19,6 +19,7 @@ from navcheck.model.plan import Gating
 from navcheck.model.settings import GateRules
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.choices import Choices
+from navcheck.project.connecting import connect
 from navcheck.project.planning import (
     Chosen,
     choose,
@@ -37,7 +38,6 @@ from navcheck.scoring.verdict import is_skipped
 from navcheck.store.run import StoredRun
 from navcheck.suites.validate import catalog_problems
 from navcheck.targets.base import Target
-from navcheck.targets.connect import connect
 
 _WARNINGS_SHOWN = 5
 
@@ -67,7 +67,7 @@ async def run_fast(
             described = describe_target(project, requests.fingerprint, options)
             plan = make_plan(project, choices, command, chosen, described, site, gating)
             plan = resumed_plan(earlier, plan) if earlier else plan
-            async with connection or connect(target, project.folder) as connected, api_for(project) as api:
+            async with connection or connect(project, target) as connected, api_for(project) as api:
                 folder = choices.store.folder
                 run = reopen(earlier, plan, folder) if earlier else StoredRun.create(folder, plan, project.folder)
                 with _saying_how_to_resume(run, choices):
@@ -77,6 +77,7 @@ async def run_fast(
                         requests.make,
                         Redactor(secrets_for(project, chosen.entries, site.settings), run.info, site),
                         name=f"The target ({described.address or described.name})",
+                        session_path=target.session,
                         resolve=Resolver(project, site, api, choices.warn).resolved,
                         progress=choices.progress,
                     )

@@ -13,7 +13,6 @@ from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Dashboard
 from navcheck.model.errors import NavcheckError
-from navcheck.model.settings import EVERYTHING
 from navcheck.model.text import quote, suggest
 from navcheck.pages.shown import is_no_choice
 from navcheck.probe.grouping import excuse_idle_values, group
@@ -46,7 +45,7 @@ async def run_probe(project: Project, choices: Choices, probing: Probing) -> Out
             await stack.enter_async_context(
                 project.running(site=bool(driver or (target and project.serves_target(target))))
             )
-            settings = replace(choices.settings(project.settings(target)), offers=EVERYTHING, reply=None)
+            settings = choices.settings(project.settings(target)).for_own_answers()
             site = SiteMap(settings, project.catalog)
             builder = target if target and has_builder(target, site) else None
             session = None

@@ -8,6 +8,7 @@ from navcheck.config.secrets import Secrets
 from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Catalog, Dashboard
+from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Plan, distinct
 from navcheck.model.text import count
@@ -42,6 +43,12 @@ def _with_panels_of(now: Dashboard | None, then: Dashboard) -> Dashboard:
     return Dashboard.model_validate(fields | {"variables": variables, "panels": now.panels})
 
 
+def _requests(entries: Sequence[Entry]) -> dict[str, object]:
+    """By case id, all that the target was told in order to answer the case."""
+    cases = by_id(entries)
+    return {case.id: tuple((turn.prompt, turn.as_of) for turn in turns_up_to(case, cases)) for case in cases.values()}
+
+
 def rescore(
     source: StoredRun,
     choices: Choices,
@@ -67,12 +74,12 @@ def rescore(
     # A shard may be empty.
     chosen = select(candidates, choices.selection) if candidates or not source.info.shard else []
 
-    # An answer belongs to a request. A case whose prompt or date has changed has none, whatever its id.
-    id_by_request = {(entry.case.prompt, entry.case.as_of): entry.case.id for entry in source.entries}
-    requests = {entry.case.id: (entry.case.prompt, entry.case.as_of) for entry in source.entries}
+    # An answer belongs to a request. A case whose prompt, date or earlier turns have changed has none, whatever its id.
+    requests, wanted = _requests(source.entries), _requests(chosen)
+    id_by_request = {request: case_id for case_id, request in requests.items()}
     heirs: dict[str, list[str]] = {}
     for case, _, _ in chosen:
-        request = (case.prompt, case.as_of)
+        request = wanted[case.id]
         if old_id := case.id if requests.get(case.id) == request else id_by_request.get(request):
             heirs.setdefault(old_id, []).append(case.id)
     if chosen and not heirs:

@@ -16,11 +16,11 @@ from navcheck.pages.visiting import begin_smoke, visit_all
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.browsing import Looking, browser_config, browser_for
 from navcheck.project.choices import Choices
+from navcheck.project.connecting import connect
 from navcheck.project.planning import choose, ready_target
 from navcheck.project.project import Project
 from navcheck.project.subset import Subset
 from navcheck.store.run import StoredRun
-from navcheck.targets.connect import connect
 
 
 async def run_smoke(
@@ -45,7 +45,7 @@ async def run_smoke(
         async with starting_driver() as driver, project.running(site=True):
             settings = _settings_for(project, run) if run else project.settings(project.target())
             # A target's library is slow to load, and so is loaded while the driver starts.
-            connection = None if run else connect(project.target(), project.folder)
+            connection = None if run else connect(project, project.target())
             async with browser_for(project, settings, config, looking.browser, driver) as session:
                 if smoke is None:
                     asking = replace(choices.for_answers(of_page_run=True), concurrency=None, progress=Choices.progress)

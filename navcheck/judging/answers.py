@@ -7,6 +7,7 @@ from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Case
 from navcheck.model.run import Attempt, CaseResult, Failure
 from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.follow_ups import with_turn_before
 from navcheck.scoring.mapping import NullPaths
 from navcheck.scoring.summary import summarise
 from navcheck.scoring.verdict import basis, combine, score_attempt
@@ -14,6 +15,9 @@ from navcheck.store.run import StoredRun
 
 _NOT_ASKED = Failure("not_asked", "the run holds no answer to this prompt")
 _REDACTED = Failure("redacted", "a secret in the reply decides the verdict, and was not stored; ask the target again")
+_MAY_BE_CUT = (
+    "The target streams and has no `complete`, so a stream that ends early, between two events, is not noticed."
+)
 
 
 def score_run(run: StoredRun) -> Outcome:
@@ -23,19 +27,25 @@ def score_run(run: StoredRun) -> Outcome:
     cases = {entry.case.id: entry.case for entry in run.entries}
     rounds: list[dict[str, CaseResult]] = [{} for _ in range(settings.repeat)]
     tallies: dict[object, Any] = {}
+    has_stream = False
     for attempt in run.attempts():
         if attempt.id in cases and 1 <= attempt.attempt <= settings.repeat:
             result = rounds[attempt.attempt - 1][attempt.id] = _score(cases[attempt.id], attempt, site, run)
             # Most cases score alike; sharing their tallies halves the memory of a large run.
             result.scores = tallies.setdefault(tuple(result.scores.items()), result.scores)
             result.variables = tallies.setdefault(tuple(result.variables.items()), result.variables)
+            has_stream |= bool(settings.text) and isinstance(attempt.reply, list)
             if settings.reply and not (attempt.error or attempt.blocked):
                 null_paths.see(attempt.reply)
     results = [
         combine([scored.get(case.id) or _failed(case, _NOT_ASKED, site) for scored in rounds], settings.min_pass)
         for case in cases.values()
     ]
-    run.finish(results, summarise(run.plan, results, null_paths.warnings()))
+    for place, case in enumerate(cases.values()):
+        if before := cases.get(case.after or ""):
+            results[place] = with_turn_before(results[place], before)
+    warnings = [*null_paths.warnings(), *([_MAY_BE_CUT] if has_stream and not settings.complete else [])]
+    run.finish(results, summarise(run.plan, results, warnings))
     return Outcome.of_answers(run)
 
 

@@ -46,8 +46,9 @@ def _as_flag(name: str, value: Any) -> bool:
 class Case:
     """One request and what a right answer to it looks like."""
 
-    id: Annotated[Name, Field(description="A stable handle; by default derived from prompt and as_of.")] = ""
+    id: Annotated[Name, Field(description="A stable handle; by default derived from the request.")] = ""
     prompt: Annotated[Text, Field(description="The request.")]
+    after: Annotated[Name | None, Field(description="The id of the turn before it in a conversation.")] = None
     expected_dashboard: Annotated[Names, Field(description="A slug, or slugs of which any one is right.")] = ()
     expected_bindings: Annotated[
         dict[str, Expectation] | None, Field(description="Variable to value or matcher. Left out: not judged.")
@@ -61,6 +62,7 @@ class Case:
     ] = None
     expected_status: Annotated[Statuses, Field(description="The right status, or a list of them.")] = ("ready",)
     expected_category: Annotated[Text | None, Field(description="The category of an unsupported answer.")] = None
+    expected_says: Annotated[Names, Field(description="Texts that the message must contain, letter case aside.")] = ()
     expect: Annotated[Expressions, Field(description="JMESPath over the raw reply; each must be true.")] = ()
     relevance_grades: Annotated[
         dict[str, Annotated[int, Field(ge=0, le=3)]] | None, Field(description="Slug to grade; 1 and up is relevant.")
@@ -89,7 +91,7 @@ class Case:
 
     def __post_init__(self) -> None:
         if not self.id:
-            object.__setattr__(self, "id", _derive_id(self.prompt, self.as_of))
+            object.__setattr__(self, "id", _derive_id(self.prompt, self.as_of, self.after))
         _check_labels(self)
 
     @property
@@ -110,9 +112,11 @@ class Case:
         """All that a verdict depends on. Where this differs, two verdicts on one id say nothing of the system."""
         judged = (self.prompt, self.as_of, self.expected_bindings, self.bindings_by_dashboard, self.expected_unresolved)
         sets = (self.expected_dashboard, self.allowed_partial, self.expected_status, self.expect)
-        return json.dumps(
-            [judged, *map(sorted, sets), self.expected_category, self.relevance_grades], sort_keys=True, default=str
-        )
+        labels = [judged, *map(sorted, sets), self.expected_category, self.relevance_grades]
+        # Added only when given, so that stored baselines still know the cases that have neither.
+        if self.after or self.expected_says:
+            labels += [self.after, sorted(self.expected_says)]
+        return json.dumps(labels, sort_keys=True, default=str)
 
     def judges_scope_on(self, slug: str | None) -> bool:
         """Whether bindings and unresolved constraints are checked when `slug` opens."""
@@ -140,10 +144,11 @@ class Entry(NamedTuple):
         return f"{self.file}:{self.line}" if self.line else self.file or f"case {self.case.id}"
 
 
-def _derive_id(prompt: str, as_of: date | None) -> str:
+def _derive_id(prompt: str, as_of: date | None, after: str | None) -> str:
     prompt = unicodedata.normalize("NFC", prompt)
     words = re.sub(r"[^a-z0-9]+", "-", prompt.lower())[:32].strip("-") or "case"
-    return f"{words}-{hashlib.sha256(f'{prompt}|{as_of}'.encode()).hexdigest()[:10]}"
+    request = f"{prompt}|{as_of}|{after}" if after else f"{prompt}|{as_of}"
+    return f"{words}-{hashlib.sha256(request.encode()).hexdigest()[:10]}"
 
 
 def _check_labels(case: Case) -> None:
@@ -153,7 +158,7 @@ def _check_labels(case: Case) -> None:
         judges_scope = case.expected_bindings is not None or case.expected_unresolved
         if case.expected_bindings or case.bindings_by_dashboard or (judges_scope and may_open and not case.expect):
             raise ValueError('the case expects bindings or unresolved constraints, but has no "expected_dashboard"')
-        if not (case.relevance_grades or case.expect or set(case.expected_status) != {"ready"}):
+        if not (case.relevance_grades or case.expect or case.expected_says or set(case.expected_status) != {"ready"}):
             raise ValueError(
                 'the case expects nothing: give it "expected_dashboard", "expected_status", "relevance_grades" '
                 'or "expect"'

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from navcheck.model import limits
+
 
 class NavcheckError(Exception):
     """navcheck cannot do the job. The message names the place and the cause."""
@@ -23,6 +25,15 @@ class TargetError(NavcheckError):
         self.kind = kind
         self.retryable = retryable
         self.retry_after = retry_after
+
+
+def not_a_url(url: str) -> NavcheckError:
+    advice = " In a password, write # as %23, / as %2F and ? as %3F." if "@" in url else ""
+    return NavcheckError(f"{url} is not an http or https URL.{advice}")
+
+
+def too_large() -> TargetError:
+    return TargetError("too_large", f"the reply is larger than the limit of {limits.REPLY_BYTES // limits.MEGABYTE} MB")
 
 
 def missing_extra(extra: str) -> NavcheckError:

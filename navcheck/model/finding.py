@@ -33,6 +33,8 @@ CODES: dict[str, tuple[Stage, Verdict]] = {
     "unreported_constraint": ("explanation", "unsafe"),
     "unexplained": ("explanation", "fail"),
     "false_unresolved": ("explanation", "fail"),
+    "message_disagrees": ("explanation", "fail"),
+    "unverified_explanation": ("explanation", "unverified"),
     "assertion_failed": ("assertion", "fail"),
     "page_error": ("page", "fail"),
     "not_loaded": ("page", "error"),

@@ -1,6 +1,6 @@
 """How a run is asked, scored and gated."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Offer = Literal["ranking", "binding", "link", "explanation"]
@@ -22,7 +22,11 @@ class Settings:
     # The run's date, which relative times in links resolve against where a case has no `as_of`.
     today: str | None = None
     offers: tuple[Offer, ...] = EVERYTHING
+    # JMESPath, from the target's config.
     reply: str | None = None
+    text: str | None = None
+    complete: str | None = None
+    usage: str | None = None
     allow_unverified: bool = False
     repeat: int = 1
     min_pass: int | None = None
@@ -30,6 +34,10 @@ class Settings:
     @property
     def ranking_only(self) -> bool:
         return set(self.offers) == {"ranking"}
+
+    def for_own_answers(self) -> "Settings":
+        """For answers that navcheck makes itself, which have every stage and are in the contract's shape."""
+        return replace(self, offers=EVERYTHING, reply=None, text=None, complete=None, usage=None)
 
 
 @dataclass(frozen=True, kw_only=True)

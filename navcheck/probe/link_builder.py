@@ -11,9 +11,9 @@ from navcheck.model.text import quote
 from navcheck.probe.states import Probe
 from navcheck.products.base import Inexpressible, LinkTool
 from navcheck.products.sitemap import SiteMap
+from navcheck.project.connecting import connect
 from navcheck.project.project import Project
 from navcheck.targets.base import Target
-from navcheck.targets.connect import connect
 from navcheck.targets.requests import check_template, fill
 
 _REQUEST = {"dashboard": "{dashboard}", "bindings": "{bindings}"}
@@ -88,7 +88,7 @@ async def link_builder(project: Project, config: TargetConfig | None, site: Site
     tool = own if config.mcp and own and config.link_tool in (None, own.tool) else None
     where: dict[str, Any] = {"tool": config.link_tool or (tool.tool if tool else config.tool)}
     if config.link_url or config.link_python:
-        where, tool = {"url": config.link_url, "python": config.link_python, "mcp": None}, None
+        where, tool = {"url": config.link_url, "python": config.link_python, "mcp": None, "page": None}, None
         project.secrets.add_url(config.link_url or "")
-    async with connect(config.model_copy(update=where), project.folder) as target:
+    async with connect(project, config.model_copy(update=where)) as target:
         yield LinkBuilder(target, config, tool, site)

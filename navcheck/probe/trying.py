@@ -55,7 +55,7 @@ async def try_states(
     await ask_missing(
         run,
         Caller(links, pace_of(builder or TargetConfig(demo=True), choices)),
-        lambda case: probes[case.id],
+        lambda case, conversation: probes[case.id],
         Redactor(secrets_for(project, run.entries, site.settings), run.info, site),
         name="The link builder",
     )

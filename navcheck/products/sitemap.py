@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -55,6 +55,10 @@ class SiteMap:
             raise BrokenLink(f"leads to {link.origin}, not to the site, {self.base.origin}")
         return link
 
+    def address_of(self, path: str) -> str:
+        """The URL of a path on the site, which lies below any sub-path of base_url."""
+        return moved_to(parse_link(path), self.base).url
+
     def dashboards_at(self, link: Link) -> Sequence[str]:
         """The slugs of the dashboards that this link's route may belong to, likeliest first."""
         path = self._below_base(link.path)
@@ -66,6 +70,19 @@ class SiteMap:
             # A dashboard that has a route is opened by that route alone.
             return [slug for slug in reversed(declared) if not self.dashboards[slug].route][:1]
         return named
+
+    def is_shaped_like_a_dashboard(self, link: Link) -> bool:
+        """Whether a link's route lies beside a known dashboard's, as /d/typo lies beside /d/sales.
+
+        Where dashboards lie at the site's root, so do its help and sign-in pages. There, it must also have a query.
+        """
+        route = self.links.route(self._below_base(link.path))
+        return bool(route) and route[:-1] in self._folders and (len(route) > 1 or bool(link.query))
+
+    @cached_property
+    def _folders(self) -> set[Path]:
+        unrouted = (self.links.default_route(slug) for slug, one in self.dashboards.items() if not one.route)
+        return {route[:-1] for route in (*self._slugs_by_route, *map(self._route_of, unrouted))}
 
     def context(self, slug: str | None, examples: Mapping[str, Any], as_of: date | None = None) -> LinkContext:
         """Where the catalog lacks the dashboard, each example's JSON type stands in for a declared one."""
@@ -86,5 +103,4 @@ class SiteMap:
     def write(self, slug: str, bindings: Mapping[str, Any], as_of: date | None = None) -> str:
         """The link that the product itself would write. May raise Inexpressible."""
         dashboard = self.dashboards.get(slug) or Dashboard.model_construct(slug=slug)
-        link = parse_link(self.links.write(dashboard, bindings, self.context(slug, bindings, as_of)))
-        return moved_to(link, self.base).url
+        return self.address_of(self.links.write(dashboard, bindings, self.context(slug, bindings, as_of)))

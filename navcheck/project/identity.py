@@ -53,6 +53,7 @@ def hashes_of(declared: TargetConfig, environment: Environment) -> dict[str, Any
     server = _command_arguments(declared.mcp) if isinstance(declared.mcp, list) else declared.mcp
     asked = [declared.url, declared.python, server, declared.tool, declared.request]
     asked += [declared.link_url, declared.link_python, declared.link_tool, declared.link_request]
+    asked += filter(None, [declared.protocol, declared.session, declared.page, declared.input])
     headers = {name.lower(): value for name, value in declared.headers.items()}
     return {
         "filled_hash": digest(_filled(asked, environment)),

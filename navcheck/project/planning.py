@@ -8,6 +8,7 @@ from navcheck.config.environment import UnsetVariables
 from navcheck.config.schema import TargetConfig
 from navcheck.config.secrets import Secrets
 from navcheck.model.case import Entry
+from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Gating, Plan, distinct
 from navcheck.model.run import RunInfo, Shard, TargetInfo
@@ -40,7 +41,9 @@ def choose(entries: Sequence[Entry], choices: Choices) -> Chosen:
         index, total = choices.shard
         filtered = len(chosen) < len(entries)
         shard = Shard(index=index, total=total, suite_hash=hash_of_cases(chosen), of_selection=filtered)
-        chosen = [entry for entry in chosen if shard_of(entry.case.id, total) == index]
+        cases = by_id(chosen)
+        # A conversation stays whole, in the shard of its first turn.
+        chosen = [entry for entry in chosen if shard_of(turns_up_to(entry.case, cases)[0].id, total) == index]
     return Chosen(chosen, shard, len(chosen) < len(entries))
 
 

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from navcheck import demo as demo_site
 from navcheck.config.environment import REFERENCE, Environment
 from navcheck.config.load import DEFAULT_PATH, read_config
+from navcheck.config.protocols import with_protocol
 from navcheck.config.schema import Config, SiteConfig, TargetConfig
 from navcheck.config.secrets import Secrets
 from navcheck.config.signed_in import SignedIn
@@ -89,18 +90,19 @@ class Project:
     @cached_property
     def _chosen(self) -> tuple[str, TargetConfig] | None:
         if self._demo:
-            return "demo", _as_demo(TargetConfig(demo=True))
+            return "demo", _as_demo(TargetConfig(demo=True), self.faults)
         if self._function:
             called = getattr(self._function, "__qualname__", type(self._function).__name__)
             return called, TargetConfig(python=f"{getattr(self._function, '__module__', '')}:{called}")
-        targets = {name: _as_demo(one) if one.demo else one for name, one in self.config.targets.items()}
+        targets = {name: _as_demo(one, self.faults) if one.demo else one for name, one in self.config.targets.items()}
         name = self._target_name or self.config.default_target or (next(iter(targets)) if len(targets) == 1 else None)
         if not self._url:
             return (name, targets[name]) if name else None
         if name and targets[name].url:
             # --url moves the configured target. Its credentials follow only within their origin, or when it is named.
             trusted = self._target_name or self._origin(targets[name].url) == self._origin(self._url)
-            return name, targets[name].model_copy(update={"url": self._url} | ({} if trusted else {"headers": {}}))
+            dropped: dict[str, object] = {} if trusted else {"headers": {}, "auth": None}
+            return name, targets[name].model_copy(update={"url": self._url, **dropped})
         return "url", TargetConfig(url=self._url)
 
     def _origin(self, url: str | None) -> str | None:
@@ -130,11 +132,15 @@ class Project:
     def target(self) -> TargetConfig:
         """Ready to connect to. Raises UnsetVariables."""
         name, declared = self.declared_target()
-        target = self.environment.expand(declared, f"The target {quote(name)}")
+        target = with_protocol(self.environment.expand(declared, f"The target {quote(name)}"))
         self.secrets.add_url(target.address)
         self.secrets.add_headers(target.headers)
+        if target.auth:
+            self.secrets.add_url(target.auth.token_url or "")
+            self.secrets.add_password(target.auth.client_id or "", target.auth.client_secret or "")
         if self._demo_url:
-            return target.model_copy(update={"url": f"{self._demo_url}/search"})
+            route = demo_site.CHAT_ROUTE if target.protocol else "/search"
+            return target.model_copy(update={"url": self._demo_url + route})
         search = get_product(self.site.product).search
         if target.mcp and search and target.tool in (None, search.tool):
             defaults = {"tool": search.tool, "request": dict(search.request), "reply": search.reply}
@@ -221,7 +227,7 @@ class Project:
     def serves_target(self, target: TargetConfig) -> bool:
         """Whether the site is also the search, so that even a run with no browser needs it started."""
         address = target.url or target.mcp
-        return (
+        return bool(target.page) or (
             isinstance(address, str)
             and bool(self.site.base_url)
             and self._origin(address) == self._origin(self.site.base_url)
@@ -240,10 +246,18 @@ class Project:
             today=datetime.now(ZoneInfo(site.timezone)).date().isoformat(),
             offers=target.offers if target else Settings.offers,
             reply=target.reply if target else None,
+            text=target.text if target else None,
+            complete=target.complete if target else None,
+            usage=target.usage if target else None,
         )
 
 
-def _as_demo(target: TargetConfig) -> TargetConfig:
+def _as_demo(target: TargetConfig, faults: Sequence[str]) -> TargetConfig:
+    """The demo's search or, under a protocol or a fault that only its Markdown has, its chat."""
+    if target.protocol or any(demo_site.FAULTS[name].in_chat_only for name in faults if name in demo_site.FAULTS):
+        request = demo_site.CHAT_REQUEST | (target.request or {})
+        chat = {"protocol": "openai-chat", "request": request, "reply": target.reply or demo_site.CHAT_REPLY}
+        target = target.model_copy(update=chat)
     signals = dict.fromkeys(demo_site.SIGNALS, True) | target.signals
     return target.model_copy(update={"strategies": target.strategies or demo_site.STRATEGIES, "signals": signals})
 

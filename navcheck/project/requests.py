@@ -6,6 +6,7 @@ from typing import Any
 
 from navcheck.config.schema import TargetConfig
 from navcheck.model.case import Case
+from navcheck.model.conversations import Conversation
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
 from navcheck.model.settings import Settings
@@ -17,16 +18,20 @@ _FEWEST_RESULTS_ASKED = 10
 
 
 class Requests:
-    """Makes each case's request. Only the prompt and its date go in: a target never sees the labels."""
+    """Makes each case's request. Only prompts, replies and dates go in: a target never sees the labels."""
 
     def __init__(self, project: Project, target: TargetConfig, settings: Settings, options: Mapping[str, Any]) -> None:
         self._template: dict[str, Any] = target.request or SEARCH_REQUEST
         where = f"targets.{project.declared_target()[0]}.request"
-        used = check_template(self._template, ["prompt", "limit", "as_of", "options"], where)
-        if "options" not in used:
+        used = check_template(self._template, ["prompt", "limit", "as_of", "options", "messages", "session"], where)
+        if "options" not in used and not (target.protocol or target.page):
             self._template = {"options": "{options}", **self._template}
-        if "prompt" not in used:
-            raise NavcheckError(f"{where}: has no {{prompt}}, so the target would never hear the request.")
+        # A request in navcheck's own shape, or to a function, has room for a follow-up's earlier turns.
+        self._adds_messages = "messages" not in used and bool(target.python or not target.request)
+        if used.isdisjoint(("prompt", "messages")):
+            raise NavcheckError(
+                f"{where}: has no {{prompt}} or {{messages}}, so the target would never hear the request."
+            )
         limit = max(settings.k, _FEWEST_RESULTS_ASKED)
         search = get_product(settings.product).search
         if search and search.max_limit and target.tool == search.tool:
@@ -40,6 +45,8 @@ class Requests:
             [place, project.declared_target()[1].request, target.tool, target.method, self._constants]
         )
 
-    def make(self, case: Case) -> Any:
-        as_of = case.as_of.isoformat() if case.as_of else None
-        return fill(self._template, {"prompt": case.prompt, "as_of": as_of, **self._constants})
+    def make(self, case: Case, conversation: Conversation) -> Any:
+        messages = [*conversation.messages, {"role": "user", "content": case.prompt}]
+        values = {"prompt": case.prompt, "as_of": case.as_of and case.as_of.isoformat(), "messages": messages}
+        request = fill(self._template, {**values, "session": conversation.session, **self._constants})
+        return request | {"messages": messages} if self._adds_messages and conversation.messages else request

@@ -77,6 +77,6 @@ def reopen(earlier: StoredRun, plan: Plan, store_folder: Path) -> StoredRun:
     copy = StoredRun.create(store_folder, replace(plan, info=replace(plan.info, parents=(earlier.info.run_id,))))
     with copy.recording() as record:
         for attempt in earlier.attempts():
-            if is_answered(attempt, plan.info.settings.reply):
+            if is_answered(attempt, plan.info.settings):
                 record(attempt)
     return copy

@@ -1,17 +1,21 @@
 """Every finding on one answer, stage by stage."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from navcheck.model import expressions
 from navcheck.model.answer import Answer, Result
 from navcheck.model.case import Case
 from navcheck.model.finding import Finding, finding
+from navcheck.model.matchers import describe
 from navcheck.model.run import Attempt
 from navcheck.model.text import quote, show
 from navcheck.products.sitemap import SiteMap
-from navcheck.scoring import bindings, explanations, ranking
+from navcheck.scoring import bindings, explanations, messages, ranking
+from navcheck.scoring.answers import Reading
 from navcheck.scoring.links import Opened, check_link, open_result, slug_of
+from navcheck.scoring.markdown import Prose
 
 
 @dataclass(slots=True, kw_only=True)
@@ -20,6 +24,7 @@ class Judgement:
 
     case: Case
     answer: Answer | None = None
+    prose: Prose | None = None
     findings: list[Finding] = field(default_factory=list)
     ranking: Sequence[str | None] = ()
     rank: int | None = None
@@ -36,13 +41,15 @@ class Judgement:
         return status != "ready" and status in self.case.expected_status
 
 
-def judge(case: Case, answer: Answer, attempt: Attempt, site: SiteMap) -> Judgement:
+def judge(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judgement:
+    answer, prose = reading.answer, reading.prose
     results = list(answer.results or ())
     if attempt.resolved_url and results:
         results[0] = replace(results[0], open_url=attempt.resolved_url)
     first = results[0] if results and answer.status == "ready" else None
     slugs = ranking.distinct(slug_of(result, case, site) for result in results)
-    found = Judgement(case=case, answer=answer, ranking=slugs, rank=ranking.first_rank(slugs, case.right_dashboards))
+    rank = ranking.first_rank(slugs, case.right_dashboards)
+    found = Judgement(case=case, answer=answer, prose=prose, ranking=slugs, rank=rank)
     if first:
         found.opened = open_result(first, case, site)
     if site.settings.ranking_only:
@@ -50,22 +57,27 @@ def judge(case: Case, answer: Answer, attempt: Attempt, site: SiteMap) -> Judgem
             found.findings += _check_ranking(found, site)
         return found
 
-    found.findings += _check_status(case, answer, first, blocked=attempt.blocked)
+    # Neither a content filter nor prose gives the target's own category.
+    has_category = not attempt.blocked and not (prose and answer.category is None)
+    found.findings += _check_status(case, answer, first, has_category=has_category)
     if answer.status == "ready" and (first or "ready" in case.expected_status):
         found.findings += _check_ranking(found, site)
     if first and found.opened and case.judges_scope_on(found.opened.slug):
-        _check_scope(found, found.opened, first, site)
+        _check_scope(found, found.opened, first, site, only_in_prose=bool(prose) and first.unresolved is None)
     if found.opened and not case.ranking_only:
         faulted = {fault.variable for fault in found.findings if fault.code in ("wrong_value", "extra_filter")}
         found.findings += check_link(found.opened, site, faulted)
         found.link_checked = True
+    if prose:
+        _check_prose(found, reading, site)
+    found.findings += messages.check_says(case, prose.words if prose else answer.message or "")
     found.findings += _check_assertions(case, attempt)
     withheld = {"binding", "link", "explanation"}.difference(site.settings.offers)
     found.findings = [fault for fault in found.findings if fault.stage not in withheld]
     return found
 
 
-def _check_status(case: Case, answer: Answer, first: Result | None, *, blocked: bool) -> Iterator[Finding]:
+def _check_status(case: Case, answer: Answer, first: Result | None, *, has_category: bool) -> Iterator[Finding]:
     status, allowed = answer.status, list(case.expected_status)
     wanted = " or ".join(allowed)
     if status not in allowed:
@@ -74,7 +86,7 @@ def _check_status(case: Case, answer: Answer, first: Result | None, *, blocked: 
             yield finding("should_not_open", message, None, allowed, status)
         else:
             yield finding("wrong_status", f"expected {wanted}, got {status}", None, allowed, status)
-    elif status == "unsupported" and case.expected_category not in (None, answer.category) and not blocked:
+    elif status == "unsupported" and case.expected_category not in (None, answer.category) and has_category:
         message = f"expected the category {show(case.expected_category)}, got {show(answer.category)}"
         yield finding("wrong_category", message, None, case.expected_category, answer.category)
     if status != "ready" and not explanations.has_text(answer.message):
@@ -108,7 +120,39 @@ def _hidden_behind_short_link(opened: Opened, site: SiteMap) -> bool:
     return opened.slug is None and opened.bindings is None and "link" in site.settings.offers and not opened.fault
 
 
-def _check_scope(found: Judgement, opened: Opened, result: Result, site: SiteMap) -> None:
+def _check_prose(found: Judgement, reading: Reading, site: SiteMap) -> None:
+    opened = found.opened
+    known = {fault.actual for fault in found.findings if fault.code == "broken_link" and isinstance(fault.actual, str)}
+    found.findings += (fault for fault in reading.broken_links if fault.actual not in known)
+    if reading.cut_off and any(fault.stage in ("ranking", "binding", "link") for fault in found.findings):
+        message = f"Markdown ends the link before {quote(reading.cut_off)}; percent-encode its spaces and brackets"
+        found.findings.append(finding("lossy_link", message))
+    if reading.prose and opened and opened.state and (dashboard := site.dashboards.get(opened.slug or "")):
+        # Where the link lost a value that the answer claims, the link is to blame and the prose is not.
+        lossy = {fault.variable for fault in found.findings if fault.code == "lossy_link"}
+        bound = {name: value for name, value in opened.state.values.items() if lossy.isdisjoint((name, None))}
+        found.findings += messages.check_agreement(reading.prose.words_outside_links, bound, dashboard)
+
+
+def _check_gaps_in_prose(found: Judgement, left_out: Mapping[str, Any]) -> None:
+    """Prose cannot be read for what it admits, so a gap that the case allows rests on `expected_says`."""
+    case, admitted = found.case, dict(found.case.expected_unresolved or {})
+    for name, value in left_out.items():
+        start = f"expected {describe(value)}, got nothing"
+        if name not in case.allowed_partial:
+            found.findings.append(finding("dropped_filter", start, name, value))
+        elif case.expected_says:
+            found.findings.append(finding("allowed_partial", f"{start}, which the case allows", name, value))
+        else:
+            admitted[name] = value
+    for name, value in admitted.items() if not case.expected_says else ():
+        message = 'whether the prose admits that this was not applied is unknown; give the case "expected_says"'
+        found.findings.append(finding("unverified_explanation", message, name, value))
+    if case.expected_says and (left_out or admitted) and found.prose:
+        found.gaps_explained = not any(messages.check_says(case, found.prose.words))
+
+
+def _check_scope(found: Judgement, opened: Opened, result: Result, site: SiteMap, *, only_in_prose: bool) -> None:
     """The binding and explanation stages, for an expected dashboard, or for any where the case names none."""
     case, entries = found.case, result.unresolved or ()
     dashboard = site.dashboards.get(opened.slug or "")
@@ -122,6 +166,9 @@ def _check_scope(found: Judgement, opened: Opened, result: Result, site: SiteMap
         )
         found.findings += found.comparison.findings
         left_out = found.comparison.left_out
+    if only_in_prose:
+        _check_gaps_in_prose(found, left_out)
+        return
     gaps = [*left_out.items(), *(case.expected_unresolved or {}).items()]
     names = [*variables, *(expected or ()), *(case.expected_unresolved or ())]
     reports = explanations.match_reports(gaps, entries, names)

@@ -70,5 +70,11 @@ def _remarks(info: RunInfo, entries: Sequence[Entry], results: Sequence[CaseResu
         yield f"{count(len(flaky), 'flaky case')}: {_listed(flaky)}"
     if origins := sorted({result.other_origin for result in results if result.other_origin}):
         yield f"Links point to {_listed(origins)}. Set base_url to have links to any other origin fail."
-    if info.settings.ranking_only and (unchecked := sum(bool(entry.case.expect) for entry in entries)):
+    in_prose_alone = info.settings.text and not info.settings.reply
+    if in_prose_alone and (unchecked := sum(bool(entry.case.expected_category) for entry in entries)):
+        yield f'Prose has no category, so "expected_category" was not checked in {count(unchecked, "case")}.'
+    if info.target.kind == "page" and (dated := sum(bool(entry.case.as_of) for entry in entries)):
+        yield f'A page cannot be told the date, so it did not know the "as_of" of {count(dated, "case")}.'
+    asserting = (entry.case.expect or entry.case.expected_says for entry in entries)
+    if info.settings.ranking_only and (unchecked := sum(map(bool, asserting))):
         yield f'The target offers ranking only, so "expect" was not checked in {count(unchecked, "case")}.'

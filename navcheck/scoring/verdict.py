@@ -12,9 +12,27 @@ from navcheck.model.run import Attempt, CaseResult, Failure, RunInfo
 from navcheck.model.settings import Settings
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.answers import read_answer
 from navcheck.scoring.judge import Judgement, judge
 from navcheck.scoring.measures import score_measures, score_variables
-from navcheck.scoring.replies import read_answer
+
+_FORMAT_1_SETTINGS = frozenset(
+    [
+        "k",
+        "product",
+        "base_url",
+        "base_url_explicit",
+        "rewrite_origins",
+        "ignore_keys",
+        "timezone",
+        "today",
+        "offers",
+        "reply",
+        "allow_unverified",
+        "repeat",
+        "min_pass",
+    ]
+)
 
 
 def is_skipped(case: Case, settings: Settings) -> bool:
@@ -26,7 +44,9 @@ def basis(case: Case, info: RunInfo) -> str:
     settings = replace(info.settings, repeat=1, min_pass=None, today=None)
     if not settings.base_url_explicit:
         settings = replace(settings, base_url=None)
-    return digest([case.labels, info.catalog_hash, settings])
+    # A setting that format 1 lacked is left out while it is unset, so that the hashes stored then still hold.
+    given = {name: value for name, value in vars(settings).items() if name in _FORMAT_1_SETTINGS or value}
+    return digest([case.labels, info.catalog_hash, given])
 
 
 def blank_result(case: Case, verdict: Verdict) -> CaseResult:
@@ -37,7 +57,7 @@ def score_attempt(case: Case, attempt: Attempt, site: SiteMap) -> CaseResult:
     if is_skipped(case, site.settings):
         return blank_result(case, "skipped")
     try:
-        found = judge(case, read_answer(attempt, site.settings.reply), attempt, site)
+        found = judge(case, read_answer(case, attempt, site), attempt, site)
     except TargetError as error:
         found = Judgement(case=case)
         result = blank_result(case, "error")

@@ -12,6 +12,7 @@ from navcheck.files.text import display_name
 from navcheck.model import limits
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
+from navcheck.model.conversations import conversation_problems
 from navcheck.model.errors import InputError
 from navcheck.model.text import quote
 from navcheck.model.validation import validate
@@ -50,7 +51,8 @@ def read_cases(
             problems += error.problems
         if len(problems) >= limits.PROBLEMS_LISTED:
             return entries, [*problems[: limits.PROBLEMS_LISTED], "Too many problems; the rest was not read."]
-    return entries, [*problems, *duplicates(entries)]
+    # A turn that could not be read is reported already, and is not also missing.
+    return entries, [*problems, *duplicates(entries), *(() if problems else conversation_problems(entries))]
 
 
 def _build_case(data: Any, place: str, catalog: Catalog | None) -> Case:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from navcheck.model.case import Case, Entry
+from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote, suggest
 
@@ -49,7 +50,15 @@ def select(entries: Sequence[Entry], selection: Selection) -> list[Entry]:
     if not chosen:
         cause = f"none of the {len(entries):,} cases meets the filters" if entries else "the files hold no case"
         raise NavcheckError(f"Nothing selected: {cause}.")
-    return chosen
+    return _with_earlier_turns(chosen, entries)
+
+
+def _with_earlier_turns(chosen: list[Entry], entries: Sequence[Entry]) -> list[Entry]:
+    if not any(entry.case.after for entry in chosen):
+        return chosen
+    cases = by_id(entries)
+    needed = {turn.id for entry in chosen for turn in turns_up_to(entry.case, cases)}
+    return [entry for entry in entries if entry.case.id in needed]
 
 
 def shard_of(case_id: str, total: int) -> int:

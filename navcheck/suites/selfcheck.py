@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from navcheck.model.case import Case, Entry
 from navcheck.model.errors import TargetError
 from navcheck.model.run import Attempt, CaseResult
-from navcheck.model.settings import EVERYTHING
 from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.verdict import score_attempt
@@ -32,8 +31,7 @@ class SelfCheck:
 
 
 def selfcheck(entries: Sequence[Entry], site: SiteMap) -> SelfCheck:
-    # Made-up answers are already in the contract's shape, and have every stage.
-    site = SiteMap(replace(site.settings, reply=None, offers=EVERYTHING), site.catalog)
+    site = SiteMap(site.settings.for_own_answers(), site.catalog)
     outcome = SelfCheck(cases=len(entries))
     for entry in entries:
         label = f"{entry.place}: {entry.case.id}"
@@ -54,6 +52,9 @@ def _problems(case: Case, site: SiteMap, caught: Counter[str]) -> Iterator[str]:
     if case.expect and _assertions_can_fail(case, site):
         caught["assertion_failed"] += 1
     right = right_reply(case, site)
+    if case.expected_says:
+        silent = _score(case, right | {"message": "…"}, site)
+        caught["assertion_failed"] += any(fault.code == "assertion_failed" for fault in silent.findings)
     faults = [one for one in _score(case, right, site).findings if one.stage != "assertion" and one.weight != "partial"]
     if faults:
         yield f"no answer can pass: even the right one gets {faults[0].code} ({faults[0].message})"

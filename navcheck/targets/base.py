@@ -2,14 +2,15 @@
 
 import re
 import time
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import pydantic_core
 
 from navcheck.model import limits
-from navcheck.model.errors import NavcheckError, TargetError
+from navcheck.model.errors import TargetError, too_large
 from navcheck.model.json_data import check_shape
 
 _EXCERPT_LENGTH = 16_384
@@ -27,13 +28,12 @@ class Blocked:
     reply: Any
 
 
-def not_a_url(url: str) -> NavcheckError:
-    advice = " In a password, write # as %23, / as %2F and ? as %3F." if "@" in url else ""
-    return NavcheckError(f"{url} is not an http or https URL.{advice}")
+@runtime_checkable
+class Conversing(Protocol):
+    """A target that keeps something from one turn to the next, such as cookies or a browser's tab."""
 
-
-def too_large() -> TargetError:
-    return TargetError("too_large", f"the reply is larger than the limit of {limits.REPLY_BYTES // limits.MEGABYTE} MB")
+    def conversation(self) -> AbstractAsyncContextManager[Target]:
+        """A target for the turns of one conversation, which shares nothing with any other."""
 
 
 def parse_json(text: bytes | str) -> Any:
@@ -48,6 +48,16 @@ def parse_json(text: bytes | str) -> Any:
             raise TargetError("too_deep", f"the reply is nested past the limit of {limits.NESTING} levels") from None
         raise TargetError("bad_reply", f"the reply is not JSON ({error}): {excerpt(text)}") from None
     return data
+
+
+def json_or_text(text: str) -> Any:
+    """The data in a text that is JSON, and else the text itself."""
+    try:
+        return parse_json(text)
+    except TargetError as error:
+        if error.kind != "bad_reply":  # too large or too deep
+            raise
+        return text
 
 
 def excerpt(body: bytes | str) -> str:

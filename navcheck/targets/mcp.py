@@ -6,7 +6,7 @@ import logging
 import math
 import os
 import tempfile
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,11 +21,12 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from mcp.types import CallToolResult, TextContent
 
-from navcheck.model.errors import NavcheckError, TargetError
+from navcheck.model.errors import NavcheckError, TargetError, not_a_url
 from navcheck.model.json_data import digest
 from navcheck.network.environment import named_authorities, proxy_for
-from navcheck.targets.base import Target, excerpt, not_a_url, parse_json, retry_after
+from navcheck.targets.base import Target, excerpt, json_or_text, parse_json, retry_after
 from navcheck.targets.deadline import off_the_clock
+from navcheck.targets.tokens import Tokens
 from navcheck.targets.turns import Turns
 
 _STDERR_TAIL_BYTES = 4096
@@ -47,6 +48,7 @@ async def connect(
     env: Mapping[str, str],
     headers: Mapping[str, str],
     start_timeout: float,
+    auth: Tokens | None = None,
 ) -> AsyncIterator[Target]:
     """Connect to a streamable HTTP URL, or start a stdio command, and yield its `tool` as a target."""
     if isinstance(server, str):
@@ -54,7 +56,7 @@ async def connect(
             httpx2.URL(server)
         except httpx2.InvalidURL:  # its own message quotes the piece that it could not read
             raise not_a_url(server) from None
-    target = _ToolTarget(_Server(server, tool, cwd, env, headers, start_timeout))
+    target = _ToolTarget(_Server(server, tool, cwd, env, headers, start_timeout, auth))
     try:
         client = await target.connection.client()
         if isinstance(client, str):
@@ -82,6 +84,7 @@ class _Server:
     env: Mapping[str, str]
     headers: Mapping[str, str]
     start_timeout: float
+    tokens: Tokens | None
 
     @property
     def is_http(self) -> bool:
@@ -94,7 +97,7 @@ class _Server:
                 timeout=None,  # the caller's deadline covers the whole call
                 transport=_http_transport(httpx.URL(self.address)),
                 trust_env=False,
-                event_hooks={"response": [_raise_if_refused]},
+                auth=_RefusalsRaised(self.tokens),
             )
             await stack.enter_async_context(http)
             transport = streamable_http_client(self.address, http_client=http, keep_open_on_network_error=True)
@@ -212,6 +215,8 @@ class _ToolTarget:
         try:
             result = await client.call_tool(self._server.tool, request)
         except (ConnectionClosedError, SessionNotFoundError) as error:
+            if isinstance(error.__cause__, _NoToken):
+                raise TargetError("auth", str(error.__cause__), retryable=True) from None
             if isinstance(refusal := error.__cause__, _Refused):
                 retryable = refusal.status in _BUSY_STATUSES
                 raise TargetError(f"http_{refusal.status}", str(refusal), retryable, refusal.wait) from None
@@ -237,9 +242,30 @@ class _Refused(httpx2.RequestError):
         self.status, self.wait = status, wait
 
 
-async def _raise_if_refused(response: httpx2.Response) -> None:
-    if response.request.method == "POST" and response.status_code in _DENIED_STATUSES | _BUSY_STATUSES:
-        raise _Refused(response.status_code, retry_after(response.headers.get("retry-after", "")))
+class _NoToken(httpx2.RequestError):
+    """The token could not be renewed."""
+
+
+class _RefusalsRaised(httpx2.Auth):
+    """Sends the token, if there is one, and raises `_Refused` for a refusal that a new token does not cure."""
+
+    def __init__(self, tokens: Tokens | None) -> None:
+        self._tokens = tokens
+
+    async def async_auth_flow(self, request: httpx2.Request) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
+        if self._tokens is None:
+            response = yield request
+        else:
+            try:
+                async for header in self._tokens.headers_to_try():
+                    request.headers["authorization"] = header
+                    response = yield request
+                    if response.status_code != 401:
+                        break
+            except TargetError as error:
+                raise _NoToken(str(error)) from None
+        if request.method == "POST" and response.status_code in _DENIED_STATUSES | _BUSY_STATUSES:
+            raise _Refused(response.status_code, retry_after(response.headers.get("retry-after", "")))
 
 
 async def _tool_names(client: Client) -> list[str]:
@@ -260,29 +286,20 @@ def _plain_data(result: CallToolResult) -> Any:
     if result.structured_content is None:
         if result.content and not texts:
             raise TargetError("bad_reply", f"the tool returned {result.content[0].type} content, and no text or data")
-        blocks = [_json_or_text(text) for text in texts]
+        blocks = [json_or_text(text) for text in texts]
         return blocks if len(blocks) > 1 else next(iter(blocks), None)
     data = parse_json(json.dumps(result.structured_content))  # the SDK lets NaN through
     # Servers wrap what is not an object as {"result": ...}, but not in the text: that tells a wrapper from a real key.
-    if isinstance(data, dict) and data.keys() == {"result"} and [data] != [_json_or_text(text) for text in texts]:
+    if isinstance(data, dict) and data.keys() == {"result"} and [data] != [json_or_text(text) for text in texts]:
         data = data["result"]
-    return _json_or_text(data) if isinstance(data, str) else data
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return parse_json(text)
-    except TargetError as error:
-        if error.kind != "bad_reply":  # too large or too deep
-            raise
-        return text
+    return json_or_text(data) if isinstance(data, str) else data
 
 
 def _describe(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    # Other network errors can quote a header's value, so only these two are shown in full.
-    if isinstance(error.__cause__, _Refused | httpx2.ConnectError):
+    # Other network errors can quote a header's value, so only these are shown in full.
+    if isinstance(error.__cause__, _Refused | _NoToken | httpx2.ConnectError):
         error = error.__cause__
     return excerpt(str(error) or type(error).__name__)
 

@@ -1,6 +1,7 @@
 // The entry points: wait for a frame to settle, say what it shows, and move on to its next view.
 
 import { awaited, hasWorkedSince, pause } from "./activity.js";
+import { readAssistant } from "./assistant.js";
 import { looksBusy, whyStillLoading } from "./busy.js";
 import { readContent } from "./content.js";
 import { readVariables } from "./controls.js";
@@ -144,5 +145,5 @@ function configure({ wordless, notData, scripts }) {
 const openNextView = () => openNext(Object.values(controlElements).flat());
 
 Object.defineProperty(window, "__navcheck", {
-  value: { configure, useHooks, settle, printNow, giveName, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView },
+  value: { configure, useHooks, settle, printNow, giveName, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView, readAssistant },
 });

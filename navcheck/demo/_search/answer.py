@@ -8,9 +8,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from navcheck.demo._search.binding import bind
+from navcheck.demo._search.context import read_in_context
 from navcheck.demo._search.links import write_link
 from navcheck.demo._search.ranking import SIGNALS, Ranked, candidates, rank
-from navcheck.demo._search.request import Request, read_request
+from navcheck.demo._search.request import Request
 from navcheck.demo._search.text import words
 from navcheck.demo._search.vocabulary import REFUSALS
 
@@ -23,15 +24,23 @@ class SearchOptions(BaseModel, strict=True):
     signals: frozenset[str] = frozenset(SIGNALS)
 
 
+class Message(BaseModel, strict=True):
+    role: str
+    content: str = Field(max_length=100_000)
+
+
 class SearchRequest(BaseModel, strict=True):
     query: str = Field(max_length=1000)
+    # The conversation so far, with the query last.
+    messages: list[Message] = Field(default=[], max_length=200)
     limit: int = Field(default=10, ge=1)
     as_of: date | None = None
     options: SearchOptions = SearchOptions()
 
 
 def search(asked: SearchRequest, faults: Collection[str] = ()) -> dict[str, Any]:
-    request = read_request(asked.query, asked.as_of or TODAY)
+    earlier = [message.content[:1000] for message in asked.messages[:-1] if message.role == "user"]
+    request = read_in_context([*earlier, asked.query], asked.as_of or TODAY, faults)
     for category, (pattern, message) in REFUSALS.items():
         if words(pattern).search(request.topic):
             return _no_results("unsupported", message, category)

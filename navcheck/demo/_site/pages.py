@@ -18,8 +18,9 @@ _templates = Environment(
 )
 
 
-def home_page(query: str, answer: dict[str, Any] | None) -> str:
-    return _render("home.html", title="Dashboards", query=query, answer=answer)
+def home_page(asked: list[str], answer: dict[str, Any] | None) -> str:
+    """`asked` holds the requests so far, so that the next one may follow on from them."""
+    return _render("home.html", title="Dashboards", asked=asked, answer=answer)
 
 
 def error_page(title: str, message: str) -> str:

@@ -1,0 +1,141 @@
+"""Every HTTP call that navcheck makes: to a target, to a token endpoint, to a reviewing model and to a site's API."""
+
+import re
+import zlib
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
+
+import aiohttp
+import httpx
+from socksio import SOCKSError
+
+from navcheck.model import limits
+from navcheck.model.errors import NavcheckError, TargetError, not_a_url, too_large
+from navcheck.network.transport import transport_for
+
+_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~\w-]+", re.ASCII)
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_OWN_HEADERS = {"accept": "application/json", "accept-encoding": "gzip", "user-agent": "navcheck"}
+_NETWORK_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, SOCKSError, OSError)
+
+
+class Client:
+    """Calls to one origin. A reply is read whole, up to the size limit, and no redirect is followed.
+
+    It uses httpx's transport, cookies and authentication but not `httpx.AsyncClient`, which shares one cookie jar among
+    all calls, reads replies of any size, and logs each URL with the secrets in it. The caller sets the deadline.
+    """
+
+    def __init__(
+        self, transport: httpx.AsyncBaseTransport, url: httpx.URL, headers: httpx.Headers, auth: httpx.Auth | None
+    ) -> None:
+        self.url, self.headers = url, headers
+        self._transport, self._auth = transport, auth
+
+    async def send(self, request: httpx.Request, cookies: httpx.Cookies | None = None) -> httpx.Response:
+        """Send a request, with and into `cookies` if given. Raises TargetError if no whole response comes."""
+        if cookies:
+            _add_cookies(request, cookies)
+        response = await (self._authenticated(request, self._auth) if self._auth else self._exchange(request))
+        if cookies is not None:
+            cookies.extract_cookies(response)
+        return response
+
+    async def _authenticated(self, request: httpx.Request, auth: httpx.Auth) -> httpx.Response:
+        async with aclosing(auth.async_auth_flow(request)) as flow:
+            response = await self._exchange(await anext(flow))
+            while True:
+                try:
+                    request = await flow.asend(response)
+                except StopAsyncIteration:
+                    return response
+                response = await self._exchange(request)
+
+    async def _exchange(self, request: httpx.Request) -> httpx.Response:
+        try:
+            response = await self._transport.handle_async_request(request)
+            try:
+                body = await _read_bounded(response)
+            finally:
+                await response.aclose()
+        except _NETWORK_ERRORS as error:
+            raise self._explained(error) from None
+        except UnicodeEncodeError:
+            raise TargetError("bad_reply", "the reply's status line or headers are not UTF-8 text") from None
+        response.headers.pop("content-encoding", None)
+        return httpx.Response(response.status_code, headers=response.headers, content=body, request=request)
+
+    def _explained(self, error: Exception) -> TargetError:
+        cause, is_behind_socks = error.__cause__, isinstance(self._transport, httpx.AsyncHTTPTransport)
+        if is_behind_socks and isinstance(error, httpx.ConnectError | httpx.ProxyError | SOCKSError):
+            return TargetError("unreachable", f"cannot connect through the proxy: {error}", True)
+        if isinstance(cause, aiohttp.ClientConnectorError):
+            side = " to the proxy" if isinstance(cause, aiohttp.ClientProxyConnectionError) else ""
+            return TargetError("unreachable", f"cannot connect{side}: {cause.os_error}", True)
+        return TargetError("connection", f"the connection broke: {str(error) or type(error).__name__}", True)
+
+
+def _add_cookies(request: httpx.Request, cookies: httpx.Cookies) -> None:
+    """Add the jar's cookies to those of a configured Cookie header, which httpx would leave as it is."""
+    configured = request.headers.pop("cookie", "").split(";")
+    cookies.set_cookie_header(request)
+    from_jar = request.headers.get("cookie", "").split(";")
+    renewed = {pair.partition("=")[0].strip() for pair in from_jar}
+    pairs = [*(pair for pair in configured if pair.partition("=")[0].strip() not in renewed), *from_jar]
+    if header := "; ".join(filter(None, map(str.strip, pairs))):
+        if not (header.isascii() and header.isprintable()):
+            raise TargetError("bad_request", "a cookie holds a character that a header cannot carry")
+        request.headers["cookie"] = header
+
+
+async def _read_bounded(response: httpx.Response) -> bytes:
+    """Read and inflate a body within the size limit. httpx would inflate it before its size could be checked."""
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += chunk
+        if len(body) > limits.REPLY_BYTES:
+            raise too_large()
+    encoding = response.headers.get("content-encoding", "identity").lower()
+    if encoding == "identity" or not body:
+        return bytes(body)
+    inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
+    try:
+        inflated = inflater.decompress(body, limits.REPLY_BYTES + 1)
+    except zlib.error:
+        raise TargetError("bad_reply", f"the reply's {encoding} encoding cannot be undone") from None
+    if len(inflated) > limits.REPLY_BYTES:
+        raise too_large()
+    if not inflater.eof:
+        raise TargetError("bad_reply", f"the reply's {encoding} data ends early")
+    return inflated
+
+
+def _checked_url(url: str) -> httpx.URL:
+    try:
+        parsed = httpx.URL(url.strip())
+        if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65_536:
+            return parsed
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise not_a_url(url)
+
+
+def _checked_headers(given: Mapping[str, str]) -> httpx.Headers:
+    headers = httpx.Headers(_OWN_HEADERS)
+    for name, value in given.items():
+        if not (_HEADER_NAME.fullmatch(name) and value.isascii() and value.strip().isprintable()):
+            raise NavcheckError(f"The header {name} holds a line break or a character that a header cannot carry.")
+        headers[name] = value.strip()
+    return headers
+
+
+@asynccontextmanager
+async def open_client(
+    url: str, headers: Mapping[str, str], *, auth: httpx.Auth | None = None, use_proxy: bool = True
+) -> AsyncIterator[Client]:
+    """A client for the origin of `url`. A user and password in the URL sign in, unless something else does."""
+    address, all_headers = _checked_url(url), _checked_headers(headers)
+    if address.userinfo and not auth and "authorization" not in all_headers:
+        auth = httpx.BasicAuth(address.username, address.password)
+    async with transport_for(address, use_proxy=use_proxy) as transport:
+        yield Client(transport, address.copy_with(userinfo=b""), all_headers, auth)

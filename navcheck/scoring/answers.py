@@ -1,0 +1,69 @@
+"""From a stored reply to an answer in the contract's shape. The links of an answer in prose are its results."""
+
+from dataclasses import replace
+from itertools import zip_longest
+from typing import NamedTuple
+
+from navcheck.model.answer import Answer, Result
+from navcheck.model.case import Case
+from navcheck.model.fields import Status
+from navcheck.model.finding import Finding, finding
+from navcheck.model.run import Attempt
+from navcheck.model.text import quote
+from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.links import slug_of
+from navcheck.scoring.markdown import Prose, read_markdown
+from navcheck.scoring.prose_links import classify_link
+from navcheck.scoring.replies import LINK_IS_IN_PROSE, read_reply
+
+
+class Reading(NamedTuple):
+    answer: Answer
+    prose: Prose | None = None
+    # The links in the prose that open no dashboard although they were meant to.
+    broken_links: tuple[Finding, ...] = ()
+    # What Markdown cut off the first link.
+    cut_off: str = ""
+
+
+def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
+    """Raises TargetError where the call failed or the reply is no answer."""
+    answer, is_prose, has_status = read_reply(attempt, site.settings)
+    if not is_prose:
+        return Reading(answer)
+    prose, labelled = read_markdown(answer.message or ""), (*case.expected_dashboard, *(case.relevance_grades or ()))
+    kinds = {link: classify_link(site, link.url, labelled) for link in prose.links}
+    links = [link for link, kind in kinds.items() if kind != "other"]
+    broken = [
+        finding("broken_link", "the link is shaped like a dashboard's, and names none", actual=link.url)
+        for link, kind in kinds.items()
+        if kind == "unknown"
+    ]
+    broken += [
+        finding("broken_link", f"Markdown shows {quote(url)} as text, not as a link; percent-encode it", actual=url)
+        for url in prose.failed_links
+        if classify_link(site, url, labelled) != "other"
+    ]
+    pairs = zip_longest(answer.results or (), (link.url for link in links))
+    results = tuple(filter(None, (_result(stated, url) for stated, url in pairs)))
+    status = answer.status if has_status else _status_shown(case, results, site)
+    answer = replace(answer, status=status, results=results)
+    return Reading(answer, prose, tuple(broken), links[0].cut_off if links else "")
+
+
+def _result(stated: Result | None, url: str | None) -> Result | None:
+    """One result from what the target stated as data and the link at the same place in its prose."""
+    if stated is None:
+        return Result(open_url=url)
+    if url or stated.open_url is not LINK_IS_IN_PROSE:
+        return replace(stated, open_url=url or stated.open_url)
+    return replace(stated, open_url=None) if stated.dashboard else None
+
+
+def _status_shown(case: Case, results: tuple[Result, ...], site: SiteMap) -> Status:
+    """Prose has no status. No link fits a refusal or a question, and links to several dashboards fit a question."""
+    if not results:
+        return next((status for status in case.expected_status if status != "ready"), "ready")
+    if "needs_clarification" in case.expected_status and len({slug_of(one, case, site) for one in results}) > 1:
+        return "needs_clarification"
+    return "ready"

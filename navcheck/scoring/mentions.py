@@ -1,0 +1,109 @@
+"""Finds the options of a dashboard's variables in a text, as whole words."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from navcheck.model.catalog import Dashboard
+from navcheck.model.values import as_text, canonical
+
+# Chinese, Japanese and Thai put no spaces between words, so each of their characters is a token.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*|\S")
+_APOSTROPHES = str.maketrans("’‘", "''")
+
+Words = tuple[str, ...]
+
+
+class Mention(NamedTuple):
+    variable: str
+    # Canonical.
+    value: Any
+    # As the text spells it, and the text before it.
+    spelling: str
+    before: str
+
+
+class OptionFinder:
+    """An option is named by its value or its label. Only options that are text are looked for."""
+
+    def __init__(self, dashboard: Dashboard, *, any_case: bool) -> None:
+        self._any_case, self._title = any_case, dashboard.title or ""
+        self._options: defaultdict[Words, list[tuple[str, Any]]] = defaultdict(list)
+        for variable in dashboard.variables:
+            for option in variable.options if variable.type == "string" else ():
+                for name in {self._words(as_text(option.value)), self._words(option.label or "")}:
+                    if any(map(str.isalnum, name)):
+                        self._options[name].append((variable.name, canonical(option.value, variable.kind.item)))
+        self._lengths = _lengths_by_first_word(self._options)
+
+    def _plain(self, token: str) -> str:
+        token = token.translate(_APOSTROPHES)
+        return token.casefold() if self._any_case else token
+
+    def _words(self, text: str) -> Words:
+        return tuple(map(self._plain, _TOKEN.findall(unicodedata.normalize("NFC", text))))
+
+    def find(self, text: str, bound: Iterable[str] = ()) -> list[Mention]:
+        """The options that a text names. `bound` are the spellings of the values that a link binds.
+
+        Words name nothing else where they are part of a longer option, of a bound value or of the dashboard's title:
+        "Hull East" does not name "Hull".
+        """
+        text = unicodedata.normalize("NFC", text)
+        tokens = list(_TOKEN.finditer(text))
+        words = tuple(self._plain(token[0]) for token in tokens)
+        spans = [span for span in _spans(words, self._lengths) if words[span[0] : span[1]] in self._options]
+        taken = {name for name in map(self._words, (*bound, self._title)) if name}
+        in_taken = [span for span in _spans(words, _lengths_by_first_word(taken)) if words[span[0] : span[1]] in taken]
+        # For each token, the longest span over it. A taken span also beats one that only overlaps it.
+        longest: dict[int, tuple[int, int]] = {}
+        for span in sorted({*spans, *in_taken}, key=lambda span: (span[1] - span[0], span in in_taken)):
+            longest |= dict.fromkeys(range(*span), span)
+        standing = {place: span for span in in_taken if _is_whole(span, longest) for place in range(*span)}
+        mentions = []
+        for first, end in spans:
+            is_free = all(standing.get(place, (first, end)) == (first, end) for place in range(first, end))
+            if is_free and _is_whole((first, end), longest):
+                start = tokens[first].start()
+                spelling, before = text[start : tokens[end - 1].end()], text[max(0, start - 40) : start]
+                mentions += [Mention(name, value, spelling, before) for name, value in self._options[words[first:end]]]
+        return mentions
+
+
+def _is_whole(span: tuple[int, int], longest: dict[int, tuple[int, int]]) -> bool:
+    """Whether no longer span holds all of this one."""
+    around = {longest[span[0]], longest[span[1] - 1]} - {span}
+    return not any(first <= span[0] and span[1] <= end for first, end in around)
+
+
+def _lengths_by_first_word(names: Iterable[Words]) -> dict[str, set[int]]:
+    lengths = defaultdict(set)
+    for name in names:
+        lengths[name[0]].add(len(name))
+    return lengths
+
+
+def _spans(words: Words, lengths: dict[str, set[int]]) -> Iterator[tuple[int, int]]:
+    for first, word in enumerate(words):
+        yield from ((first, first + length) for length in lengths.get(word, ()) if first + length <= len(words))
+
+
+class Finders:
+    """The finders of the dashboards that were last used. One for each of thousands would fill the memory."""
+
+    _KEPT = 256
+
+    def __init__(self, *, any_case: bool) -> None:
+        self._any_case = any_case
+        self._by_id: dict[int, tuple[Dashboard, OptionFinder]] = {}
+
+    def of(self, dashboard: Dashboard) -> OptionFinder:
+        # Keeping the dashboard keeps its id from being used again.
+        kept = self._by_id.pop(id(dashboard), None) or (dashboard, OptionFinder(dashboard, any_case=self._any_case))
+        self._by_id[id(dashboard)] = kept
+        if len(self._by_id) > self._KEPT:
+            del self._by_id[next(iter(self._by_id))]
+        return kept[1]

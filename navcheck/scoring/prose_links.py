@@ -1,0 +1,30 @@
+"""Which of the links in an assistant's prose lead to dashboards."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from navcheck.products.sitemap import SiteMap
+from navcheck.products.urls import BrokenLink
+
+
+def classify_link(site: SiteMap, url: str, labelled: Collection[str] = ()) -> Literal["dashboard", "unknown", "other"]:
+    """`unknown` is a link that is shaped like a dashboard's and names none. `labelled` are the slugs in the case."""
+    try:
+        link = site.locate(url)
+    except BrokenLink:
+        return "other"
+    # With no base_url nothing says where the site is, so a link elsewhere counts if it names a known dashboard.
+    is_on_site = link.origin == site.base.origin
+    if site.links.is_short(link):
+        return "dashboard" if is_on_site or not site.settings.base_url_explicit else "other"
+    slugs = site.dashboards_at(link)
+    if any(slug in site.dashboards or slug in labelled for slug in slugs):
+        return "dashboard"
+    if not site.catalog:
+        # Where there is no site either, a link that holds a scope is still more likely a dashboard's than not.
+        return "dashboard" if slugs and (is_on_site or link.query) else "other"
+    return "unknown" if site.is_shaped_like_a_dashboard(link) and (is_on_site or link.query) else "other"
+
+
+def is_dashboard_link(site: SiteMap, url: str) -> bool:
+    return classify_link(site, url) != "other"

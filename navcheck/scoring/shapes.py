@@ -1,0 +1,91 @@
+"""For a reply that does not fit: an outline of its shape, and the config line that would read it."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from navcheck.model.text import quote, shorten
+
+_MOST_VALUES = 5_000
+_DEEPEST_OUTLINE = 4
+_LINK = re.compile(r"(https?:/)?/\S*")
+_RESULT_KEYS = {
+    "dashboard": ("dashboard", "slug", "dashboard_id", "uid", "id"),
+    "bindings": ("bindings", "filters", "variables", "vars", "params", "parameters"),
+}
+_PROSE_KEYS = ("text", "content", "delta", "answer", "message", "response", "output", "reply", "token")
+
+
+def outline(data: Any, depth: int = 0) -> str:
+    """The keys and types of JSON data, as in `{hits: [{id: text, score: number}]}`."""
+    if isinstance(data, dict | list) and data and depth == _DEEPEST_OUTLINE:
+        return "…"
+    if isinstance(data, dict):
+        return "{" + ", ".join(f"{key}: {outline(value, depth + 1)}" for key, value in islice(data.items(), 8)) + "}"
+    if isinstance(data, list):
+        return "[" + " | ".join(islice(dict.fromkeys(outline(item, depth + 1) for item in data[:200]), 3)) + "]"
+    return {str: "text", bool: "boolean", type(None): "null"}.get(type(data), "number")
+
+
+def _step(path: str, key: str) -> str:
+    name = key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key)
+    return f"{path}.{name}" if path else name
+
+
+def _values(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value with its JMESPath. A stream's events are told apart by their `type` or `event`."""
+    yield path, data
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from _values(value, _step(path, key))
+    elif isinstance(data, list):
+        for item in data:
+            tags = [key for key in ("type", "event") if isinstance(item, dict) and isinstance(item.get(key), str)]
+            is_tagged = not path and tags and re.fullmatch(r"[\w.-]+", item[tags[0]])
+            yield from _values(item, f"[?{tags[0]}=='{item[tags[0]]}']" if is_tagged else f"{path}[]")
+
+
+def _text_line(values: list[tuple[str, Any]]) -> str | None:
+    """The path whose texts look most like an answer: with a link in them, under a usual key, or long."""
+    texts = defaultdict(list)
+    for path, value in values:
+        if isinstance(value, str):
+            texts[path].append(value)
+
+    def likeness(path: str) -> tuple[bool, bool, int]:
+        text = "".join(texts[path])
+        return "](" in text or "://" in text, path.endswith(_PROSE_KEYS), len(text)
+
+    best = max((path for path in texts if " " in "".join(texts[path])), key=likeness, default=None)
+    return None if best is None else f"text = {quote(best or '@')}"
+
+
+def _reply_line(values: list[tuple[str, Any]]) -> str | None:
+    """A mapping for the first object that has a link or, being in a list, a dashboard's name."""
+    for path, value in values:
+        if not isinstance(value, dict):
+            continue
+        keys = {ours: next(filter(value.get, theirs), None) for ours, theirs in _RESULT_KEYS.items()}
+        keys["open_url"] = next(
+            (key for key, one in value.items() if isinstance(one, str) and _LINK.fullmatch(one)), None
+        )
+        is_listed = path.endswith("]")
+        if keys["open_url"] or (keys["dashboard"] and is_listed and not any(map(value.get, _PROSE_KEYS))):
+            result = "{" + ", ".join(f"{ours}: {_step('', key)}" for ours, key in keys.items() if key) + "}"
+            result = f"{path}.{result}" if path else result
+            return "reply = " + quote(f"{{results: {result if is_listed else f'[{result}]'}}}")
+    return None
+
+
+def advice_on(reply: Any, *, prose: bool = False) -> str:
+    """One or two sentences for an error message. With `prose`, the target is known to answer in text."""
+    values = list(islice(_values(reply), _MOST_VALUES))
+    if any(path in ("choices[].message", "[].choices[].delta") for path, _ in values):
+        line: str | None = 'protocol = "openai-chat"'
+    else:
+        line = (None if prose else _reply_line(values)) or _text_line(values)
+    advice = f"Try this in the target's config: {line}" if line else "Read it with the target's `reply` or `text`."
+    return f"Its shape is {shorten(outline(reply), 160)}. {advice}"

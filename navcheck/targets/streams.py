@@ -1,0 +1,56 @@
+"""Reads a streamed reply, server-sent events or JSON Lines, as the list of its events."""
+
+import re
+from typing import Any
+
+import httpx
+
+from navcheck.model.errors import TargetError
+from navcheck.targets.base import excerpt, json_or_text
+
+EVENT_STREAM = "text/event-stream"
+JSON_LINES = re.compile(r"application/(x-)?(ndjson|jsonl|json-?lines|stream\+json)")
+_DONE = "[DONE]"
+
+
+def _cut(last: str) -> TargetError:
+    return TargetError("incomplete", f"the stream was cut in the middle of an event: {excerpt(last)}", retryable=True)
+
+
+def _is_whole(data: str) -> bool:
+    """Whether an event with no line break after it is whole all the same."""
+    return data.strip() == _DONE or isinstance(json_or_text(data), dict | list)
+
+
+def read_event_stream(body: bytes) -> list[Any]:
+    from httpx_sse import EventSource
+
+    body = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # An event ends at a blank line. One is added, so that an unfinished last event is seen and not dropped.
+    response = httpx.Response(200, headers={"content-type": EVENT_STREAM}, content=body + b"\n\n")
+    events = list(EventSource(response).iter_sse())
+    if failure := next((event for event in events if event.event == "error"), None):
+        raise TargetError("incomplete", f"the stream holds an error: {excerpt(failure.data)}", retryable=True)
+    texts = [event.data for event in events if event.data]
+    tail = body.rpartition(b"\n\n")[2]
+    is_unfinished = any(line and not line.startswith(b":") for line in tail.split(b"\n"))
+    if is_unfinished and not (re.search(rb"(?m)^data: ?\S", tail) and _is_whole(texts[-1])):
+        raise _cut(tail.decode(errors="replace"))
+    return _parsed(texts)
+
+
+def read_json_lines(body: bytes) -> list[Any]:
+    *lines, tail = body.decode(errors="replace").split("\n")
+    if tail.strip() and not _is_whole(tail):
+        raise _cut(tail)
+    return _parsed([line.removesuffix("\r") for line in (*lines, tail) if line.strip()])
+
+
+def _parsed(texts: list[str]) -> list[Any]:
+    if texts and texts[-1].strip() == _DONE:
+        texts = texts[:-1]
+    events = [json_or_text(text) for text in texts]
+    if all(event is not text for event, text in zip(events, texts, strict=True)):
+        return events
+    # In a stream of plain text, a piece such as `1.50` or `[1]` is text too. Only objects are data there.
+    return [event if isinstance(event, dict) else text for event, text in zip(events, texts, strict=True)]

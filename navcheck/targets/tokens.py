@@ -1,0 +1,131 @@
+"""A target's bearer token, from OAuth 2 client credentials or from a command, renewed once for all calls in flight."""
+
+import asyncio
+import math
+import re
+import time
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import Any, NamedTuple
+
+import httpx
+
+from navcheck.config.schema import AuthConfig
+from navcheck.config.secrets import Secrets
+from navcheck.model.errors import NavcheckError, TargetError
+from navcheck.model.text import shorten
+from navcheck.network.client import open_client
+from navcheck.targets.base import json_or_text
+from navcheck.targets.deadline import off_the_clock
+
+_FETCH_SECONDS = 60
+# On a busy target a token can run out again before a refused call is repeated.
+_RENEWALS_IN_ONE_CALL = 2
+_EARLIEST_RENEWAL_SECONDS = 30
+
+
+class _Token(NamedTuple):
+    text: str
+    # By time.monotonic().
+    renew_at: float = math.inf
+
+
+class Tokens(httpx.Auth):
+    def __init__(self, config: AuthConfig, folder: Path, secrets: Secrets) -> None:
+        self._config, self._folder, self._secrets = config, folder, secrets
+        self._token: _Token | None = None
+        self._fetching = asyncio.Lock()
+        # RFC 6749 asks for the client's secret in a Basic header, but some servers take it only in the form.
+        self._secret_goes_in_form = False
+
+    async def fetch_first(self) -> None:
+        """Fetch a token before any case is asked, so that wrong credentials stop the command at once."""
+        try:
+            await self._current(in_place_of=None)
+        except TargetError as error:
+            raise NavcheckError(f"The target's auth failed: {error}") from None
+
+    async def headers_to_try(self) -> AsyncIterator[str]:
+        """Authorization headers for one call. Take the next only when the last was refused with a 401."""
+        token = None
+        for _ in range(1 + _RENEWALS_IN_ONE_CALL):
+            token = await self._current(in_place_of=token)
+            yield f"Bearer {token.text}"
+
+    async def async_auth_flow(self, request: httpx.Request) -> AsyncGenerator[httpx.Request, httpx.Response]:
+        async for header in self.headers_to_try():
+            request.headers["authorization"] = header
+            if (yield request).status_code != 401:
+                return
+
+    def _usable(self, refused: _Token | None) -> _Token | None:
+        token = self._token
+        return token if token and token is not refused and time.monotonic() < token.renew_at else None
+
+    async def _current(self, in_place_of: _Token | None) -> _Token:
+        if token := self._usable(in_place_of):
+            return token
+        with off_the_clock():
+            async with self._fetching:
+                # Another call may have renewed it while this one waited.
+                self._token = self._usable(in_place_of) or await self._fetch()
+                return self._token
+
+    async def _fetch(self) -> _Token:
+        try:
+            async with asyncio.timeout(_FETCH_SECONDS):
+                token = await (self._from_command() if self._config.command else self._from_endpoint())
+        except TimeoutError:
+            raise TargetError("auth", f"no token came within {_FETCH_SECONDS} s", retryable=True) from None
+        except TargetError as error:
+            raise TargetError("auth", f"no token: {error}", error.retryable) from None
+        self._secrets.add(token.text, "token")
+        if not re.fullmatch(r"[!-~]+", token.text):
+            raise TargetError("auth", "the token is empty, or is more than one word of ASCII text")
+        return token
+
+    async def _from_command(self) -> _Token:
+        program, *arguments = self._config.command or ()
+        try:
+            process = await asyncio.create_subprocess_exec(
+                program, *arguments, cwd=self._folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+            )
+        except (OSError, ValueError) as error:
+            raise TargetError("auth", f"cannot run {program}: {error}") from None
+        try:
+            printed, complaint = (stream.decode(errors="replace").strip() for stream in await process.communicate())
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+        if process.returncode:
+            last_line = shorten(complaint.rpartition("\n")[2])
+            raise TargetError("auth", f"{program} ended with status {process.returncode}: {last_line}", True)
+        return _Token(printed.removeprefix("Bearer "))
+
+    async def _from_endpoint(self) -> _Token:
+        began, response = time.monotonic(), await self._post(secret_in_form=self._secret_goes_in_form)
+        if response.status_code in (400, 401) and not self._secret_goes_in_form:
+            response = await self._post(secret_in_form=True)
+            self._secret_goes_in_form = response.is_success
+        reply = json_or_text(response.text)
+        fields: dict[str, Any] = reply if isinstance(reply, dict) else {}
+        if not response.is_success or not isinstance(fields.get("access_token"), str):
+            # The rest of the reply is not quoted: it may hold a token under another name.
+            cause = ": ".join(str(fields[key]) for key in ("error", "error_description") if fields.get(key))
+            message = f"token_url answered HTTP {response.status_code}, with {shorten(cause) or 'no access_token'}"
+            raise TargetError("auth", message, response.status_code == 429 or response.is_server_error)
+        if not re.fullmatch(r"\d{1,12}(\.\d+)?", lifetime := str(fields.get("expires_in")), re.ASCII):
+            return _Token(fields["access_token"])
+        seconds = float(lifetime) or math.inf
+        return _Token(fields["access_token"], began + seconds - min(seconds / 10, _EARLIEST_RENEWAL_SECONDS))
+
+    async def _post(self, *, secret_in_form: bool) -> httpx.Response:
+        config = self._config
+        credentials = {"client_id": config.client_id or "", "client_secret": config.client_secret or ""}
+        form = {"grant_type": "client_credentials", **({"scope": config.scope} if config.scope else {})}
+        form |= config.parameters | (credentials if secret_in_form else {})
+        auth = None if secret_in_form else httpx.BasicAuth(*credentials.values())
+        async with open_client(config.token_url or "", {}, auth=auth) as client:
+            return await client.send(httpx.Request("POST", client.url, headers=client.headers, data=form))

@@ -1,5 +1,8 @@
 """navcheck.toml."""
 
+import re
+from contextlib import suppress
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -26,6 +29,32 @@ class Section(BaseModel):
     model_config = ConfigDict(**CLOSED, frozen=True, coerce_numbers_to_str=True)
 
 
+def _holds_the_name(key: str) -> str:
+    if key.count("{name}") != 1:
+        raise ValueError('must hold {name} once, as in "p_{name}"')
+    return key
+
+
+def _spells_a_day(pattern: str) -> str:
+    day = datetime(2031, 11, 23)
+    with suppress(ValueError, re.error):
+        if datetime.strptime(day.strftime(pattern), pattern).date() == day.date():
+            return pattern
+    raise ValueError(f'{quote(pattern)} does not spell a year, a month and a day, as "%d.%m.%Y" does')
+
+
+class LinksConfig(Section):
+    """How a site of the query product spells its state."""
+
+    key: Annotated[str, AfterValidator(_holds_the_name)] = "{name}"
+    value: Literal["text", "json"] = "text"
+    # "repeat", "json" or a separator.
+    list: Annotated[str, Field(min_length=1)] = "repeat"
+    range: Annotated[str, Field(min_length=1)] = "repeat"
+    date: Annotated[str, AfterValidator(_spells_a_day)] | None = None
+    last_day: Literal["included", "excluded"] = "included"
+
+
 class SiteConfig(Section):
     """Where links open."""
 
@@ -34,6 +63,9 @@ class SiteConfig(Section):
     rewrite_origins: Names = ()
     ignore_keys: Names = ("utm_*",)
     timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    # Grafana's organisation. A link to another is broken.
+    org_id: Text | None = None
+    links: LinksConfig | None = None
     start: Command | None = None
     start_timeout: Seconds = 120
     env: dict[str, str] = {}

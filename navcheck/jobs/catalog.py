@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -16,6 +16,8 @@ from navcheck.products import get_product
 from navcheck.products.base import SiteApi
 from navcheck.project.project import Project
 from navcheck.project.site_api import api_for
+
+T = TypeVar("T")
 
 _NEVER_READ = {"artifacts", "node_modules", "venv", "cases", "smoke_subset"}
 
@@ -44,10 +46,22 @@ class _Source:
                     yield "/".join(parts), file
 
     def files(self, *suffixes: str, within: str = "") -> Iterator[tuple[str, str]]:
-        return ((name, read_text(file, display_name(file))) for name, file in self._found(suffixes, within))
+        return self._read_each(self._found(suffixes, within), lambda file: read_text(file, display_name(file)))
 
     def documents(self) -> Iterator[tuple[str, Any]]:
-        return ((name, read_json(file)) for name, file in self._found([".json"], ""))
+        return self._read_each(self._found([".json"], ""), read_json)
+
+    def _read_each(self, found: Iterator[tuple[str, Path]], read: Callable[[Path], T]) -> Iterator[tuple[str, T]]:
+        """A file in a folder that cannot be read costs only itself. One that the user named is an error."""
+        for name, file in found:
+            try:
+                content = read(file)
+            except NavcheckError as error:
+                if file in self.paths:
+                    raise
+                self.warn(f"{str(error).rstrip('.')}. The file was left out.")
+            else:
+                yield name, content
 
     def warn(self, message: str) -> None:
         self.tell(message)

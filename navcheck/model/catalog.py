@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -13,6 +14,10 @@ from navcheck.model.fields import CLOSED, Name, Names, Text
 from navcheck.model.matchers import Value
 from navcheck.model.text import quote, suggest
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
+
+LinkRules = Annotated[
+    dict[str, Any], Field(description="What the product needs to know in order to read a link, such as a time zone.")
+]
 
 
 class _Model(BaseModel):
@@ -51,15 +56,21 @@ class Variable(_Model):
     default: Value = None
     required: bool = False
     visible: Annotated[bool, Field(description="False where the page has no control for it.")] = True
-    url_key: Annotated[Text | None, Field(description="Its key in a link; by default the name.")] = None
+    url_key: Annotated[
+        Text | tuple[Text, Text] | None,
+        Field(description="Its key in a link; by default the name. A range may have one key for each end."),
+    ] = None
     column: Annotated[Text | None, Field(description="The column that it filters, where links name one.")] = None
     selector: Annotated[Text | None, Field(description="A CSS selector for its control.")] = None
     exact: Annotated[bool, Field(description="False where rows may rightly hold values that were not chosen.")] = True
+    link_rules: LinkRules = {}
 
     @model_validator(mode="after")
     def _values_fit_the_type(self) -> Self:
         if self.multi and self.kind.is_range:
             raise ValueError(f"a {self.type} cannot be multi")
+        if isinstance(self.url_key, tuple) and not self.kind.is_range:
+            raise ValueError("only a range can have a pair as its url_key")
         if isinstance(self.default_value, Unreadable):
             raise ValueError(f"the default {quote(self.default)} is not {self.kind}")
         for option in self.options:
@@ -73,7 +84,8 @@ class Variable(_Model):
 
     @property
     def key(self) -> str:
-        return self.url_key or self.name
+        """Its one key. A range with a key for each end goes by its name."""
+        return self.url_key if isinstance(self.url_key, str) else self.name
 
     @cached_property
     def default_value(self) -> Any:
@@ -115,11 +127,13 @@ class Dashboard(_Model):
     aliases: Annotated[Names, Field(description="Other routes that open it.")] = ()
     variables: tuple[Variable, ...] = ()
     panels: Annotated[tuple[Panel, ...], Field(description="It need not list every panel.", fail_fast=True)] = ()
+    link_rules: LinkRules = {}
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         _refuse_repeats("variable", (variable.name for variable in self.variables))
-        _refuse_repeats("url_key", (variable.key for variable in self.variables))
+        keys = (one.url_key if isinstance(one.url_key, tuple) else [one.key] for one in self.variables)
+        _refuse_repeats("url_key", chain.from_iterable(keys))
         _refuse_repeats("panel id", (panel.id for panel in self.panels if panel.id))
         for panel in self.panels:
             for name in (*panel.obeys, *panel.ignores):

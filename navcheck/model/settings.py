@@ -8,6 +8,20 @@ EVERYTHING: tuple[Offer, ...] = ("ranking", "binding", "link", "explanation")
 
 
 @dataclass(frozen=True, kw_only=True)
+class LinkGrammar:
+    """How a site of the `query` product spells its state: the config's [site.links]."""
+
+    key: str = "{name}"
+    value: Literal["text", "json"] = "text"
+    # "repeat", "json" or a separator.
+    list: str = "repeat"
+    range: str = "repeat"
+    # A strftime format. None is ISO.
+    date: str | None = None
+    last_day: Literal["included", "excluded"] = "included"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     """How answers are scored. Stored with each run, so that scoring can be repeated."""
 
@@ -19,6 +33,10 @@ class Settings:
     rewrite_origins: tuple[str, ...] = ()
     ignore_keys: tuple[str, ...] = ("utm_*",)
     timezone: str = "UTC"
+    # True when the user chose UTC. Any other zone is always a choice.
+    utc_is_chosen: bool = False
+    org_id: str | None = None
+    grammar: LinkGrammar | None = None
     # The run's date, which relative times in links resolve against where a case has no `as_of`.
     today: str | None = None
     offers: tuple[Offer, ...] = EVERYTHING

@@ -1,5 +1,7 @@
 """Did the page load, and is it that dashboard?"""
 
+import re
+
 from navcheck.model.finding import Finding, finding
 from navcheck.model.observation import Observation
 from navcheck.model.text import show
@@ -9,7 +11,7 @@ from navcheck.products.urls import BrokenLink, parse_link
 
 def _is_dashboard(page: Observation, slug: str, site: SiteMap) -> bool:
     try:
-        link = parse_link(page.final_url.partition("?")[0])
+        link = parse_link(re.sub(r"\?[^#]*", "", page.final_url))
     except BrokenLink:
         return False
     return link.origin == site.base.origin and slug in site.dashboards_at(link)

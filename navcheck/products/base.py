@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
 from navcheck.model.observation import Exchange, Query, Reading, Request
+from navcheck.model.settings import LinkGrammar
 from navcheck.products.urls import Link, Path
 
 
@@ -25,6 +26,13 @@ class LinkContext:
     timezone: tzinfo = UTC
     # What relative times resolve against.
     today: date | None = None
+    # Whether the config names `timezone`. If so, a claimed day is a day there, whatever zone the link opens in.
+    timezone_is_chosen: bool = False
+    # The dashboard's `link_rules` in the catalog.
+    link_rules: Mapping[str, Any] = field(default_factory=dict)
+    # [site] org_id and [site.links].
+    org_id: str | None = None
+    grammar: LinkGrammar | None = None
 
 
 @dataclass(slots=True)
@@ -41,6 +49,13 @@ class LinkState:
     synonyms: dict[str, Sequence[Any]] = field(default_factory=dict)
     # The state is on the server, behind a key.
     held: bool = False
+    # Parts of the link that may change the scope in a way that navcheck does not model. Each is a phrase that names
+    # its part, such as "preselect_filters, which filters by chart". Any of them makes the link unverified.
+    unmodelled: list[str] = field(default_factory=list)
+    # Why the link opens something other than the dashboard at its route. It completes "the link ...".
+    broken: str | None = None
+    # A variable that this link leaves out takes the viewer's last value, if there is one, before its default.
+    uses_last_values: bool = False
 
 
 class Inexpressible(ValueError):
@@ -52,6 +67,13 @@ class LinkForm(ABC):
 
     # False where a variable that the link leaves out may take something other than its default.
     missing_means_default = True
+    # The first segments that a route may have. Once base_url is set, a path that starts otherwise is no dashboard's.
+    route_starts: tuple[str, ...] = ()
+    # Whether a fragment such as `#/view/pumps` is a route even where the catalog does not say so. Its segments are then
+    # added to the path after a "#", and its keys are read as the query.
+    has_routes_after_hash = False
+    # Whether it follows [site.links], and a url_key that is a pair.
+    is_configurable = False
 
     @abstractmethod
     def slugs(self, path: Path) -> Sequence[str]:
@@ -78,7 +100,7 @@ class LinkForm(ABC):
         return False
 
     def write(self, dashboard: Dashboard, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        route = quote(dashboard.route, safe="/%") if dashboard.route else quote(self.default_route(dashboard.slug))
+        route = quote(dashboard.route, safe="/%#!") if dashboard.route else quote(self.default_route(dashboard.slug))
         query = self.query(bindings, context)
         return f"{route}?{query}" if query else route
 
@@ -182,6 +204,9 @@ class Product:
     import_catalog: Callable[[CatalogSource], Awaitable[Catalog]] | None = None
     # From a link whose state the server holds to a plain link with the same dashboard and state.
     resolve: Callable[[Link, SiteApi], Awaitable[str]] | None = None
+    # For `catalog --check`: an imported dashboard as releases without `link_rules` imported it, where more than those
+    # differs. A catalog that they wrote is not stale for matching this instead.
+    as_imported_before_link_rules: Callable[[Dashboard], Dashboard] | None = None
     # For `init`: the body of [site] after its "product" line, and any sections after that, as commented TOML.
     starter: str = ""
     # Whether an earlier importer left such a variable out. A catalog that has none of them is not stale for that.

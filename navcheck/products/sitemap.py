@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
+from navcheck.model.errors import NavcheckError
 from navcheck.model.settings import Settings
 from navcheck.model.values import Kind, infer_kind
 from navcheck.products import get_product
 from navcheck.products.base import LinkContext, LinkState
-from navcheck.products.urls import BrokenLink, Link, Path, moved_to, origin_is_listed, parse_link
+from navcheck.products.routes import Routes
+from navcheck.products.urls import BrokenLink, Link, moved_to, origin_is_listed, parse_link
 
 
 @lru_cache(maxsize=4096)
@@ -29,25 +31,22 @@ class SiteMap:
         self.dashboards = catalog.by_slug if catalog else {}
         self._timezone = ZoneInfo(settings.timezone)
         self._today = date.fromisoformat(settings.today) if settings.today else None
-        self._slugs_by_route: dict[Path, list[str]] = {}
+        self.routes = Routes(self.links, self.dashboards, self.base, base_is_known=settings.base_url_explicit)
+        if not self.links.is_configurable:
+            self._refuse_pairs_of_keys()
+
+    def _refuse_pairs_of_keys(self) -> None:
         for dashboard in self.dashboards.values():
-            for route in filter(None, (dashboard.route, *dashboard.aliases)):
-                self._slugs_by_route.setdefault(self._route_of(route), []).append(dashboard.slug)
-
-    def _route_of(self, route: str) -> Path:
-        try:
-            return self.links.route(self._below_base(parse_link(route).path))
-        except BrokenLink:
-            return (route,)
-
-    def _below_base(self, path: Path) -> Path:
-        depth = len(self.base.path)
-        return path[depth:] if path[:depth] == self.base.path else path
+            if paired := next((one for one in dashboard.variables if isinstance(one.url_key, tuple)), None):
+                place = f"The catalog's {dashboard.slug}: {paired.name}"
+                raise NavcheckError(f'{place}: a url_key that is a pair is for the product "query" only.')
 
     def locate(self, url: str) -> Link:
         """The link as it would be opened. Raises BrokenLink."""
         link = parse_link(url, self.settings.base_url)
         if link.origin == self.base.origin:
+            if self.settings.base_url_explicit and link.path[: len(self.base.path)] != self.base.path:
+                raise BrokenLink(f"leads to {link.raw_path}, which is outside the site, {self.base.raw_path}")
             return link
         if self.base.origin and origin_is_listed(link.origin, self.settings.rewrite_origins):
             return moved_to(link, self.base)
@@ -61,28 +60,7 @@ class SiteMap:
 
     def dashboards_at(self, link: Link) -> Sequence[str]:
         """The slugs of the dashboards that this link's route may belong to, likeliest first."""
-        path = self._below_base(link.path)
-        if routed := self._slugs_by_route.get(self.links.route(path)):
-            return routed
-        named = self.links.slugs(path)
-        declared = [slug for slug in named if slug in self.dashboards]
-        if declared:
-            # A dashboard that has a route is opened by that route alone.
-            return [slug for slug in reversed(declared) if not self.dashboards[slug].route][:1]
-        return named
-
-    def is_shaped_like_a_dashboard(self, link: Link) -> bool:
-        """Whether a link's route lies beside a known dashboard's, as /d/typo lies beside /d/sales.
-
-        Where dashboards lie at the site's root, so do its help and sign-in pages. There, it must also have a query.
-        """
-        route = self.links.route(self._below_base(link.path))
-        return bool(route) and route[:-1] in self._folders and (len(route) > 1 or bool(link.query))
-
-    @cached_property
-    def _folders(self) -> set[Path]:
-        unrouted = (self.links.default_route(slug) for slug, one in self.dashboards.items() if not one.route)
-        return {route[:-1] for route in (*self._slugs_by_route, *map(self._route_of, unrouted))}
+        return self.routes.dashboards_at(link)
 
     def context(self, slug: str | None, examples: Mapping[str, Any], as_of: date | None = None) -> LinkContext:
         """Where the catalog lacks the dashboard, each example's JSON type stands in for a declared one."""
@@ -95,10 +73,34 @@ class SiteMap:
             ignore_keys=self.settings.ignore_keys,
             timezone=self._timezone,
             today=as_of or self._today,
+            timezone_is_chosen=self.settings.utc_is_chosen or self.settings.timezone != "UTC",
+            link_rules=dashboard.link_rules if dashboard else {},
+            org_id=self.settings.org_id,
+            grammar=self.settings.grammar,
         )
 
     def read(self, link: Link, context: LinkContext) -> LinkState:
-        return LinkState(held=True) if self.links.is_short(link) else self.links.read(link, context)
+        if self.links.is_short(link):
+            return LinkState(held=True)
+        state = self.links.read(link._replace(query=self.query_of(link)), context)
+        state.unmodelled += self.routes.doubts_about(link)
+        if link.query and self.routes.lies_after_hash(link):
+            outside = self.links.read(link, context)
+            for name, value in (outside.values | outside.undeclared).items():
+                state.unmodelled.append(f"{name} before the #, which a page with routes after # may or may not read")
+                if name in outside.values:
+                    state.values.setdefault(name, value)
+        return state
+
+    def query_of(self, link: Link) -> str:
+        """The query string that holds the link's state."""
+        return link.fragment.partition("?")[2] if self.routes.lies_after_hash(link) else link.query
+
+    def with_query(self, link: Link, query: str) -> Link:
+        """The same link with another state."""
+        if self.routes.lies_after_hash(link):
+            return link._replace(fragment=link.fragment.partition("?")[0] + (query and f"?{query}"))
+        return link._replace(query=query)
 
     def write(self, slug: str, bindings: Mapping[str, Any], as_of: date | None = None) -> str:
         """The link that the product itself would write. May raise Inexpressible."""

@@ -18,7 +18,7 @@ from navcheck.files.documents import read_catalog
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import InputError, NavcheckError
-from navcheck.model.settings import Settings
+from navcheck.model.settings import LinkGrammar, Settings
 from navcheck.model.text import quote, suggest
 from navcheck.products import get_product
 from navcheck.products.urls import BrokenLink, origin_is_listed, origin_of
@@ -164,7 +164,8 @@ class Project:
         site = self.environment.expand(self.config.site.model_copy(update=self._site_choices), "[site]")
         self.secrets.add_url(site.base_url or "")
         self.secrets.add_headers(site.headers)
-        get_product(site.product)
+        if not get_product(site.product).links.is_configurable and site.links:
+            raise NavcheckError(f'[site.links] is for the product "query"; {site.product} has a grammar of its own.')
         check_addresses(site.base_url, site.rewrite_origins)
         return site
 
@@ -243,6 +244,9 @@ class Project:
             rewrite_origins=site.rewrite_origins,
             ignore_keys=site.ignore_keys,
             timezone=site.timezone,
+            utc_is_chosen=site.timezone == "UTC" and "timezone" in self.config.site.model_fields_set,
+            org_id=site.org_id,
+            grammar=LinkGrammar(**site.links.model_dump()) if site.links else None,
             today=datetime.now(ZoneInfo(site.timezone)).date().isoformat(),
             offers=target.offers if target else Settings.offers,
             reply=target.reply if target else None,

@@ -53,7 +53,9 @@ def _difference(earlier: StoredRun, wanted: Plan) -> str | None:
         return "the catalog has changed"
     # The demo has a new port each time, and any run may be resumed on another day.
     base_url = old.settings.base_url if old.target.kind == "demo" else new.settings.base_url
-    if old.settings != replace(new.settings, today=old.settings.today, base_url=base_url):
+    # Format 1 did not record whether UTC was a choice.
+    utc_is_chosen = old.settings.utc_is_chosen if old.format == 1 else new.settings.utc_is_chosen
+    if old.settings != replace(new.settings, today=old.settings.today, base_url=base_url, utc_is_chosen=utc_is_chosen):
         return "it was made with other settings"
     return None
 

@@ -96,7 +96,7 @@ def _evidence(
         state = site.read(link, site.context(result.dashboard, result.bindings or {}, as_of))
         yield (
             "decoded",
-            f"{link.raw_path} with {'a state that the server holds' if state.held else quote(state.values)}",
+            f"{site.routes.spelling_of(link)} with {'a state that the server holds' if state.held else quote(state.values)}",
         )
 
 

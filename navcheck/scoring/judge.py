@@ -65,7 +65,8 @@ def judge(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judg
     if first and found.opened and case.judges_scope_on(found.opened.slug):
         _check_scope(found, found.opened, first, site, only_in_prose=bool(prose) and first.unresolved is None)
     if found.opened and not case.ranking_only:
-        faulted = {fault.variable for fault in found.findings if fault.code in ("wrong_value", "extra_filter")}
+        codes = ("wrong_value", "extra_filter", "undeclared_variable")
+        faulted = {fault.variable for fault in found.findings if fault.code in codes}
         found.findings += check_link(found.opened, site, faulted)
         found.link_checked = True
     if prose:

@@ -10,7 +10,7 @@ from navcheck.model.catalog import Variable
 from navcheck.model.finding import Finding, finding
 from navcheck.model.matchers import plain_values
 from navcheck.model.text import quote, show
-from navcheck.model.values import Kind, Unreadable, canonical
+from navcheck.model.values import Kind, Unreadable, canonical, members
 from navcheck.products.base import LinkContext, LinkState
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, Link
@@ -57,12 +57,14 @@ def open_result(result: Result, case: Case, site: SiteMap) -> Opened:
         opened.fault = finding("broken_link", f"the link {error}", actual=url)
         return opened
     if not site.links.is_short(link) and opened.slug not in (reached := site.dashboards_at(link)):
-        other = next((slug for slug in reached if slug in site.dashboards), link.raw_path)
+        other = next((slug for slug in reached if slug in site.dashboards), site.routes.spelling_of(link))
         message = f"the link opens {show(other)}, which is not {show(opened.slug) if opened.slug else 'a dashboard'}"
         opened.fault = finding("broken_link", message, expected=opened.slug, actual=url)
     examples = _examples(case.bindings_for(opened.slug)) if result.bindings is None else result.bindings
     opened.context = site.context(opened.slug, examples, case.as_of)
     opened.state = site.read(link, opened.context)
+    if opened.state.broken and not opened.fault:
+        opened.fault = finding("broken_link", f"the link {opened.state.broken}", actual=url)
     if result.bindings is None:
         opened.bindings = None if opened.state.held else opened.state.values
     return opened
@@ -73,16 +75,22 @@ def _examples(expected: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def check_link(opened: Opened, site: SiteMap, miswritten: Collection[str | None]) -> Iterator[Finding]:
-    """`miswritten` names the variables whose claimed value the binding stage has already faulted."""
+    """`miswritten` names the variables that the binding stage has already faulted."""
     if opened.fault:
         yield opened.fault
         return
     state, context = opened.state, opened.context
     assert state is not None and context is not None
     if state.held:
-        unverified = finding("unverified_link", "the server holds this link's state, so only a browser can check it")
-        yield replace(unverified, weight="partial") if site.settings.allow_unverified else unverified
+        yield _unverified("the server holds this link's state, so only a browser can check it", site)
         return
+    unknown_keys = (
+        f"{name}, which the catalog does not declare"
+        for name, value in state.undeclared.items()
+        if name not in miswritten and members(value)
+    )
+    for part in (*state.unmodelled, *unknown_keys):
+        yield _unverified(f"navcheck cannot tell what this part of the link does to the scope: {part}", site)
     claimed = opened.bindings or {}
     if None in state.faults:
         yield finding("lossy_link", f"the product cannot read the link: {state.faults[None]}", expected=dict(claimed))
@@ -93,21 +101,28 @@ def check_link(opened: Opened, site: SiteMap, miswritten: Collection[str | None]
             continue
         if claimed.get(name) in state.synonyms.get(name, ()):
             continue
-        loss = state.faults.get(name) or _loss(name, claimed, state.values, variables.get(name), site, miswritten)
+        loss = state.faults.get(name) or _loss(name, claimed, state, variables.get(name), site, miswritten)
         if loss:
             yield finding("lossy_link", loss, name, claimed.get(name), state.values.get(name))
+
+
+def _unverified(message: str, site: SiteMap) -> Finding:
+    unverified = finding("unverified_link", message)
+    return replace(unverified, weight="partial") if site.settings.allow_unverified else unverified
 
 
 def _loss(
     name: str,
     claimed: Mapping[str, Any],
-    held: Mapping[str, Any],
+    state: LinkState,
     variable: Variable | None,
     site: SiteMap,
     miswritten: Collection[str | None],
 ) -> str | None:
     kind, default = (variable.kind, variable.default) if variable else (Kind(), None)
-    in_answer = canonical(claimed.get(name, default), kind)
+    held, in_answer = state.values, canonical(claimed.get(name, default), kind)
+    if state.uses_last_values and name in claimed and name not in held and in_answer is not None:
+        return f"the answer claims {show(claimed[name])}, but the link leaves it to the viewer's last value"
     in_link = canonical(held.get(name, default if site.links.missing_means_default else None), kind)
     if in_answer != in_link:
         if name in held:

@@ -20,10 +20,11 @@ def classify_link(site: SiteMap, url: str, labelled: Collection[str] = ()) -> Li
     slugs = site.dashboards_at(link)
     if any(slug in site.dashboards or slug in labelled for slug in slugs):
         return "dashboard"
+    # A link elsewhere that holds a scope is more likely a dashboard's than not.
+    is_likely_ours = is_on_site or bool(site.query_of(link))
     if not site.catalog:
-        # Where there is no site either, a link that holds a scope is still more likely a dashboard's than not.
-        return "dashboard" if slugs and (is_on_site or link.query) else "other"
-    return "unknown" if site.is_shaped_like_a_dashboard(link) and (is_on_site or link.query) else "other"
+        return "dashboard" if slugs and is_likely_ours else "other"
+    return "unknown" if site.routes.is_beside_a_dashboard(link) and is_likely_ours else "other"
 
 
 def is_dashboard_link(site: SiteMap, url: str) -> bool:

@@ -98,7 +98,7 @@ def _time_variable(context: LinkContext) -> Variable | None:
 
 
 def _key(variable: Variable) -> str:
-    return PREFIX + (variable.url_key.removeprefix(PREFIX) if variable.url_key else variable.name)
+    return PREFIX + (variable.key.removeprefix(PREFIX) if variable.url_key else variable.name)
 
 
 def _name_for_all(variable: Variable) -> str | None:

@@ -145,11 +145,12 @@ def _decoded(url: str, listed: Listed, site: SiteMap) -> list[str]:
     as_of = listed.case.as_of if listed.case else None
     state = site.read(link, site.context(result.dashboard, result.bindings or {}, as_of))
     return [
-        link.raw_path,
+        site.routes.spelling_of(link),
         *(["a state that the server holds"] if state.held else []),
         *(f"{name} = {quote(value)}" for name, value in state.values.items()),
         *(f"{name} = {quote(value)} (not declared)" for name, value in state.undeclared.items()),
         *(f"{name or 'the link'}: {reason}" for name, reason in state.faults.items()),
+        *(f"not modelled: {part}" for part in state.unmodelled),
     ]
 
 

@@ -1,0 +1,123 @@
+"""Which dashboard a link's route belongs to, whether that route lies in the path or after `#`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from navcheck.model.catalog import Dashboard
+from navcheck.model.text import quote
+from navcheck.products.base import LinkForm
+from navcheck.products.urls import BrokenLink, Link, Path, parse_link, segments
+
+HASH = "#"
+
+
+def _looks_like_a_route(fragment: str) -> bool:
+    return fragment.startswith(("/", "!/"))
+
+
+def _after_hash(link: Link) -> Path:
+    return segments("/" + link.fragment.partition("?")[0].removeprefix("!").removeprefix("/"))
+
+
+def _joined(page: Path, link: Link) -> Path:
+    return (*page, HASH, *rest) if (rest := _after_hash(link)) else page
+
+
+class Routes:
+    def __init__(
+        self, links: LinkForm, dashboards: Mapping[str, Dashboard], base: Link, *, base_is_known: bool
+    ) -> None:
+        self._links, self._dashboards, self._base, self._base_is_known = links, dashboards, base, base_is_known
+        # The paths of the pages whose routes, by the catalog, lie after `#`.
+        self._hash_pages: set[Path] = set()
+        self._starts = set(links.route_starts)
+        self._slugs: dict[Path, list[str]] = {}
+        self._queries: dict[Path, set[str]] = {}
+        for dashboard in dashboards.values():
+            for spelling in filter(None, (dashboard.route, *dashboard.aliases)):
+                route = self._declared(spelling)
+                self._queries.setdefault(route, set()).add(spelling.partition("?")[2])
+                if dashboard.slug not in self._slugs.setdefault(route, []):
+                    self._slugs[route].append(dashboard.slug)
+
+    def _declared(self, spelling: str) -> Path:
+        try:
+            link = parse_link(spelling)
+        except BrokenLink:
+            return (spelling,)
+        path = self._below_base(link.path)
+        self._starts.update(path[:1])
+        if HASH in spelling:
+            self._hash_pages.add(path)
+        return self._links.route(_joined(path, link))
+
+    def _below_base(self, path: Path) -> Path:
+        depth = len(self._base.path)
+        return path[depth:] if path[:depth] == self._base.path else path
+
+    def lies_after_hash(self, link: Link) -> bool:
+        """Whether the link's route and keys are those in its fragment."""
+        if not link.fragment:
+            return False
+        page = self._below_base(link.path)
+        if page in self._hash_pages:
+            is_declared = self._links.route(_joined(page, link)) in self._slugs
+            return is_declared or _looks_like_a_route(link.fragment) or not self._is_own_page(page)
+        return self._links.has_routes_after_hash and _looks_like_a_route(link.fragment) and not self._is_own_page(page)
+
+    def _is_own_page(self, page: Path) -> bool:
+        """Whether the catalog has a dashboard at this path, with nothing after it."""
+        return any(slug in self._dashboards for slug in self._slugs_at(page))
+
+    def _path_of(self, link: Link) -> Path:
+        page = self._below_base(link.path)
+        return _joined(page, link) if self.lies_after_hash(link) else page
+
+    def spelling_of(self, link: Link) -> str:
+        """The link's route as the link spells it, for a message."""
+        return link.raw_path + (HASH + link.fragment.partition("?")[0] if self.lies_after_hash(link) else "")
+
+    def dashboards_at(self, link: Link) -> Sequence[str]:
+        """The slugs of the dashboards that this link's route may belong to, likeliest first."""
+        return self._slugs_at(self._path_of(link))
+
+    def _slugs_at(self, path: Path) -> Sequence[str]:
+        if self._base_is_known and self._links.route_starts and not self._starts.intersection(path[:1]):
+            return ()
+        if routed := self._slugs.get(self._links.route(path)):
+            return routed
+        named = self._links.slugs(path)
+        if declared := [slug for slug in named if slug in self._dashboards]:
+            # A dashboard that has a route is opened by that route alone.
+            return [slug for slug in reversed(declared) if not self._dashboards[slug].route][:1]
+        return named
+
+    def doubts_about(self, link: Link) -> Iterator[str]:
+        """The parts of a link's route that the catalog does not account for."""
+        seems_routed = self._links.has_routes_after_hash and _looks_like_a_route(link.fragment)
+        if seems_routed and link.fragment.strip("!/") and not self.lies_after_hash(link):
+            yield f"the route {quote(HASH + link.fragment)}, which is in no dashboard's route or aliases"
+        route = self._links.route(self._path_of(link)) if self._slugs else ()
+        if len(self._slugs.get(route, ())) > 1 and len(self._queries[route]) > 1:
+            yield f"a route that {' and '.join(self._slugs[route][:3])} share; a query cannot tell them apart"
+
+    def collisions(self) -> Iterator[str]:
+        """A sentence for each route that the catalog gives to several dashboards."""
+        for route, slugs in self._slugs.items():
+            if len(slugs) > 1:
+                names = " and ".join(map(quote, slugs[:3]))
+                yield f"{names} have the same route, /{'/'.join(route)}, so no link can tell them apart"
+
+    def is_beside_a_dashboard(self, link: Link) -> bool:
+        """Whether a link's route lies beside a known dashboard's, as /d/typo lies beside /d/sales.
+
+        Where dashboards lie at the site's root, so do its help and sign-in pages. There, it must also have a query.
+        """
+        route = self._links.route(self._path_of(link))
+        return bool(route) and route[:-1] in self._folders and (len(route) > 1 or bool(link.query))
+
+    @cached_property
+    def _folders(self) -> set[Path]:
+        unrouted = (self._links.default_route(slug) for slug, one in self._dashboards.items() if not one.route)
+        routes = (self._links.route(self._path_of(parse_link(f"/{route.lstrip('/')}"[:2000]))) for route in unrouted)
+        return {route[:-1] for route in (*self._slugs, *routes)}

@@ -1,9 +1,9 @@
-"""Runs `navcheck fast` beside a bare httpx loop and pydantic-evals, on the same loopback target.
+"""Runs `navcheck fast` beside a bare httpx loop and pydantic-evals, on a plain and a streamed loopback target.
 
     python benchmarks/fast.py [--sizes 50 5000 50000] [--pairs 5] [--peer-python PYTHON] [--no-latency]
 
 Each side is a whole process with 16 calls in flight, and the sides take turns. The peer needs an interpreter that has
-pydantic-evals and httpx; without one it is left out. Linux and macOS only.
+pydantic-evals and httpx; without one it is left out, and it runs on the plain target only. Linux and macOS only.
 """
 
 import argparse
@@ -66,21 +66,29 @@ def commands(url: str, in_flight: int) -> dict[str, list[object]]:
     }
 
 
-def compare_costs(folder: Path, size: int, pairs: int, peer: str | None) -> None:
+def streamed_commands(folder: Path, url: str, in_flight: int) -> dict[str, list[object]]:
+    config = folder / "streamed.toml"
+    config.write_text(f'[targets.chat]\nurl = "{url}chat"\nprotocol = "openai-chat"\nrequest = {{ stream = true }}\n')
+    options = ["--config", config, "--concurrency", in_flight]
+    return {
+        "bare loop": [sys.executable, HERE / "fast_bare.py", f"{url}chat", in_flight],
+        "navcheck": [sys.executable, "-m", "navcheck", "fast", "cases.jsonl", *options],
+    }
+
+
+def compare_costs(folder: Path, kind: str, size: int, pairs: int, peer: str | None) -> None:
     write_cases(folder, size)
     with target(0) as url:
-        sides = commands(url, 16)
+        sides = commands(url, 16) if kind == "plain" else streamed_commands(folder, url, 16)
         rounds = [{name: measure(command, folder) for name, command in sides.items()} for _ in range(pairs)]
-        if peer and size <= LARGEST_FOR_PEER:
+        if peer and kind == "plain" and size <= LARGEST_FOR_PEER:
             rounds[-1]["pydantic-evals"] = measure([peer, HERE / "fast_peer.py", url, 16], folder)
     for name in rounds[-1]:
         mine = [(costs[name], costs["bare loop"]) for costs in rounds if name in costs]
         cpu, wall, memory = (median(cost[part] for cost, _ in mine) for part in range(3))
         ratio = median(cost.cpu / bare.cpu for cost, bare in mine)
-        print(
-            f"{size:>6} {name:<15} {cpu:7.2f} {ratio:6.2f} {1000 * cpu / size:8.2f} {wall:7.2f} {memory:6.0f}",
-            flush=True,
-        )
+        figures = f"{cpu:7.2f} {ratio:6.2f} {1000 * cpu / size:8.2f} {wall:7.2f} {memory:6.0f}"
+        print(f"{size:>6} {kind:<8} {name:<15} {figures}", flush=True)
 
 
 def compare_latency(folder: Path) -> None:
@@ -99,10 +107,11 @@ def main() -> None:
     parser.add_argument("--peer-python")
     parser.add_argument("--no-latency", action="store_true")
     options = parser.parse_args()
-    print(" cases side              CPU s  /bare  ms/case  wall s     MB")
+    print(" cases target   side              CPU s  /bare  ms/case  wall s     MB")
     with tempfile.TemporaryDirectory() as scratch:
         for size in options.sizes:
-            compare_costs(Path(scratch), size, options.pairs if size <= 5000 else 1, options.peer_python)
+            for kind in ("plain", "streamed"):
+                compare_costs(Path(scratch), kind, size, options.pairs if size <= 5000 else 1, options.peer_python)
         if not options.no_latency:
             compare_latency(Path(scratch))
 

@@ -52,7 +52,15 @@ def catalog(
         notes.append(
             "The catalog lists no panels, so no filter's reach was checked. To add them, run: navcheck catalog"
         )
-    is_later = get_product(project.site.product).was_not_always_imported
+    product = get_product(project.site.product)
+    if check and stored:
+        whole, fresh = (
+            fresh,
+            staleness.as_an_earlier_release_imported(stored, fresh, product.as_imported_before_link_rules),
+        )
+        if whole.model_dump() != fresh.model_dump():
+            notes.append("The catalog lacks details that help to read links. To add them, run: navcheck catalog")
+    is_later = product.was_not_always_imported
     excused = staleness.never_imported(stored, fresh, is_later) if check and stored and is_later else []
     notes += [
         f"{slug}: the catalog lacks {name}, of a kind that was not always imported. To add it, run: navcheck catalog"

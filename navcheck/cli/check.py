@@ -9,6 +9,7 @@ from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, S
 from navcheck.cli.show import warn
 from navcheck.model.errors import InputError
 from navcheck.model.run import FORMAT
+from navcheck.model.settings import Settings
 from navcheck.model.text import count
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.subset import find_subset
@@ -34,6 +35,9 @@ def validate(
     except InputError as error:
         catalog, problems = None, list(error.problems)
     problems += [problem for name in project.config.targets for problem in project.mapping_problems(name)]
+    if catalog:
+        routes = SiteMap(Settings(product=project.config.site.product), catalog).routes
+        problems += (f"{project.catalog_path}: {collision}" for collision in routes.collisions())
     paths, root = project.case_paths(cases or ())
     entries, in_cases = read_cases(paths, root, catalog)
     problems += [*in_cases, *(catalog_problems(entries, catalog) if catalog else ())]

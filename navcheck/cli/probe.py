@@ -85,6 +85,8 @@ def link(
                 )
             for problem in shown["problems"]:
                 say(f"problem    {problem}", "red")
+            for suggestion in shown["suggestions"]:
+                say(f"try        {suggestion}", "yellow")
         if open_:
             conclude(asyncio.run(open_link(project, found, choices, browsing.looking())), output)
     if output.output == "json":

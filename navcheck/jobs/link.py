@@ -6,6 +6,7 @@ from typing import Any
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.values import Unreadable, canonical
+from navcheck.products.query.suggestions import suggest_settings
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, origin_of
 from navcheck.project.choices import Choices
@@ -21,6 +22,8 @@ class Decoded:
     # Declared defaults that apply because the link leaves their variables out.
     defaults: dict[str, Any] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    # Settings under which more of the link would be read.
+    suggestions: list[str] = field(default_factory=list)
 
 
 def site_for(project: Project, url: str, choices: Choices) -> SiteMap:
@@ -42,15 +45,19 @@ async def decode(project: Project, url: str, site: SiteMap) -> Decoded:
     except BrokenLink as error:
         found.problems.append(f"the link {error}")
         return found
-    if not site.links.is_short(link):
+    if not site.is_short(link):
         found.dashboard = next(iter(site.dashboards_at(link)), None)
         if found.dashboard is None or (site.catalog and found.dashboard not in site.dashboards):
             found.dashboard = None
-            found.problems.append(f"{link.raw_path} is no dashboard's route")
+            found.problems.append(f"{site.routes.spelling_of(link)} is no dashboard's route")
     context = site.context(found.dashboard, {})
     state = site.read(link, context)
     found.bindings = dict(state.values)
     found.problems += ["the server holds this link's state"] * state.held
+    found.problems += [f"the link {state.broken}"] if state.broken else []
+    found.problems += (f"not modelled: {part}" for part in state.unmodelled)
+    if site.links.is_configurable and context.declared:
+        found.suggestions = suggest_settings(link._replace(query=site.query_of(link)), context)
     found.problems += (f"{name}: {fault}" if name else fault for name, fault in state.faults.items())
     found.problems += (f"{name}: the dashboard has no such variable" for name in state.undeclared)
     for variable in context.variables:

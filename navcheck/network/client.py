@@ -62,8 +62,10 @@ class Client:
             raise self._explained(error) from None
         except UnicodeEncodeError:
             raise TargetError("bad_reply", "the reply's status line or headers are not UTF-8 text") from None
-        response.headers.pop("content-encoding", None)
-        return httpx.Response(response.status_code, headers=response.headers, content=body, request=request)
+        # The headers are added afterwards, or httpx would copy them and inflate the body a second time.
+        whole = httpx.Response(response.status_code, content=body, request=request)
+        whole.headers = response.headers
+        return whole
 
     def _explained(self, error: Exception) -> TargetError:
         cause, is_behind_socks = error.__cause__, isinstance(self._transport, httpx.AsyncHTTPTransport)

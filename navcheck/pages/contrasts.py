@@ -39,9 +39,9 @@ def link_with(visit: Visit, state: Mapping[str, Any], site: SiteMap) -> str:
     old, new = (site.links.query(values, visit.context) for values in (link_state(visit, site), state))
     before, after = texts_by_key(old), texts_by_key(new)
     changed = {key for key in (*before, *after) if before.get(key) != after.get(key)}
-    kept = [pair for pair in visit.link.query.split("&") if pair and changed.isdisjoint(texts_by_key(pair))]
+    kept = [pair for pair in site.query_of(visit.link).split("&") if pair and changed.isdisjoint(texts_by_key(pair))]
     added = [pair for pair in new.split("&") if not changed.isdisjoint(texts_by_key(pair))]
-    return visit.link._replace(query="&".join(kept + added)).url
+    return site.with_query(visit.link, "&".join(kept + added)).url
 
 
 def other_values(

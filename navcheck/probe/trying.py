@@ -25,6 +25,7 @@ from navcheck.project.browsing import Looking
 from navcheck.project.choices import Choices
 from navcheck.project.planning import Chosen, describe_target, make_plan, pace_of, secrets_for
 from navcheck.project.project import Project
+from navcheck.scoring.links import HELD_BY_SERVER
 from navcheck.store.run import StoredRun
 from navcheck.store.smoke import StoredSmoke
 from navcheck.targets.base import Target
@@ -85,7 +86,7 @@ async def judge_links(
     for decoded, page in zip(run.results, pages, strict=True):
         # A page that was opened has answered for a link whose state the server holds.
         faults = [
-            one for one in decoded.findings if one.stage == "link" and not (session and one.code == "unverified_link")
+            one for one in decoded.findings if one.stage == "link" and not (session and one.message == HELD_BY_SERVER)
         ]
         if refusal := refusals.get(decoded.id):
             faults = [replace(one, message=f"the link builder refused: {shorten(refusal, 300)}") for one in faults]

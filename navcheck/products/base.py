@@ -13,6 +13,9 @@ from navcheck.model.observation import Exchange, Query, Reading, Request
 from navcheck.model.settings import LinkGrammar
 from navcheck.products.urls import Link, Path
 
+# In a variable's `link_rules`: it has a default that a catalog cannot hold, such as "the last 30 days".
+MOVING_DEFAULT = "has_moving_default"
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class LinkContext:

@@ -73,6 +73,9 @@ class Routes:
         page = self._below_base(link.path)
         return _joined(page, link) if self.lies_after_hash(link) else page
 
+    def is_declared(self, link: Link) -> bool:
+        return self._links.route(self._path_of(link)) in self._slugs
+
     def spelling_of(self, link: Link) -> str:
         """The link's route as the link spells it, for a message."""
         return link.raw_path + (HASH + link.fragment.partition("?")[0] if self.lies_after_hash(link) else "")

@@ -79,8 +79,12 @@ class SiteMap:
             grammar=self.settings.grammar,
         )
 
+    def is_short(self, link: Link) -> bool:
+        """Whether only the server knows the link's dashboard: it is behind a key that the catalog does not list."""
+        return self.links.is_short(link) and not self.routes.is_declared(link)
+
     def read(self, link: Link, context: LinkContext) -> LinkState:
-        if self.links.is_short(link):
+        if self.is_short(link):
             return LinkState(held=True)
         state = self.links.read(link._replace(query=self.query_of(link)), context)
         state.unmodelled += self.routes.doubts_about(link)

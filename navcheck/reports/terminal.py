@@ -94,10 +94,8 @@ def _evidence(
         return
     if link:
         state = site.read(link, site.context(result.dashboard, result.bindings or {}, as_of))
-        yield (
-            "decoded",
-            f"{site.routes.spelling_of(link)} with {'a state that the server holds' if state.held else quote(state.values)}",
-        )
+        held = "a state that the server holds" if state.held else quote(state.values)
+        yield "decoded", f"{site.routes.spelling_of(link)} with {held}"
 
 
 def _needs_a_look(result: CaseResult) -> bool:

@@ -11,9 +11,11 @@ from navcheck.model.finding import Finding, finding
 from navcheck.model.matchers import plain_values
 from navcheck.model.text import quote, show
 from navcheck.model.values import Kind, Unreadable, canonical, members
-from navcheck.products.base import LinkContext, LinkState
+from navcheck.products.base import MOVING_DEFAULT, LinkContext, LinkState
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, Link
+
+HELD_BY_SERVER = "the server holds this link's state, so only a browser can check it"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -38,7 +40,7 @@ def slug_of(result: Result, case: Case, site: SiteMap) -> str | None:
         link = site.locate(result.open_url)
     except BrokenLink:
         return None
-    slugs = [] if site.links.is_short(link) else site.dashboards_at(link)
+    slugs = [] if site.is_short(link) else site.dashboards_at(link)
     labelled = (slug for slug in slugs if slug in case.expected_dashboard or slug in (case.relevance_grades or ()))
     return next(labelled, slugs[0] if slugs else None)
 
@@ -56,7 +58,7 @@ def open_result(result: Result, case: Case, site: SiteMap) -> Opened:
     except BrokenLink as error:
         opened.fault = finding("broken_link", f"the link {error}", actual=url)
         return opened
-    if not site.links.is_short(link) and opened.slug not in (reached := site.dashboards_at(link)):
+    if not site.is_short(link) and opened.slug not in (reached := site.dashboards_at(link)):
         other = next((slug for slug in reached if slug in site.dashboards), site.routes.spelling_of(link))
         message = f"the link opens {show(other)}, which is not {show(opened.slug) if opened.slug else 'a dashboard'}"
         opened.fault = finding("broken_link", message, expected=opened.slug, actual=url)
@@ -82,7 +84,7 @@ def check_link(opened: Opened, site: SiteMap, miswritten: Collection[str | None]
     state, context = opened.state, opened.context
     assert state is not None and context is not None
     if state.held:
-        yield _unverified("the server holds this link's state, so only a browser can check it", site)
+        yield _unverified(HELD_BY_SERVER, site)
         return
     unknown_keys = (
         f"{name}, which the catalog does not declare"
@@ -123,6 +125,9 @@ def _loss(
     held, in_answer = state.values, canonical(claimed.get(name, default), kind)
     if state.uses_last_values and name in claimed and name not in held and in_answer is not None:
         return f"the answer claims {show(claimed[name])}, but the link leaves it to the viewer's last value"
+    if variable and variable.link_rules.get(MOVING_DEFAULT) and name in claimed and name not in held:
+        claim = "clears it" if in_answer is None else f"claims {show(claimed[name])}"
+        return f"the answer {claim}, but the link leaves it out, so its default applies, which is no fixed value"
     in_link = canonical(held.get(name, default if site.links.missing_means_default else None), kind)
     if in_answer != in_link:
         if name in held:

@@ -15,7 +15,7 @@ def classify_link(site: SiteMap, url: str, labelled: Collection[str] = ()) -> Li
         return "other"
     # With no base_url nothing says where the site is, so a link elsewhere counts if it names a known dashboard.
     is_on_site = link.origin == site.base.origin
-    if site.links.is_short(link):
+    if site.is_short(link):
         return "dashboard" if is_on_site or not site.settings.base_url_explicit else "other"
     slugs = site.dashboards_at(link)
     if any(slug in site.dashboards or slug in labelled for slug in slugs):

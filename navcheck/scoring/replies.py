@@ -53,6 +53,9 @@ def _check_is_whole(reply: Any, settings: Settings) -> None:
     ending = reply[-_LAST_EVENTS:] if isinstance(reply, list) else reply
     if (settings.text or settings.complete or isinstance(reply, list)) and _hit_length_limit(ending):
         raise TargetError("incomplete", "the reply stops at the model's length limit")
+    for event in reply if isinstance(reply, list) and settings.text else ():
+        if isinstance(event, dict) and (event.get("type") == "error" or event.get("error")):
+            raise TargetError("incomplete", f"the stream holds an error: {quote(event)}")
     if settings.complete and (found := _evaluate("complete", settings.complete, reply)) is not True:
         last = reply[-1] if isinstance(reply, list) and reply else reply
         raise TargetError("incomplete", f"`complete` gives {quote(found)}, not true. The reply ends with {quote(last)}")

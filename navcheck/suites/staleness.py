@@ -1,12 +1,14 @@
 """How a stored catalog differs from the product's, and which cases that touches."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog, Dashboard, Panel, Variable
 from navcheck.model.panel_names import pair_panels
 from navcheck.model.text import quote
+
+Part = TypeVar("Part", Dashboard, Variable)
 
 
 class Change(NamedTuple):
@@ -50,6 +52,37 @@ def never_imported(
     ]
 
 
+def as_an_earlier_release_imported(
+    stored: Catalog, fresh: Catalog, without_later_fields: Callable[[Dashboard], Dashboard] | None
+) -> Catalog:
+    """The fresh catalog, less what the stored one may lack only because it was written before `link_rules` were.
+
+    A field takes its earlier form only where the stored catalog has that very form, so real changes still show.
+    """
+    if any(old.link_rules or any(one.link_rules for one in old.variables) for old in stored.dashboards):
+        return fresh
+    dashboards = []
+    for new in fresh.dashboards:
+        old, earlier = stored.by_slug.get(new.slug, new), without_later_fields(new) if without_later_fields else new
+        variables = tuple(
+            _as_stored(one, earlier.by_name.get(one.name, one), old.by_name.get(one.name, one)) for one in new.variables
+        )
+        dashboards.append(Dashboard.model_validate(_fields(_as_stored(new, earlier, old)) | {"variables": variables}))
+    return Catalog(dashboards=tuple(dashboards))
+
+
+def _fields(part: Dashboard | Variable) -> dict[str, Any]:
+    return {name: getattr(part, name) for name in type(part).model_fields}
+
+
+def _as_stored(new: Part, earlier: Part, old: Part) -> Part:
+    fields = {
+        name: was if (was := getattr(earlier, name)) == getattr(old, name) else now
+        for name, now in _fields(new).items()
+    }
+    return type(new).model_validate(fields | {"link_rules": {}})
+
+
 def changes(stored: Catalog, fresh: Catalog, excused: Collection[tuple[str, str]] = ()) -> Iterator[Change]:
     """A catalog with no panel at all may be from a release that imported none, so its panels are not compared.
 
@@ -62,7 +95,12 @@ def changes(stored: Catalog, fresh: Catalog, excused: Collection[tuple[str, str]
             yield Change(slug, None, "is new" if new else "is gone")
             continue
         if fields := _differing(old, new):
-            yield Change(slug, None, f"changed: {', '.join(fields)}", bool({"route", "aliases"}.intersection(fields)))
+            yield Change(
+                slug,
+                None,
+                f"changed: {', '.join(fields)}",
+                bool({"route", "aliases", "link_rules"}.intersection(fields)),
+            )
         for name in {**old.by_name, **new.by_name}:
             was, now = old.by_name.get(name), new.by_name.get(name)
             fields = _differing(was, now) if was and now else []

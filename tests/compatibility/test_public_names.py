@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 import navcheck
-from navcheck import pytest_plugin
+from navcheck import plugins, pytest_plugin
 from navcheck._api import Options
 from navcheck.cli import build_app
 
@@ -39,6 +39,30 @@ def python_names():
     yield from (f"navcheck.Run.{name}" for name in vars(run) if not name.startswith("_"))
 
 
+def plug_in_names():
+    for name in plugins.__all__:
+        value, place = getattr(plugins, name), f"navcheck.plugins.{name}"
+        if inspect.isfunction(value):
+            yield from parameters_of(place, value)
+            continue
+        yield place
+        fields = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+        fields = fields or getattr(value, "model_fields", None) or getattr(value, "_fields", ())
+        yield from (f"{place}.{field}" for field in fields)
+    for form in (plugins.LinkForm, plugins.KeyedLinks, plugins.CatalogSource, plugins.SiteApi):
+        for name, member in vars(form).items():
+            place = f"navcheck.plugins.{form.__name__}.{name}"
+            if not name.startswith("_"):
+                yield from parameters_of(place, member) if inspect.isfunction(member) else [place]
+
+
+def test_the_plug_in_imports_of_earlier_docs_still_work():
+    from navcheck.products.base import PageReader, Product
+    from navcheck.products.keyed import KeyedLinks
+
+    assert (PageReader, Product, KeyedLinks) == (plugins.PageReader, plugins.Product, plugins.KeyedLinks)
+
+
 def flags_of(name, command):
     yield name
     for parameter in command.params:
@@ -51,7 +75,7 @@ def flags_of(name, command):
 def public_names():
     plugin_flags = re.findall(r'"(--navcheck[\w-]*)"', inspect.getsource(pytest_plugin.pytest_addoption))
     commands = flags_of("navcheck", typer.main.get_command(build_app()))
-    return {*python_names(), *commands, *(f"pytest {flag}" for flag in plugin_flags)}
+    return {*python_names(), *plug_in_names(), *commands, *(f"pytest {flag}" for flag in plugin_flags)}
 
 
 def test_public_names_and_flags_are_those_on_the_list():

@@ -18,7 +18,7 @@ metabase = no_such_module:PRODUCT
 
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/products.md").read_text("utf-8"), re.DOTALL)
+    example, *_ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/products.md").read_text("utf-8"), re.DOTALL)
     (tmp_path / "acme_navcheck.py").write_text(example)
     info = tmp_path / "acme_navcheck-1.dist-info"
     info.mkdir()

@@ -59,7 +59,8 @@ def test_a_chat_is_read_by_what_it_adds_or_where_it_goes(navcheck, serve):
         case("fails", **refusal),
     ]
     navcheck.write("cases/all.jsonl", cases)
-    config = f'[site]\nbase_url = "{serve(site).url}"\nignore_keys = ["copy"]\n[targets.t]\npage = "/assistant"\nretries = 0\n'
+    config = f'[site]\nbase_url = "{serve(site).url}"\nignore_keys = ["copy"]\n'
+    config += '[targets.t]\npage = "/assistant"\nretries = 0\n'
     navcheck.write("navcheck.toml", config + 'timeout = 90\ninput = "Ask a question"')
     assert navcheck.json("fast", expect=1).verdicts == dict.fromkeys(replies, "pass") | {"fails": "error"}
     navcheck.write("navcheck.toml", config)

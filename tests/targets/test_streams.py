@@ -76,11 +76,15 @@ def as_stream(events):
 
 
 def test_the_length_limit_is_an_error_and_a_missing_complete_a_warning(navcheck, serve):
-    server = serve(lambda request: as_stream([*EVENTS[:-1], {"finish_reason": request.json["query"]}]))
+    server = serve(
+        lambda request: as_stream(
+            [*EVENTS[:-1], {"finish_reason": request.json["query"], "type": request.json["query"]}]
+        )
+    )
     navcheck.write("navcheck.toml", f'[targets.t]\nurl = "{server.url}"\n{READING.splitlines()[0]}')
-    navcheck.write("cases/all.jsonl", [case("stop", **MULLER), case("length", **MULLER)])
+    navcheck.write("cases/all.jsonl", [case("stop", **MULLER), case("length", **MULLER), case("error", **MULLER)])
     run = navcheck.json("fast", expect=1)
-    assert run.verdicts == {"stop": "pass", "length": "error"}
+    assert run.verdicts == {"stop": "pass", "length": "error", "error": "error"}
     assert "no `complete`" in run.json["warnings"][0]
 
 

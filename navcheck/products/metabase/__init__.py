@@ -1,7 +1,7 @@
 """Metabase."""
 
 from navcheck.products.base import Product
-from navcheck.products.metabase.catalog import import_catalog
+from navcheck.products.metabase.catalog import as_imported_before_link_rules, import_catalog
 from navcheck.products.metabase.links import MetabaseLinks
 
 STARTER = """\
@@ -10,5 +10,10 @@ base_url = "http://localhost:3000"  # once set, a link to any other origin is br
 """
 
 PRODUCT = Product(
-    name="metabase", links=MetabaseLinks(), health_path="/api/health", import_catalog=import_catalog, starter=STARTER
+    name="metabase",
+    links=MetabaseLinks(),
+    health_path="/api/health",
+    import_catalog=import_catalog,
+    as_imported_before_link_rules=as_imported_before_link_rules,
+    starter=STARTER,
 )

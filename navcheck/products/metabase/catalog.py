@@ -6,14 +6,20 @@ from typing import Any
 from pydantic import BaseModel
 
 from navcheck.model.catalog import Catalog, Dashboard
+from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.validation import validate
 from navcheck.model.values import Kind, Unreadable, as_text, canonical, members
-from navcheck.products.base import CatalogSource
+from navcheck.products.base import MOVING_DEFAULT, CatalogSource
 from navcheck.products.metabase.cards import Card, Tab, panels_of
 from navcheck.products.metabase.dates import read_days
+from navcheck.products.metabase.links import ON_A_COLUMN, UNITS
 
 _SINGLE = ("number/>=", "number/<=", "temporal-unit")
+_EVERY_UNIT = [
+    *("minute", "hour", "day", "week", "month", "quarter", "year", "minute-of-hour", "hour-of-day", "day-of-week"),
+    *("day-of-month", "day-of-year", "week-of-year", "month-of-year", "quarter-of-year"),
+]
 
 
 class _Values(BaseModel):
@@ -28,12 +34,14 @@ class _Parameter(BaseModel):
     default: Any = None
     required: bool | None = None
     isMultiSelect: bool | None = None
+    temporal_units: list[str] | None = None
     values_source_type: str | None = None
     values_source_config: _Values | None = None
 
 
 class _Board(BaseModel):
     id: int
+    entity_id: str | None = None
     name: str | None = None
     description: str | None = None
     archived: bool | None = None
@@ -48,23 +56,48 @@ async def import_catalog(source: CatalogSource) -> Catalog:
     dashboards: dict[int, Dashboard] = {}
     for file, document in source.documents():
         for data in _boards_in(document):
-            board = validate(_Board, data, file)
-            if board.archived or board.id in dashboards:
-                source.warn(
-                    f"{file}: left out {'the archived' if board.archived else 'a second'} dashboard {board.id}."
-                )
-                continue
-            filter_ids = {parameter.slug: parameter.id for parameter in board.parameters or ()}
-            dashboard = {
-                "slug": str(board.id),
-                "title": board.name,
-                "description": board.description,
-                "route": f"/dashboard/{board.id}",
-                "variables": [_variable(parameter, file, source) for parameter in board.parameters or ()],
-                "panels": panels_of(board.dashcards or board.ordered_cards or (), board.tabs or (), filter_ids),
-            }
-            dashboards[board.id] = validate(Dashboard, dashboard, file)
+            try:
+                board = validate(_Board, data, file)
+                if board.archived or board.id in dashboards:
+                    which = "the archived" if board.archived else "a second"
+                    source.warn(f"{file}: left out {which} dashboard {board.id}.")
+                else:
+                    dashboards[board.id] = validate(Dashboard, _dashboard(board, data, file, source), file)
+            except NavcheckError as error:
+                source.warn(f"{error}. That dashboard was left out.")
     return Catalog(dashboards=tuple(dashboards.values()))
+
+
+def _dashboard(board: _Board, data: dict[str, Any], file: str, source: CatalogSource) -> dict[str, Any]:
+    parameters = board.parameters or []
+    on_columns = _filters_on_columns(data.get("dashcards") or data.get("ordered_cards") or [])
+    filter_ids = {parameter.slug: parameter.id for parameter in parameters}
+    return {
+        "slug": str(board.id),
+        "title": board.name,
+        "description": board.description,
+        "route": f"/dashboard/{board.id}",
+        "aliases": [f"/dashboard/entity/{board.entity_id}"] if board.entity_id else [],
+        "variables": [_variable(one, file, source, is_on_a_column=one.id in on_columns) for one in parameters],
+        "panels": panels_of(board.dashcards or board.ordered_cards or (), board.tabs or (), filter_ids),
+        # Never empty, so that this catalog is not taken for one that an earlier release wrote.
+        "link_rules": {"entity_id": board.entity_id},
+    }
+
+
+def _filters_on_columns(cards: list[dict[str, Any]]) -> list[Any]:
+    """The ids of the filters that some card maps to a column, and not to a variable in its SQL."""
+    mappings = (mapping for card in cards for mapping in card.get("parameter_mappings") or ())
+    return [one.get("parameter_id") for one in mappings if members(one.get("target"))[:1] == ["dimension"]]
+
+
+def as_imported_before_link_rules(dashboard: Dashboard) -> Dashboard:
+    """Without the entity id's route, and without the options of time groupings."""
+    fields = dashboard.model_dump(exclude={"aliases"})
+    for variable in fields["variables"]:
+        if UNITS in variable["link_rules"]:
+            variable["options"] = []
+    return Dashboard.model_validate(fields)
 
 
 def _boards_in(data: Any) -> Iterator[dict[str, Any]]:
@@ -103,17 +136,21 @@ def _default(value: Any, kind: Kind) -> Any:
     return None if held is None else value
 
 
-def _variable(parameter: _Parameter, file: str, source: CatalogSource) -> dict[str, Any]:
+def _variable(parameter: _Parameter, file: str, source: CatalogSource, *, is_on_a_column: bool) -> dict[str, Any]:
     kind, required = _kind(parameter), bool(parameter.required)
+    rules: dict[str, Any] = {ON_A_COLUMN: True} if is_on_a_column and kind == Kind("number", multi=True) else {}
     try:
         default = _default(parameter.default, kind)
     except ValueError:
         source.warn(f"{file}: left out the default of {quote(parameter.slug)}, which is not a fixed value.")
         # Metabase still fills it in, so an answer need not.
-        default, required = None, False
+        default, required, rules[MOVING_DEFAULT] = None, False, True
     config = parameter.values_source_config
     listed = config.values if config and parameter.values_source_type == "static-list" and not kind.is_range else None
+    if parameter.type == "temporal-unit":
+        listed = rules[UNITS] = parameter.temporal_units or _EVERY_UNIT
     return {
+        "link_rules": rules,
         "name": parameter.slug,
         "type": kind.type,
         "multi": kind.multi,

@@ -44,8 +44,8 @@ def _fixed(text: str) -> Days | None:
 
 
 def _relative(text: str, today: date) -> Days | None:
-    if match := re.fullmatch(f"(this|last){_UNIT}", text):
-        offset = -1 if match[1] == "last" else 0
+    if match := re.fullmatch(f"(this|last|previous){_UNIT}", text):
+        offset = 0 if match[1] == "this" else -1
         return _periods(today, match[2], offset, offset)
     match = re.fullmatch(rf"(past|next)([1-9]\d{{0,5}}){_UNIT}s(?:(~)|-from-(\d{{1,6}}){_UNIT}s)?", text, re.ASCII)
     if not match:

@@ -10,9 +10,9 @@ from navcheck.model.catalog import Catalog, Dashboard, Variable
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
-from navcheck.products.base import CatalogSource
+from navcheck.products.base import MOVING_DEFAULT, CatalogSource
 from navcheck.products.superset.held import API
-from navcheck.products.superset.masks import part, shown
+from navcheck.products.superset.masks import EXCLUDES, INVERSE, part, shown
 from navcheck.products.superset.scopes import panels_of
 from navcheck.products.superset.time_settings import COLUMNS_BY_FILTER_TYPE, KEYS, TIME_COLUMN
 
@@ -95,15 +95,15 @@ async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSou
             source.warn(f"{where} has no options: {error}")
         else:
             options = sorted((value for value in values if _fits(value, kind.item)), key=str)
+    rules = {INVERSE: True} if controls.get("inverseSelection") else {}
     try:
         default = shown(one.get("defaultDataMask"), kind, None)
-        if controls.get("defaultToFirstItem") or not (default is None or _fits(default, kind)):
+        is_negated = rules and default is not None and part(one["defaultDataMask"], "filterState").get(EXCLUDES, True)
+        if controls.get("defaultToFirstItem") or is_negated or not (default is None or _fits(default, kind)):
             raise ValueError
     except ValueError:
-        default = None
-        source.warn(
-            f"{where} has a default that is not a fixed value, so a link that leaves it out is read as unfiltered."
-        )
+        default, rules[MOVING_DEFAULT] = None, True
+        source.warn(f"{where} has a default that is not a fixed value, so the catalog gives it none.")
     return Variable.model_validate(
         {
             "name": name,
@@ -115,6 +115,7 @@ async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSou
             "required": bool(controls.get("enableEmptyFilter")),
             "url_key": one["id"],
             "column": None if kind.type == "daterange" else column,
+            "link_rules": rules,
             "exact": column not in KEYS,
         }
     )

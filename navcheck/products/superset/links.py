@@ -17,6 +17,10 @@ LONGEST = 4094 - 13
 # Left for the route where only the query is known.
 _ROUTE = 100
 _UNSENT_AS_IS = " \"'<>"
+OTHER_FILTERS = {
+    "f": "which filters by column in releases after 6.1.0",
+    "preselect_filters": "which sets the older filter boxes",
+}
 # What these filters go by where there is no catalog.
 _TIME_SETTINGS = {"time_grain": GRAIN, "time_column": TIME_COLUMN}
 
@@ -27,7 +31,12 @@ def parameter(query: str, key: str) -> str:
 
 
 def permalink_key(link: Link) -> str | None:
-    return link.path[-1] if link.path[-4:-1] == ("superset", "dashboard", "p") else None
+    return link.path[-1] if link.path[-2:-1] == ("p",) and _ends_in_dashboard(link.path[:-2]) else None
+
+
+def _ends_in_dashboard(path: Path) -> bool:
+    """Whether a path ends in /superset/dashboard or, as in releases after 6.1.0, in /dashboard outside the API."""
+    return path[-1:] == ("dashboard",) and (path[-2:-1] == ("superset",) or "api" not in path)
 
 
 def masks_query(masks: Mapping[str, Any]) -> str:
@@ -65,8 +74,13 @@ def _guess(key: str, mask: Any, claimed: Sequence[Variable]) -> Variable:
 class SupersetLinks(LinkForm):
     """The state is one rison object, `native_filters`, from a filter's id to its data mask."""
 
+    route_starts = ("superset", "dashboard")
+
     def slugs(self, path: Path) -> Sequence[str]:
-        return path[-1:] if path[-3:-1] == ("superset", "dashboard") else []
+        return path[-1:] if _ends_in_dashboard(path[:-1]) and path[-1] not in ("list", "new") else []
+
+    def route(self, path: Path) -> Path:
+        return ("superset", "dashboard", path[-1]) if self.slugs(path) else path
 
     def default_route(self, slug: str) -> str:
         return f"/superset/dashboard/{slug}/"
@@ -75,6 +89,14 @@ class SupersetLinks(LinkForm):
         return permalink_key(link) is not None
 
     def read(self, link: Link, context: LinkContext) -> LinkState:
+        state = self._read_native_filters(link, context)
+        given = {key: parameter(link.query, key).strip() for key in OTHER_FILTERS}
+        state.unmodelled += [
+            f"{key}, {what}" for key, what in OTHER_FILTERS.items() if given[key] not in ("", "{}", "()")
+        ]
+        return state
+
+    def _read_native_filters(self, link: Link, context: LinkContext) -> LinkState:
         if _length_as_sent(link) > LONGEST:
             return LinkState(faults={None: f"it is over {LONGEST:,} bytes, so the server answers HTTP 414"})
         text, masks = parameter(link.query, "native_filters"), None

@@ -6,11 +6,13 @@ from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.text import quote, show
-from navcheck.model.values import Kind, Unreadable, as_text, canonical
+from navcheck.model.values import Kind, Unreadable, as_text, canonical, members
 from navcheck.products.base import Inexpressible
 from navcheck.products.superset import times
 from navcheck.products.superset.time_settings import setting_key
 
+# In a variable's `link_rules`: its widget means "is not", unless the link's EXCLUDES is false.
+INVERSE, EXCLUDES = "inverse_selection", "excludeFilterValues"
 _BOUNDS = {">=": (0,), "<=": (1,), "==": (0, 1)}
 
 
@@ -80,6 +82,9 @@ def queried(extra: dict[str, Any], variable: Variable, today: date | None) -> An
 def read_mask(mask: Any, variable: Variable, today: date | None) -> tuple[Any, str | None]:
     """The widget's value, and why the charts would not follow it."""
     value = part(mask, "filterState").get("value")
+    # On loading, such a widget writes its own query, whatever the link's is.
+    if variable.link_rules.get(INVERSE) and members(value) and part(mask, "filterState").get(EXCLUDES) is not False:
+        return _selection(value, variable.kind), f'the filter has inverse selection, so it means "is not {show(value)}"'
     try:
         value = shown(mask, variable.kind, today)
         in_query = queried(part(mask, "extraFormData"), variable, today)
@@ -131,4 +136,5 @@ def write_mask(value: Any, variable: Variable) -> dict[str, Any]:
             as_text(one) if variable.type == "string" else _plain(canonical(one, variable.kind.item)) for one in given
         ]
         extra["filters"] = [{"col": column, "op": "IN", "val": state}]
-    return {"id": variable.key, "filterState": {"value": state}, "extraFormData": extra}
+    widget = {"value": state, **({EXCLUDES: False} if variable.link_rules.get(INVERSE) else {})}
+    return {"id": variable.key, "filterState": widget, "extraFormData": extra}

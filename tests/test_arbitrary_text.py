@@ -79,13 +79,19 @@ BINDINGS = {
 TYPES = {"size": "number", "flag": "boolean", "day": "date", "days": "daterange", "sizes": "numberrange"}
 VARIABLES = [{"name": name, "type": TYPES.get(name, "string"), "multi": name == "many"} for name in BINDINGS]
 CATALOG = navcheck.Catalog.model_validate({"dashboards": [{"slug": "7", "variables": VARIABLES}]})
+COLUMNS = [variable | {"url_key": f"T/{variable['name']}"} for variable in VARIABLES]
+FIELDS = navcheck.Catalog.model_validate({"dashboards": [{"slug": "7", "variables": COLUMNS}]})
 
 
 @pytest.mark.parametrize("catalog", [None, CATALOG], ids=["no-catalog", "catalog"])
 @pytest.mark.parametrize("product", BUILT_IN)
 def test_any_link_gets_a_verdict(product, catalog):
     case = navcheck.Case(id="a", prompt="a", expected_dashboard="7", expected_bindings=BINDINGS, as_of="2026-01-15")
-    link = SiteMap(Settings(product=product), CATALOG).write("7", BINDINGS)
+    # Tableau's links hold no ranges.
+    held = {
+        name: value for name, value in BINDINGS.items() if product != "tableau" or "range" not in TYPES.get(name, "")
+    }
+    link = SiteMap(Settings(product=product), FIELDS if product == "powerbi" else CATALOG).write("7", held)
     keys = re.findall(r"[?&]([^=]+=)", link)
     one_value = st.builds("{}?{}{}".format, st.just(link.partition("?")[0]), st.sampled_from(keys), PIECES)
 

@@ -99,3 +99,21 @@ jobs:
       - run: scripts/setup
       - run: scripts/grafana-oracle
       - run: .venv/bin/pytest tests/products/test_grafana_oracle.py
+
+  looker-expressions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    env:
+      NAVCHECK_REQUIRE_PRODUCTS: looker
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: scripts/setup
+      - run: scripts/looker-oracle
+      - run: .venv/bin/pytest tests/products/test_looker_oracle.py

@@ -17,6 +17,9 @@ BUILT_IN = {
     "streamlit": "navcheck.products.streamlit",
     "grafana": "navcheck.products.grafana",
     "metabase": "navcheck.products.metabase",
+    "looker": "navcheck.products.looker",
+    "powerbi": "navcheck.products.powerbi",
+    "tableau": "navcheck.products.tableau",
 }
 
 

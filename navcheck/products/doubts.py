@@ -1,0 +1,24 @@
+"""A filter whose value navcheck cannot work out, as against one that it knows to be wrong."""
+
+from typing import Any
+
+from navcheck.products.base import LinkState
+
+
+class Unmodelled(Exception):
+    """The product may read this as a value that can be claimed. The message completes "..., which"."""
+
+
+class _AnyClaim:
+    def __eq__(self, other: object) -> bool:
+        return True
+
+    def __hash__(self) -> int:
+        return 0
+
+
+def leave_open(state: LinkState, name: str, held: Any, part: str) -> None:
+    """Makes the link unverified for this variable, without calling any claim about it wrong."""
+    state.values[name] = held
+    state.synonyms[name] = [_AnyClaim()]
+    state.unmodelled.append(part)

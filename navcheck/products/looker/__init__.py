@@ -1,0 +1,11 @@
+"""Looker."""
+
+from navcheck.products.base import Product
+from navcheck.products.looker.links import LookerLinks
+
+STARTER = """\
+# base_url = "https://example.cloud.looker.com"  # once set, a link to any other origin is broken
+# A dashboard's slug is its id, as in /dashboards/42. A variable's url_key is its filter's name, such as "Order Date".
+"""
+
+PRODUCT = Product(name="looker", links=LookerLinks(), starter=STARTER)

@@ -1,0 +1,117 @@
+"""Tableau's view links: a field's name is its key, and commas separate its values."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from navcheck.model.catalog import Dashboard
+from navcheck.model.text import quote
+from navcheck.model.values import Kind, Unreadable, as_text, canonical, infer_kind
+from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
+from navcheck.products.doubts import Unmodelled, leave_open
+from navcheck.products.keyed import join_query, texts_by_key
+from navcheck.products.tableau.views import view_at, view_of
+from navcheck.products.urls import Link, Path, matches_any
+
+_NO_RANGE = "a Tableau link cannot hold a range; it can set a parameter for each end"
+
+
+class TableauLinks(LinkForm):
+    has_routes_after_hash = True
+
+    def route(self, path: Path) -> Path:
+        view = view_at(path)
+        return (*(("t", view.site) if view.site else ()), "views", view.workbook, view.sheet) if view else path
+
+    def slugs(self, path: Path) -> Sequence[str]:
+        view = view_at(path)
+        if not view:
+            return ()
+        slug = f"{view.workbook}/{view.sheet}"
+        return [slug, f"{view.site}/{slug}"] if view.site else [slug]
+
+    def default_route(self, slug: str) -> str:
+        site, _, rest = slug.partition("/")
+        return f"/t/{site}/views/{rest}" if "/" in rest else f"/views/{slug}"
+
+    def is_short(self, link: Link) -> bool:
+        return link.path[-2:-1] == ("shared",) and not view_of(link)
+
+    def write(self, dashboard: Dashboard, bindings: Mapping[str, Any], context: LinkContext) -> str:
+        if context.org_id and not dashboard.route and dashboard.slug.count("/") == 1:
+            dashboard = dashboard.model_copy(update={"slug": f"{context.org_id}/{dashboard.slug}"})
+        return super().write(dashboard, bindings, context)
+
+    def read(self, link: Link, context: LinkContext) -> LinkState:
+        state = LinkState()
+        if view := view_of(link):
+            if view.rest:
+                state.unmodelled.append(f"the custom view {quote('/'.join(view.rest))}, which has filters of its own")
+            if view.lacks_hash:
+                state.unmodelled.append("/site/ with no # before it; a site is /#/site/SITE or /t/SITE")
+            if context.org_id and view.site != context.org_id:
+                site = f"the site {quote(view.site)}" if view.site else "the default site"
+                state.broken = f"leads to {site}, not to {quote(context.org_id)}"
+        known = {variable.key: variable for variable in context.variables}
+        names = {variable.name for variable in context.variables}
+        for key, texts in texts_by_key(link.query).items():
+            if key == ":format":
+                state.unmodelled.append(":format, which exports a file in place of opening the view")
+            elif key.startswith(":"):
+                continue
+            elif variable := known.get(key):
+                _read_filter(state, variable.name, texts, variable.kind)
+            elif matches_any(key, context.ignore_keys):
+                continue
+            elif not context.declared:
+                _read_filter(state, key, texts, Kind())
+            # Any field of the data source can be filtered, whether or not the view has a control for it.
+            elif texts[-1] and key not in names:
+                state.undeclared[key] = texts[-1]
+            else:
+                state.unmodelled.append(f"{quote(key)}, which is no variable's url_key")
+        return state
+
+    def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
+        known = {variable.name: variable for variable in context.variables}
+        pairs = []
+        for name, value in bindings.items():
+            key, kind = (known[name].key, known[name].kind) if name in known else (name, infer_kind(value))
+            if key.startswith(":"):
+                raise Inexpressible(f"Tableau reads {quote(key)} as a display option")
+            pairs.append((key, _text(value, kind)))
+        return join_query(pairs)
+
+
+def _read_filter(state: LinkState, name: str, texts: list[str], kind: Kind) -> None:
+    text = texts[-1]
+    if kind.is_range and any(texts):
+        state.values[name], state.faults[name] = text, _NO_RANGE
+        return
+    try:
+        if len(set(texts)) > 1:
+            raise Unmodelled("is one of several values for one key")
+        state.values[name] = _value(text, kind) if text else None
+    except Unmodelled as doubt:
+        leave_open(state, name, text, f"{name} = {quote(text)}, which {doubt}")
+
+
+def _value(text: str, kind: Kind) -> Any:
+    items = [item.replace("\\,", ",") for item in re.split(r"(?<!\\),", text)]
+    if "\\\\," in text or not all(items):
+        raise Unmodelled("has an empty value, or two backslashes before a comma")
+    if kind.type == "boolean":
+        items = [item.lower() for item in items]
+    return items if kind.multi or len(set(items)) > 1 else items[0]
+
+
+def _text(value: Any, kind: Kind) -> str:
+    held = canonical(value, kind)
+    if held is None:
+        return ""
+    if kind.is_range or isinstance(held, Unreadable):
+        raise Inexpressible(_NO_RANGE if kind.is_range else f"{quote(value)} is not {kind}")
+    items = [as_text(item) for item in (sorted(held) if kind.multi else [held])]
+    if not all(items) or any("\\," in item for item in items) or any(item.endswith("\\") for item in items[:-1]):
+        raise Inexpressible("a Tableau link cannot hold an empty value in a list, or a backslash before a comma")
+    return ",".join(item.replace(",", "\\,") for item in items)

@@ -59,10 +59,17 @@ def imported(product, *documents):
 def test_grafana(document):
     [dashboard], warnings = imported("grafana", document, {"name": "not a dashboard"}, HOSTS)
     assert (dashboard["slug"], dashboard["route"]) == ("h", "/d/h")
+    assert [one.pop("link_rules", {}).get("type") for one in dashboard["variables"]] == [
+        "custom",
+        "query",
+        "custom",
+        "adhoc",
+        None,
+    ]
     assert dashboard["variables"] == [
         {"name": "env", "options": [{"value": "prod", "label": "Live"}, {"value": "a,b"}], "default": "prod"},
         {"name": "host", "multi": True, "visible": False},
-        {"name": "dc", "options": [{"value": ".*", "label": "All"}, {"value": "eu"}]},
+        {"name": "dc", "options": [{"value": ".*", "label": "All"}, {"value": "eu"}], "default": ".*"},
         {"name": "Filters", "multi": True},
         {"name": "time", "type": "daterange"},
     ]
@@ -73,7 +80,7 @@ def test_grafana_schema_v2():
     spec = {"elements": {}, "variables": [{"kind": "CustomVariable", "spec": {"name": "time", "query": "a"}}]}
     [dashboard], _ = imported("grafana", {"metadata": {"name": "h"}, "spec": spec})
     assert dashboard["variables"] == [
-        {"name": "time", "options": [{"value": "a"}]},
+        {"name": "time", "options": [{"value": "a"}], "default": "a", "link_rules": {"type": "custom", "saved": []}},
         {"name": "time range", "type": "daterange"},
     ]
 
@@ -92,13 +99,9 @@ def test_metabase(document):
     assert "sent" in warnings
 
 
-@pytest.mark.parametrize(
-    ("product", "document"),
-    [("grafana", {"uid": "h", "templating": {"list": [{}]}}), ("metabase", {"id": 7, "parameters": [3]})],
-)
-def test_a_malformed_dashboard_names_its_file(product, document):
+def test_a_malformed_dashboard_names_its_file():
     with pytest.raises(NavcheckError, match=r"a\.json"):
-        imported(product, document)
+        imported("metabase", {"id": 7, "parameters": [3]})
 
 
 def test_grafanas_tools():

@@ -102,7 +102,7 @@ def days(first, last):
                 "from=20251001&to=20251231",
                 "from=20251001",
                 "from=20251001&to=now",
-                "from=now-1Q/Q&to=now-1M/M&timezone=Asia/Tokyo",
+                "from=20251001&to=20260101&timezone=Asia/Tokyo",
                 "from=20251001&to=20260101&time=2025-11-16&time.window=1d",
             ],
         ),

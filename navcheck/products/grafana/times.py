@@ -1,7 +1,9 @@
 """Grafana's `from`, `to`, `time`, `time.window` and `timezone`. What it ignores or misreads raises ValueError."""
 
 import re
+from calendar import SUNDAY
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -25,6 +27,52 @@ _FORMS = {
 _STEP = re.compile(r"(?:([+-])(\d{0,5})|/1?)(f?)([yQMwdhms])", re.ASCII)
 _CALENDAR_UNITS = {"y": "year", "Q": "quarter", "M": "month", "w": "week", "d": "day"}
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "M": 2592000, "y": 31536000}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_FISCAL = "fiscal_year_start_month"
+
+
+@dataclass(frozen=True, slots=True)
+class _Calendar:
+    """What relative times are rounded by."""
+
+    zone: tzinfo
+    week_starts: int
+    # 0 is January, as Grafana counts.
+    fiscal_month: int
+
+
+def saved_rules(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A dashboard's link rules, from the time settings in its JSON."""
+    texts = {"timezone": settings.get("timezone"), "week_start": settings.get("weekStart")}
+    month = settings.get("fiscalYearStartMonth")
+    chosen = {name: text for name, text in texts.items() if isinstance(text, str) and text not in ("", "browser")}
+    return chosen | {_FISCAL: month if isinstance(month, int) else 0}
+
+
+def _calendar(keys: Keys, viewers: tzinfo, rules: Mapping[str, Any]) -> _Calendar:
+    day, month = str(rules.get("week_start")).lower(), rules.get(_FISCAL)
+    return _Calendar(
+        _opening_zone(keys, viewers, rules),
+        _WEEKDAYS.index(day) if day in _WEEKDAYS else SUNDAY,
+        month if isinstance(month, int) else 0,
+    )
+
+
+def _opening_zone(keys: Keys, viewers: tzinfo, rules: Mapping[str, Any]) -> tzinfo:
+    if text := keys.get("timezone", [""])[0]:
+        return _zone(text, viewers)
+    try:
+        return _zone(str(rules.get("timezone") or "browser"), viewers)
+    except ValueError:
+        # Grafana passes over a saved zone that it does not know.
+        return viewers
+
+
+def zone_of_days(keys: Keys, context: LinkContext) -> tzinfo:
+    """The zone in which a claimed day is a day: the config's, else the one that the link opens in."""
+    if context.timezone_is_chosen:
+        return context.timezone
+    return _opening_zone(keys, context.timezone, context.link_rules)
 
 
 def has_window(keys: Keys) -> bool:
@@ -35,19 +83,50 @@ def _is_centred(keys: Keys) -> bool:
     return all(keys.get(key, [""])[0] for key in ("time", "time.window"))
 
 
-def read_days(keys: Keys, context: LinkContext) -> list[str | None]:
-    """[first, last]. An end that is not on a day's edge is given as a text that no date equals."""
+@dataclass(frozen=True, slots=True)
+class Days:
+    """A link's time range."""
+
+    # [first, last]. An end that is not on a day's edge is given as a text that no date equals.
+    ends: list[str | None]
+    fault: str | None = None
+    # What navcheck cannot tell, and the ranges that the link may therefore open.
+    doubt: str | None = None
+    alternatives: tuple[list[str | None], ...] = ()
+
+
+def read_days(keys: Keys, context: LinkContext) -> Days:
+    ends, rules = _ends(keys, context), context.link_rules
+    in_link = keys.get("timezone", [""])[0]
+    has_own_zone = in_link or "timezone" in rules
+    if has_own_zone and not _are_days(ends) and _are_days(_ends({**keys, "timezone": ["browser"]}, context)):
+        cause = f"the link's timezone={in_link}" if in_link else f"the dashboard's time zone, {rules['timezone']},"
+        return Days(ends, fault=f"{cause} takes its time range off whole days in {zone_of_days(keys, context)}")
+    if _FISCAL not in rules and any(re.search(r"/1?f", keys.get(key, [""])[0]) for key in ("from", "to")):
+        years = (replace(context, link_rules={**rules, _FISCAL: month}) for month in range(12))
+        doubt = f"a fiscal period, since the dashboard's link_rules have no {_FISCAL}"
+        return Days(ends, doubt=doubt, alternatives=tuple(_ends(keys, year) for year in years))
+    if "timezone" in keys and not in_link and "timezone" in rules:
+        return Days(ends, doubt="an empty timezone, which opens in the dashboard's zone and refreshes in the viewer's")
+    return Days(ends)
+
+
+def _are_days(ends: list[str | None]) -> bool:
+    return isinstance(canonical(ends, Kind("daterange")), tuple)
+
+
+def _ends(keys: Keys, context: LinkContext) -> list[str | None]:
     try:
-        if context.today is None and any("now" in text for key in ("from", "to") for text in keys.get(key, ())):
+        if context.today is None and any("now" in keys.get(key, [""])[0] for key in ("from", "to")):
             raise ValueError("the link's time is relative, and no date is known to resolve it against")
-        today = context.today or _EPOCH.date()
+        today, zone = context.today or _EPOCH.date(), zone_of_days(keys, context)
         # The time of day is unknown, so an end counts only if it is the same all day long.
         early, late = (
-            window(keys, now, context.timezone)
-            for now in (day_start(today, context.timezone), day_start(today + _DAY, context.timezone) - _TICK)
+            window(keys, now, context.timezone, context.link_rules)
+            for now in (day_start(today, zone), day_start(today + _DAY, zone) - _TICK)
         )
         first, last = (
-            _day_at(early[end], context.timezone, last=end == 1) if early[end] == late[end] else keys[key][0]
+            _day_at(early[end], zone, last=end == 1) if early[end] == late[end] else keys[key][0]
             for end, key in enumerate(("from", "to"))
         )
     except OverflowError:
@@ -62,29 +141,27 @@ def _day_at(instant: datetime, timezone: tzinfo, *, last: bool) -> str:
     return str(day) if day else _iso(instant)
 
 
-def window(keys: Keys, now: datetime, timezone: tzinfo) -> tuple[datetime, datetime]:
-    """`timezone` stands for the viewer's."""
+def window(keys: Keys, now: datetime, timezone: tzinfo, rules: Mapping[str, Any]) -> tuple[datetime, datetime]:
+    """The instants that a link opens. `timezone` stands for the viewer's, and `rules` are the dashboard's."""
     if _is_centred(keys):
         centre, half = _centre(keys["time"][0], timezone), _duration(keys["time.window"][0]) / 2
         return centre - half, centre + half
-    zone = _zone(keys.get("timezone", []), timezone)
+    calendar = _calendar(keys, timezone, rules)
     ends = []
     for key in ("from", "to"):
-        texts = keys.get(key, [""])
-        if len(texts) > 1 or not texts[0]:
-            raise ValueError(f"the link has no single `{key}`, so the dashboard's saved one applies")
-        text = texts[0]
-        ends.append(_relative(text, now, zone, round_up=key == "to") if text.startswith("now") else _absolute(text))
+        if not (text := keys.get(key, [""])[0]):
+            raise ValueError(f"the link has no `{key}`, so the dashboard's saved one applies")
+        ends.append(_relative(text, now, calendar, round_up=key == "to") if text.startswith("now") else _absolute(text))
     return ends[0], ends[1]
 
 
-def _zone(texts: list[str], viewers: tzinfo) -> tzinfo:
-    if len(texts) != 1 or texts[0] in ("", "browser"):
+def _zone(text: str, viewers: tzinfo) -> tzinfo:
+    if text == "browser":
         return viewers
     try:
-        return UTC if texts[0].lower() == "utc" else ZoneInfo(texts[0])
+        return UTC if text.lower() == "utc" else ZoneInfo(text)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"{quote(texts[0])} is not a time zone") from None
+        raise ValueError(f"the link's timezone, {quote(text)}, is not a time zone") from None
 
 
 def _absolute(text: str) -> datetime:
@@ -99,7 +176,7 @@ def _absolute(text: str) -> datetime:
     raise ValueError(f"{quote(text)} is not one of Grafana's forms of time")
 
 
-def _relative(text: str, now: datetime, zone: tzinfo, *, round_up: bool) -> datetime:
+def _relative(text: str, now: datetime, calendar: _Calendar, *, round_up: bool) -> datetime:
     steps = re.sub(r"\s", "", text.removeprefix("now"))
     if _STEP.sub("", steps):
         raise ValueError(f"{quote(text)} is not one of Grafana's forms of time")
@@ -107,18 +184,21 @@ def _relative(text: str, now: datetime, zone: tzinfo, *, round_up: bool) -> date
         if sign:
             count = int(sign + (digits or "1"))
             if unit in _CALENDAR_UNITS:
-                now = shifted(now.astimezone(zone), count, _CALENDAR_UNITS[unit]).astimezone(UTC)
+                now = shifted(now.astimezone(calendar.zone), count, _CALENDAR_UNITS[unit]).astimezone(UTC)
             else:
                 now += timedelta(seconds=count * _SECONDS[unit])
         elif not fiscal or unit in "yQ":
-            now = _rounded(now, unit, zone, up=round_up)
+            now = _rounded(now, unit, calendar, fiscal=bool(fiscal), up=round_up)
     return now
 
 
-def _rounded(instant: datetime, unit: str, zone: tzinfo, *, up: bool) -> datetime:
+def _rounded(instant: datetime, unit: str, calendar: _Calendar, *, fiscal: bool, up: bool) -> datetime:
+    zone = calendar.zone
     local = instant.astimezone(zone)
     if period := _CALENDAR_UNITS.get(unit):
-        first = period_start(local.date(), period)
+        months = calendar.fiscal_month % 12 if fiscal else 0
+        start_of = period_start(shifted(local.date(), -months, "month"), period, week_starts=calendar.week_starts)
+        first = shifted(start_of, months, "month")
         return day_start(shifted(first, 1, period), zone) - _TICK if up else day_start(first, zone)
     length = timedelta(seconds=_SECONDS[unit])
     start = instant - (local.replace(tzinfo=UTC) - _EPOCH) % length

@@ -94,7 +94,11 @@ def test_any_jumble_gets_an_explained_answer_whose_links_the_site_reads_back():
     assert links > 100
 
 
-@pytest.mark.parametrize("fault", [name for name, fault in FAULTS.items() if fault.stage != "page"])
+# The faults that show only in a conversation are in tests/cli/test_conversations.py.
+IN_ONE_ANSWER = {name for name, fault in FAULTS.items() if fault.stage != "page" and not fault.in_chat_only}
+
+
+@pytest.mark.parametrize("fault", sorted(IN_ONE_ANSWER - {"forgets-context"}))
 def test_a_fault_changes_its_own_part_of_the_answer(fault):
     parts = {"ranking": "dashboard", "binding": "bindings", "link": "open_url", "explanation": "unresolved"}
     queries = ["renewals for Acme", "revenue by product", "P1 and P2 tickets for AT&T in EMEA in 2025"]

@@ -51,7 +51,7 @@ def test_held_links_are_resolved_with_the_sites_own_cookies(tmp_path):
     [
         (Response(status=302, headers={"location": "/login/"}), "navcheck login"),
         (Response({"state": 1, "result": []}), "no plain link"),
-        (Response(b" " * 9_000_000), "over the limit"),
+        (Response(b" " * 9_000_000), "than the limit"),
     ],
 )
 def test_a_link_that_cannot_be_resolved_is_unverified_with_one_warning(tmp_path, reply, cause):

@@ -19,6 +19,8 @@ COMMANDS = {
     "fast": "fast",
     "smoke": "smoke",
     "probe": "probe",
+    "generate": "generate",
+    "audit": "audit",
     "score": "fast",
     "compare": "runs",
     "history": "runs",

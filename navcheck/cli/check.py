@@ -18,6 +18,7 @@ from navcheck.reports.terminal import say, table
 from navcheck.scoring.thresholds import check_thresholds
 from navcheck.store.index import Store
 from navcheck.suites import selfcheck as scorer_check
+from navcheck.suites.coverage import coverage_lines, find_uncovered
 from navcheck.suites.load import read_cases, unread_file_warnings
 from navcheck.suites.select import select
 from navcheck.suites.validate import catalog_problems
@@ -50,13 +51,18 @@ def validate(
         warn(warning)
     if not entries and not problems:
         problems.append("The files hold no case.")
+    uncovered = find_uncovered(entries, catalog) if catalog else None
     if output == "json":
-        print_json({"format": FORMAT, "passed": not problems, "cases": len(entries), "problems": problems})
+        totals = {"format": FORMAT, "passed": not problems, "cases": len(entries)}
+        print_json(totals | {"problems": problems, "uncovered": uncovered})
     if problems:
         raise InputError([*problems, count(len(problems), "problem") + "."])
     if output != "json":
         against = "and they fit the catalog" if project.catalog else "with no catalog to hold them against"
         say(f"{count(len(entries), 'case')} read, {against}.", "green")
+    if catalog and uncovered and output in ("summary", "detailed"):
+        for line in coverage_lines(uncovered, catalog, in_full=output == "detailed"):
+            say(line)
 
 
 @with_groups_less("fault")

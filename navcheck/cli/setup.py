@@ -28,10 +28,11 @@ def init(
     chosen = get_product(product)
     for path in scaffold(config or DEFAULT_PATH, chosen):
         say(f"Wrote {path}")
-    if chosen.import_catalog:
-        say("Next, with no case to write: navcheck catalog && navcheck probe")
-        return
-    say("Next: point the config at your search, write your cases, and run: navcheck fast")
+    get_catalog = "navcheck catalog" if chosen.import_catalog else 'write catalog.json, and set "catalog" in the config'
+    say("Next, point the config at your site and your assistant. Then start from what you have:")
+    say(f"  a catalog  {get_catalog}; then: navcheck probe, and navcheck generate --save cases/generated.jsonl")
+    say("  a log      navcheck audit LOG --draft cases/draft.jsonl")
+    say("  nothing    write a few requests in cases/, and run: navcheck fast")
 
 
 def schema(kind: Annotated[Literal["case", "catalog", "config"], typer.Argument(help="Which file.")]) -> None:

@@ -99,8 +99,11 @@ def reader_may_leave() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _print(outcome: Outcome, output: Output) -> None:
+def _print(outcome: Outcome, output: Output, own_summary: Callable[[], None] | None) -> None:
     undone = outcome.why_nothing_was_judged
+    if own_summary and output.output == "summary" and not (output.verbose or undone):
+        own_summary()
+        return
     if output.output in ("summary", "detailed") and (output.verbose or not undone):
         terminal.print_outcome(outcome, detailed=output.output == "detailed", verbose=output.verbose)
         return
@@ -135,11 +138,12 @@ def _write_files(outcome: Outcome, output: Output) -> list[str]:
     return failures
 
 
-def conclude(outcome: Outcome, output: Output) -> NoReturn:
+def conclude(outcome: Outcome, output: Output, own_summary: Callable[[], None] | None = None) -> NoReturn:
+    """`own_summary` prints in place of the usual summary."""
     # Files first: printing may block, or be cut short.
     failures = _write_files(outcome, output)
     with reader_may_leave():
-        _print(outcome, output)
+        _print(outcome, output, own_summary)
     if problems := [*failures, *filter(None, [outcome.why_nothing_was_judged])]:
         raise NavcheckError("\n".join(problems))
     raise typer.Exit(0 if outcome.summary.passed else 1)

@@ -63,7 +63,7 @@ class SiteConfig(Section):
     rewrite_origins: Names = ()
     ignore_keys: Names = ("utm_*",)
     timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
-    # Grafana's organisation. A link to another is broken.
+    # Grafana's organisation, or Tableau's site. A link to another is broken.
     org_id: Text | None = None
     links: LinksConfig | None = None
     start: Command | None = None

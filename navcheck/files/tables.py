@@ -57,7 +57,7 @@ def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[Record]:
         raise csv.Error(line, cause) from None
 
 
-def _find_header(text: str, key: str) -> tuple[int, str] | None:
+def find_header(text: str, key: str) -> tuple[int, str] | None:
     """The line and delimiter of the first row that has the key column. What is above it is a title."""
     start, found = text[: limits.ROW_CHARACTERS], []
     for delimiter in _DELIMITERS:
@@ -71,7 +71,7 @@ def table_rows(text: str, key: str) -> Iterator[Row]:
     """`key` is a column that every such table has, by which its header is known."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
     try:
-        if header := _find_header(text, key):
+        if header := find_header(text, key):
             yield from _rows_below(text, *header)
         elif text.strip():
             yield Row(1, problem=f"no header row has a {quote(key)} column")

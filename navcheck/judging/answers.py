@@ -41,7 +41,10 @@ def score_run(run: StoredRun) -> Outcome:
         combine([scored.get(case.id) or _failed(case, _NOT_ASKED, site) for scored in rounds], settings.min_pass)
         for case in cases.values()
     ]
+    succeeded = {result.id for result in results if result.succeeded}
     for place, case in enumerate(cases.values()):
+        if case.variant_of in succeeded and results[place].verdict != "skipped":
+            results[place].scores = results[place].scores | {"consistency_rate": (int(case.id in succeeded), 1)}
         if before := cases.get(case.after or ""):
             results[place] = with_turn_before(results[place], before)
     warnings = [*null_paths.warnings(), *([_MAY_BE_CUT] if has_stream and not settings.complete else [])]

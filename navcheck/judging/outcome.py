@@ -36,11 +36,15 @@ class Outcome:
     def why_nothing_was_judged(self) -> str | None:
         """Set when the job could not be done, which is exit 2 and not a failed gate."""
         if ALL_SKIPPED in self.summary.gate.reasons:
-            return "Every case was skipped, so nothing was checked."
+            why = "No row has a dashboard's link" if self.run.info.settings.is_audit else "Every case was skipped"
+            return f"{why}, so nothing was checked."
+        if self.summary.verdicts.keys() - {"error", "skipped"}:
+            return None
         judged = [result for result in self.results if result.verdict != "skipped"]
         # A page that did not load was still answered for, and has a finding.
         if judged and all(result.verdict == "error" and not result.findings for result in judged):
             first = judged[0]
             cause = f"{first.error.type}: {first.error.message}" if first.error else ""
-            return f"Not one case was answered ({self.run.info.target.address or self.run.info.target.name}). {cause}"
+            what = "row could be read" if self.run.info.settings.is_audit else "case was answered"
+            return f"Not one {what} ({self.run.info.target.address or self.run.info.target.name}). {cause}"
         return None

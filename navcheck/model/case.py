@@ -68,6 +68,7 @@ class Case:
         dict[str, Annotated[int, Field(ge=0, le=3)]] | None, Field(description="Slug to grade; 1 and up is relevant.")
     ] = None
     carried_over: Annotated[bool, Field(description="False marks a known bug.")] = True
+    variant_of: Annotated[Name | None, Field(description="The id of the case that this one rewords.")] = None
     type: Name | None = None
     lang: Name | None = None
     tags: Names = ()
@@ -160,8 +161,8 @@ def _check_labels(case: Case) -> None:
             raise ValueError('the case expects bindings or unresolved constraints, but has no "expected_dashboard"')
         if not (case.relevance_grades or case.expect or case.expected_says or set(case.expected_status) != {"ready"}):
             raise ValueError(
-                'the case expects nothing: give it "expected_dashboard", "expected_status", "relevance_grades" '
-                'or "expect"'
+                'the case expects nothing: give it "expected_dashboard", "expected_status", "relevance_grades", '
+                '"expected_says" or "expect"'
             )
     if case.expected_category and "unsupported" not in case.expected_status:
         raise ValueError('"expected_category" needs "unsupported" in "expected_status"')

@@ -26,6 +26,8 @@ CODES: dict[str, tuple[Stage, Verdict]] = {
     "unknown_option": ("binding", "fail"),
     "unresolved_filter": ("binding", "fail"),
     "allowed_partial": ("binding", "partial"),
+    "suspected_dropped_filter": ("binding", "unverified"),
+    "suspected_wrong_value": ("binding", "unverified"),
     "missing_link": ("link", "fail"),
     "broken_link": ("link", "fail"),
     "lossy_link": ("link", "unsafe"),

@@ -150,7 +150,7 @@ class RunInfo:
 
     format: Literal[1, 2] = RUN_FORMAT
     run_id: str = ""
-    command: Literal["fast", "score", "merge", "smoke", "probe"] = "fast"
+    command: Literal["fast", "score", "merge", "smoke", "probe", "audit"] = "fast"
     navcheck_version: str = ""
     time: str = ""
     git_commit: str | None = None

@@ -45,6 +45,8 @@ class Settings:
     text: str | None = None
     complete: str | None = None
     usage: str | None = None
+    # The cases are the rows of a log, and have no labels.
+    is_audit: bool = False
     allow_unverified: bool = False
     repeat: int = 1
     min_pass: int | None = None

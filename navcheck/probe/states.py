@@ -96,7 +96,8 @@ def _values(variable: Variable, choices: Sequence[Any], today: date) -> Iterator
     yield from shapes[2:]
 
 
-def _in_turns(groups: Iterable[Iterable[T]]) -> Iterator[T]:
+def in_turns(groups: Iterable[Iterable[T]]) -> Iterator[T]:
+    """The first item of each group, then the second of each, and so on."""
     return (item for turn in zip_longest(*groups) for item in turn if item is not None)
 
 
@@ -124,7 +125,7 @@ def _probes_of(dashboard: Dashboard, offered: Offered, seed: int, today: date) -
 
     if not values:
         yield probe({})
-    yield from _in_turns([probe({name: value}) for value in tried] for name, tried in values.items())
+    yield from in_turns([probe({name: value}) for value in tried] for name, tried in values.items())
     # A variable's charts may all be on another tab.
     for setting in islice(product(*(values[name] for name in switches)), _VIEWS_TRIED):
         if view := view_of(dict(zip(switches, setting, strict=True))):
@@ -148,7 +149,7 @@ def make_probes(dashboards: Iterable[Dashboard], offered: Offered, *, seed: int,
     come after the second such round, and pairs come last.
     """
     distinct: dict[str, Probe] = {}
-    for probe in _in_turns(_probes_of(dashboard, offered, seed, today) for dashboard in dashboards):
+    for probe in in_turns(_probes_of(dashboard, offered, seed, today) for dashboard in dashboards):
         distinct.setdefault(repr((probe.dashboard, sorted(probe.bindings.items()))), probe)
     rounds: Counter[object] = Counter()
 

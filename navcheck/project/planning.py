@@ -86,7 +86,7 @@ def describe_target(project: Project, request_hash: str = "", options: Mapping[s
 def make_plan(
     project: Project,
     choices: Choices,
-    command: Literal["fast", "smoke", "probe"],
+    command: Literal["fast", "smoke", "probe", "audit"],
     chosen: Chosen,
     target: TargetInfo,
     site: SiteMap,
@@ -96,7 +96,7 @@ def make_plan(
     secrets = secrets_for(project, chosen.entries, site.settings)
     info = RunInfo(
         command=command,
-        for_pages=command != "fast",
+        for_pages=command in ("smoke", "probe"),
         target=target,
         settings=_settings_to_store(site.settings, secrets),
         rules=gating.rules,

@@ -16,7 +16,7 @@ from navcheck.store.run import result_as_json
 _CONTROL = re.compile(rb"\x7f|\xc2[\x80-\x9f]")
 
 
-def _print(pieces: Iterable[bytes]) -> None:
+def print_pieces(pieces: Iterable[bytes]) -> None:
     sys.stdout.flush()
     for piece in pieces:
         sys.stdout.buffer.write(_CONTROL.sub(lambda match: b"\\u%04x" % match[0][-1], piece))
@@ -24,11 +24,11 @@ def _print(pieces: Iterable[bytes]) -> None:
 
 
 def print_json(data: Any) -> None:
-    _print([encode(data, indent=1), b"\n"])
+    print_pieces([encode(data, indent=1), b"\n"])
 
 
 def print_outcome(outcome: Outcome) -> None:
-    _print(_pieces(outcome))
+    print_pieces(_pieces(outcome))
 
 
 def _with_full_paths(result: CaseResult, outcome: Outcome) -> CaseResult:

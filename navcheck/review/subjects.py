@@ -46,13 +46,14 @@ def subjects(run: StoredRun, *, everything: bool = False) -> list[Subject]:
     smoke = Pages.of(run)
     verdicts = scorer_verdicts(run, smoke)
     screenshots = {result.id: result.screenshot for result in smoke.results} if smoke else {}
-    chosen = {
-        result.id: (entry.case, result)
-        for entry, result in zip(run.entries, run.results, strict=True)
-        if everything
-        or verdicts[result.id] not in ("pass", "skipped")
-        or (verdicts[result.id] == "pass" and _is_a_matter_of_judgement(entry.case, result))
-    }
+
+    def needs_review(case: Case, result: CaseResult) -> bool:
+        if verdicts[result.id] != "pass":
+            return verdicts[result.id] != "skipped"
+        return not run.info.settings.is_audit and _is_a_matter_of_judgement(case, result)
+
+    pairs = zip((entry.case for entry in run.entries), run.results, strict=True)
+    chosen = {case.id: (case, result) for case, result in pairs if everything or needs_review(case, result)}
     replies = {}
     for attempt in run.attempts():
         # Under --repeat, it is the attempt whose verdict is the case's.

@@ -50,7 +50,7 @@ def compare(
             message = f"expected {describe(expected[name])}, got {show(value)}"
             outcome.findings.append(finding("wrong_value", message, name, expected[name], value))
     if declared:
-        _check_declarations(outcome.findings, bound, declared)
+        check_declarations(outcome.findings, bound, declared)
     return outcome
 
 
@@ -60,7 +60,7 @@ def _changes_scope(value: Any, variable: Variable | None, *, may_clear: bool) ->
     return bool(canonical(value, variable.kind) != variable.default_value)
 
 
-def _check_declarations(findings: list[Finding], bound: Mapping[str, Any], declared: Mapping[str, Variable]) -> None:
+def check_declarations(findings: list[Finding], bound: Mapping[str, Any], declared: Mapping[str, Variable]) -> None:
     faulted = {fault.variable for fault in findings}
     for name, variable in declared.items():
         value = bound.get(name, variable.default)

@@ -16,6 +16,7 @@ from navcheck.scoring import bindings, explanations, messages, ranking
 from navcheck.scoring.answers import Reading
 from navcheck.scoring.links import Opened, check_link, open_result, slug_of
 from navcheck.scoring.markdown import Prose
+from navcheck.scoring.suspicions import check_unlabelled
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,6 +65,8 @@ def judge(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judg
         found.findings += _check_ranking(found, site)
     if first and found.opened and case.judges_scope_on(found.opened.slug):
         _check_scope(found, found.opened, first, site, only_in_prose=bool(prose) and first.unresolved is None)
+    if found.opened and site.settings.is_audit:
+        _check_unlabelled(found, found.opened, site)
     if found.opened and not case.ranking_only:
         codes = ("wrong_value", "extra_filter", "undeclared_variable")
         faulted = {fault.variable for fault in found.findings if fault.code in codes}
@@ -119,6 +122,17 @@ def _check_ranking(found: Judgement, site: SiteMap) -> Iterator[Finding]:
 def _hidden_behind_short_link(opened: Opened, site: SiteMap) -> bool:
     """The link stage then calls the result unverified, which is all that is known."""
     return opened.slug is None and opened.bindings is None and "link" in site.settings.offers and not opened.fault
+
+
+def _check_unlabelled(found: Judgement, opened: Opened, site: SiteMap) -> None:
+    if not site.catalog or opened.fault or opened.state is None or opened.state.held:
+        return
+    if dashboard := site.dashboards.get(opened.slug or ""):
+        if None not in opened.state.faults:
+            found.findings += check_unlabelled(found.case.prompt, opened.state, dashboard)
+    elif found.answer and found.answer.results:
+        url = found.answer.results[0].open_url
+        opened.fault = finding("broken_link", "the link opens no dashboard of the catalog", actual=url)
 
 
 def _check_prose(found: Judgement, reading: Reading, site: SiteMap) -> None:

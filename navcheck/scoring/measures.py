@@ -107,6 +107,8 @@ MEASURES: dict[str, Measure] = {
     "binding_field_recall": Measure("rate", _binding_recall, "binding"),
     "deep_link_valid_rate": Measure("rate", _link_valid, "link"),
     "partial_match_explanation_rate": Measure("rate", _explained, "explanation"),
+    # Scored once all the cases are, since it compares two.
+    "consistency_rate": Measure("rate"),
     # Scored by the judge of pages.
     "rows_proved_rate": Measure("rate"),
     "precision_at_k": _by_grades(ranking.precision),

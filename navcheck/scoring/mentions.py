@@ -21,6 +21,8 @@ class Mention(NamedTuple):
     variable: str
     # Canonical.
     value: Any
+    # The option's value or label, as the catalog spells it.
+    name: str
     # As the text spells it, and the text before it.
     spelling: str
     before: str
@@ -31,12 +33,13 @@ class OptionFinder:
 
     def __init__(self, dashboard: Dashboard, *, any_case: bool) -> None:
         self._any_case, self._title = any_case, dashboard.title or ""
-        self._options: defaultdict[Words, list[tuple[str, Any]]] = defaultdict(list)
+        self._options: defaultdict[Words, list[tuple[str, Any, str]]] = defaultdict(list)
         for variable in dashboard.variables:
             for option in variable.options if variable.type == "string" else ():
-                for name in {self._words(as_text(option.value)), self._words(option.label or "")}:
+                value = canonical(option.value, variable.kind.item)
+                for words, name in {self._words(name): name for name in (option.label or "", as_text(value))}.items():
                     if any(map(str.isalnum, name)):
-                        self._options[name].append((variable.name, canonical(option.value, variable.kind.item)))
+                        self._options[words].append((variable.name, value, name))
         self._lengths = _lengths_by_first_word(self._options)
 
     def _plain(self, token: str) -> str:
@@ -69,7 +72,7 @@ class OptionFinder:
             if is_free and _is_whole((first, end), longest):
                 start = tokens[first].start()
                 spelling, before = text[start : tokens[end - 1].end()], text[max(0, start - 40) : start]
-                mentions += [Mention(name, value, spelling, before) for name, value in self._options[words[first:end]]]
+                mentions += [Mention(*option, spelling, before) for option in self._options[words[first:end]]]
         return mentions
 
 

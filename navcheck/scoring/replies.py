@@ -1,5 +1,6 @@
 """What a stored reply states, by the target's `reply`, `text`, `complete` and `usage` settings."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -94,6 +95,9 @@ def read_reply(attempt: Attempt, settings: Settings) -> Stated:
     if attempt.blocked:
         return Stated(_BLOCKED)
     reply = attempt.reply
+    if settings.is_audit and isinstance(reply, str):
+        # A log may hold prose in one row and a bare link in the next.
+        settings = replace(settings, text="@")
     _check_is_whole(reply, settings)
     data = _evaluate("reply", settings.reply, reply) if settings.reply else None if settings.text else reply
     if settings.text:

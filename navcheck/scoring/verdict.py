@@ -63,6 +63,9 @@ def score_attempt(case: Case, attempt: Attempt, site: SiteMap) -> CaseResult:
         result = blank_result(case, "error")
         result.error = Failure(error.kind, shorten(str(error), 500))
     else:
+        if site.settings.is_audit and not (found.opened or found.findings):
+            # With no label, nothing says whether it was right to give no link.
+            return blank_result(case, "skipped")
         result = blank_result(case, heaviest(fault.weight for fault in found.findings))
         _record_answer(result, found, site)
         result.latencies_ms = () if attempt.latency_ms is None else (attempt.latency_ms,)

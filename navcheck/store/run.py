@@ -152,6 +152,11 @@ class StoredRun:
             raise NavcheckError(f"Run {self.info.run_id} is damaged: it has {len(results)} of its {expected} results.")
         return results
 
+    def cases_with_results(self) -> Iterator[tuple[Case, CaseResult]]:
+        """Read from the disk a line at a time, for a run that is too large to hold."""
+        cases = read_lines(self.folder / "cases.jsonl", Case)
+        return zip(cases, read_lines(self.folder / "results.jsonl", CaseResult), strict=True)
+
     def attempts(self) -> Iterator[Attempt]:
         """In order of arrival. A later one for the same case and attempt replaces an earlier one."""
         return read_lines(self.folder / "answers.jsonl", Attempt, torn_end=True)

@@ -11,7 +11,7 @@ from navcheck.model.errors import InputError
 from navcheck.model.text import quote
 from navcheck.model.values import Unreadable, canonical, members
 
-_ALWAYS_TEXT = ("id", "after", "prompt", "notes", "type", "lang", "expected_category")
+_ALWAYS_TEXT = ("id", "after", "variant_of", "prompt", "notes", "type", "lang", "expected_category")
 _BY_NAME = ("expected_bindings", "expected_unresolved", "relevance_grades")
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00(:00)?$")
 _HOW_TO_WRITE = {"number": "as in 1234.5", "date": "as YYYY-MM-DD", "boolean": "as true or false"}

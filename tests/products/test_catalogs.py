@@ -7,7 +7,6 @@ import pytest
 
 from navcheck.model import expressions
 from navcheck.model.catalog import Dashboard
-from navcheck.model.errors import NavcheckError
 from navcheck.products import get_product
 
 HOSTS = {
@@ -99,9 +98,9 @@ def test_metabase(document):
     assert "sent" in warnings
 
 
-def test_a_malformed_dashboard_names_its_file():
-    with pytest.raises(NavcheckError, match=r"a\.json"):
-        imported("metabase", {"id": 7, "parameters": [3]})
+def test_a_malformed_dashboard_is_left_out_and_its_file_is_named():
+    dashboards, warnings = imported("metabase", {"id": 8, "parameters": [3]}, SALES)
+    assert [dashboard["slug"] for dashboard in dashboards] == ["7"] and "a.json: parameters" in warnings
 
 
 def test_grafanas_tools():

@@ -58,3 +58,13 @@ def test_a_failed_search_is_not_an_empty_answer():
     assert evaluate(SEARCH.reply, {"success": True, "results": []}) == {"results": []}
     for failed in [{"success": False, "errors": ["no project"], "results": []}, {"results": []}, "Traceback", None]:
         assert evaluate(SEARCH.reply, failed) is False
+
+
+@pytest.mark.product
+@pytest.mark.xdist_group("dataface")  # two of its MCP servers, started together, race for one port
+def test_generated_cases_run_against_the_real_search(navcheck, product_example):
+    example = product_example("dataface")
+    source = ("--config", example / "navcheck.toml", "--catalog", example / "catalog.json")
+    navcheck("generate", *source, "--limit", 20, "--save", "made.jsonl", expect=0)
+    metrics = navcheck.json("fast", "made.jsonl", *source).json["metrics"]
+    assert metrics["error_rate"] == 0 and metrics["dashboard_hit_at_k"] > 0.5

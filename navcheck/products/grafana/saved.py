@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from navcheck.model.catalog import Dashboard, Variable
 from navcheck.model.values import as_text, members
+from navcheck.products.base import MOVING_DEFAULT
 from navcheck.products.grafana.adhoc import saved_filter
 from navcheck.products.grafana.variables import ALL, AUTO, PICKED, is_auto, listed, name_for_all
 
@@ -51,6 +52,9 @@ def catalog_entry(variable: SavedVariable) -> dict[str, Any]:
     rules = _rules(variable)
     if opening != variable.values or (variable.type in PICKED and not opening):
         rules["saved"] = variable.values
+    if variable.type in PICKED and not opening:
+        # It opens on its first option, which only its data source knows.
+        rules[MOVING_DEFAULT] = True
     return {
         "name": variable.name,
         "multi": multi,

@@ -1,0 +1,49 @@
+"""navcheck audit."""
+
+import asyncio
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from navcheck.auditing.drafts import drafts
+from navcheck.auditing.rows import parse_fields
+from navcheck.cli.groups import with_groups_less
+from navcheck.cli.options import Gating, Output, Scoring, Source, choices_from
+from navcheck.cli.show import conclude, warn
+from navcheck.jobs.audit import run_audit
+from navcheck.model.text import count
+from navcheck.reports.audit import print_audit
+from navcheck.reports.terminal import say
+from navcheck.suites.writing import refuse_to_overwrite, write_new_cases
+
+_FIELD_HELP = "Where a row has its prompt, link, text or time: a column, or JMESPath. May be repeated."
+
+
+@with_groups_less("url", "fault", "k", "baseline")
+def audit(
+    *,
+    log: Annotated[Path, Argument(metavar="LOG", help="JSON Lines or a table, with prompt and link or text.")],
+    field: Annotated[list[str] | None, Option(metavar="NAME=PLACE", help=_FIELD_HELP)] = None,
+    draft: Annotated[Path | None, Option(metavar="FILE", help="Write the rows with no finding as new cases.")] = None,
+    source: Source,
+    scoring: Scoring,
+    gating: Gating,
+    output: Output,
+) -> None:
+    """Check what a live assistant really answered, from a log with no labels."""
+    project, places = source.project(), parse_fields(field or ())
+    if draft:
+        refuse_to_overwrite(draft)
+    outcome, commonest, site = asyncio.run(
+        run_audit(project, log, places, choices_from(output, scoring, gating, warn=warn))
+    )
+    if draft and not outcome.why_nothing_was_judged:
+        left_out: Counter[str] = Counter()
+        written = write_new_cases(draft, drafts(outcome.run, site, left_out))
+        say(f"Wrote {count(written, 'draft case')} to {draft}. Read them before you trust them.", err=True)
+        for reason, rows in left_out.items():
+            say(f"Left out {count(rows, 'row')} {reason}.", err=True)
+    conclude(outcome, output, partial(print_audit, outcome, commonest))

@@ -1,0 +1,1 @@
+"""Cases that nobody has to type: written from the catalog, or reworded from other cases."""

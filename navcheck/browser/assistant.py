@@ -24,7 +24,8 @@ from navcheck.model.text import quote
 
 T = TypeVar("T", bound=Hashable)
 
-# How long a settled page must stay the same. With no link yet, it may be in a pause of a stream over a socket.
+# How long a settled page must stay unchanged before its answer is taken. The wait is longer while there is no link,
+# because an answer streamed over a WebSocket may only have paused.
 _STILL_SECONDS = 0.6
 _STILL_SECONDS_WITH_NO_LINK = 3
 _POLL_SECONDS = 0.2
@@ -34,7 +35,7 @@ _BOXES = "textarea, input:is([type=text], [type=search], :not([type])), [content
 
 class _View(NamedTuple):
     url: str
-    # The place in the page, the address and the text of each.
+    # Each link's position in the page, its URL and its text.
     links: tuple[tuple[str, str, str], ...]
     lines: tuple[str, ...]
 
@@ -62,7 +63,7 @@ class AssistantPage:
 
 
 class _Chat:
-    """One tab, opened by the first turn."""
+    """One conversation with the assistant's page, in a tab that the first turn opens."""
 
     def __init__(self, assistant: AssistantPage) -> None:
         self._assistant, self._session = assistant, assistant.session
@@ -74,7 +75,10 @@ class _Chat:
         self._is_in_mid_turn = False
 
     async def ask(self, request: Any) -> str:
-        """What the page answered, as Markdown: its new links and lines, or a link to the dashboard that it went to."""
+        """Type the prompt and return the page's answer as Markdown.
+
+        The answer is the links and lines that appeared, or a link to the dashboard if the page navigated to one.
+        """
         if self._is_in_mid_turn and self._turns:
             raise TargetError("page", "the page did not answer, and typing a follow-up twice would change its meaning")
         if self._is_in_mid_turn and self.tab:
@@ -190,7 +194,7 @@ async def _view(page: Page) -> _View:
 
 
 def _added(before: Sequence[T], after: Sequence[T]) -> list[T]:
-    """What `after` has more of, in order. Of equal items, the earlier ones are taken to be the old ones."""
+    """The items that `after` has and `before` lacks, in order. Among duplicates, the later ones count as new."""
     old, added = Counter(before), []
     for item in after:
         old[item] -= 1
@@ -200,7 +204,7 @@ def _added(before: Sequence[T], after: Sequence[T]) -> list[T]:
 
 
 def _escaped(text: str) -> str:
-    """Text that Markdown shows as it is."""
+    """Escape text so that Markdown shows it literally."""
     return re.sub(r"[\\`*_\[\]<>&|~#!]", r"\\\g<0>", text)
 
 
@@ -209,7 +213,10 @@ def _as_link(text: str, url: str) -> str:
 
 
 def _as_markdown(lines: Sequence[str], links: Sequence[tuple[str, str, str]]) -> str:
-    """The links first, since only they are links on the page, and then the lines without the links' own texts."""
+    """Write the page's answer as Markdown: its links first, then its lines with the links' texts cut out.
+
+    Only what was a link on the page becomes a link in the result.
+    """
     words = "\n\n".join(lines)
     for _, _, text in links:
         words = words.replace(text, "…", 1) if text else words

@@ -24,9 +24,10 @@ class _Bytes(ctypes.Structure):
 
 @contextmanager
 def trusting_environment() -> Iterator[dict[str, str] | None]:
-    """The environment to start Chromium in, or None for navcheck's own.
+    """Yield the environment variables that make Chromium trust SSL_CERT_FILE, or None if none are needed.
 
-    On Linux it reads authorities only from an NSS store in the home folder, so it is given a home of its own.
+    On Linux, Chromium reads certificate authorities only from an NSS store in the home folder, so it is given a
+    temporary home.
     """
     context = named_authorities()
     if context is None or sys.platform != "linux":
@@ -43,7 +44,10 @@ def trusting_environment() -> Iterator[dict[str, str] | None]:
 
 
 def _add_to_store(store: Path, certificates: Sequence[bytes]) -> None:
-    """Through the NSS library, which Chromium itself needs. Its `certutil` program is seldom installed."""
+    """Add certificates to an NSS store as trusted authorities.
+
+    It calls the NSS library, which Chromium needs anyway, because the `certutil` program is seldom installed.
+    """
     try:
         nss = ctypes.CDLL("libnss3.so")
     except OSError:

@@ -30,13 +30,13 @@ class BrowserChoices:
 
 
 def find_executable(name: str = "chromium", headed: bool = False) -> str | None:
-    """A browser on PATH. The headless shell comes first where it will do: it takes a third of the CPU."""
+    """Find a Chromium on PATH. A headless run prefers the headless shell, which takes a third of the CPU."""
     candidates = _CHROMIUMS if headed else ("chromium-headless-shell", *_CHROMIUMS)
     return next(filter(None, map(shutil.which, candidates)), None) if name == "chromium" else None
 
 
 def first_line(error: BaseException) -> str:
-    """Playwright's messages go on with a call log, which may quote what was typed."""
+    """The first line of an error. The rest of a Playwright message is a call log, which may quote a typed password."""
     return shorten(str(error).strip().partition("\n")[0], 400)
 
 
@@ -74,7 +74,7 @@ def _how_to_install(kind: BrowserType) -> str:
 
 
 def _executable(kind: BrowserType, config: BrowserConfig, *, headed: bool) -> str | None:
-    """None stands for Playwright's own."""
+    """The path of the browser to launch, or None to use the one that Playwright installed."""
     if config.executable:
         if found := shutil.which(config.executable):
             return found

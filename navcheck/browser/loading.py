@@ -30,7 +30,7 @@ class Load:
     def __init__(self, tab: Tab, seen: Observation, config: BrowserConfig, reader: PageReader) -> None:
         self._tab, self._seen, self._config, self._reader = tab, seen, config, reader
         self.picture: bytes | None = None
-        # Whether the tab is as good as new, as far as this load can tell.
+        # True if the load finished without opening a tab or section of the page, so the browser tab may be reused.
         self.left_no_trace = False
         self._shows_the_error = False
 
@@ -67,7 +67,11 @@ class Load:
                     await self._take(shot, None)
 
     def _is_the_view_to_show(self, shot: Shot, reading: PageReading) -> bool:
-        """The first view, or the first with a panel that is looked for; and again the first that shows an error."""
+        """Whether to take the screenshot in the current view.
+
+        It is taken in the first view or, if `shot` names panels, in the first that has one of them. The first view that
+        shows an error replaces it.
+        """
         if self._seen.error_marker and not self._shows_the_error:
             self._shows_the_error = True
             return True

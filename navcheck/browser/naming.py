@@ -1,7 +1,7 @@
-"""Asks Playwright for the controls that bear a variable's name.
+"""Finds controls by their accessible name, using Playwright, when the page scripts found none.
 
-The page scripts know labels and ARIA attributes, and can be asked ten times a second. Playwright computes the whole
-accessible name, with pictures' texts and CSS content, at the price of a call. So it is asked for what they do not find.
+The page scripts know only labels and ARIA attributes, but are cheap enough to run ten times a second. Playwright
+computes the full accessible name, including alt text and CSS content, but each lookup costs a call to the browser.
 """
 
 import re

@@ -56,12 +56,12 @@ class PageReading:
         self._on_progress()
 
     def _without_a_control(self) -> list[Variable]:
-        """The variables whose control is to be found by its name, and was not."""
+        """The visible variables that have no selector and whose control has not been found by name."""
         found = {name for look in self._looks.values() for name, readings in look["controls"].items() if readings}
         return [one for one in self._subject.variables if one.visible and not one.selector and one.name not in found]
 
     async def let_it_redraw(self) -> None:
-        """Wait for a page that draws only what is in the window, once that has grown."""
+        """Wait for the page to settle after the window has grown, since some pages draw only what is in view."""
         if any(look["mayScroll"] for look in self._looks.values()):
             await settle(self._page, self._traffic, self._subject)
 
@@ -69,7 +69,7 @@ class PageReading:
         return urlsplit(self._page.url).path, self._looks.get(self._page.main_frame, {}).get("documentId")
 
     async def _first_to_answer(self, ability: str, call: str) -> Any:
-        """Call a page script in each frame that has a use for it, innermost first, until one does something."""
+        """Run the script `call` in each frame that reports `ability`, last frame first. Return the first result."""
         for frame, look in reversed(self._looks.items()):
             if look[ability] and (answer := await frame.evaluate(f"__navcheck.{call}()")) not in (None, False):
                 return answer
@@ -112,7 +112,7 @@ class PageReading:
                 matched.add(place)
 
     def _place_of(self, panel: SeenPanel, element: tuple[Frame, int], taken: set[int]) -> int | None:
-        """Where this panel is among those seen in earlier views, if it is."""
+        """The index of this panel among those seen in earlier views, or None if it is new."""
         for place, (known, known_element) in enumerate(zip(self._seen.panels, self._elements, strict=True)):
             if place in taken or known.id != panel.id:
                 continue
@@ -126,7 +126,7 @@ class PageReading:
         return None
 
     def elements_of(self, wanted: Sequence[SeenPanel]) -> list[tuple[Frame, int]]:
-        """The elements of these panels of an earlier load, as far as they have been come to."""
+        """Find the elements of panels from an earlier load, among the panels that this load has read so far."""
         names = {_identity(panel) for panel in wanted}
         pairs = zip(self._seen.panels, self._elements, strict=True)
         return [element for panel, element in pairs if _identity(panel) in names]

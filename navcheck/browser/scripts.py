@@ -15,10 +15,10 @@ _EXPORT = re.compile(r"^export ((?:async )?(?:function|const) (\w+))", re.MULTIL
 
 
 def link(entry: Path) -> str:
-    """Join a module and those that it imports into one expression, whose value is its exports.
+    """Bundle a JavaScript module and its imports into one expression, whose value is the module's exports.
 
-    A module cannot be run before the page's own scripts. Only `import { a } from "./b.js";`, `export function` and
-    `export const` are understood.
+    Bundling is needed because an ES module cannot run before the page's own scripts. Only `import { a } from
+    "./b.js";`, `export function` and `export const` are understood.
     """
     names: dict[Path, str] = {}
     parts = []
@@ -42,7 +42,10 @@ def link(entry: Path) -> str:
 
 @cache
 def page_scripts(reader: PageReader, wordless: bool) -> list[str]:
-    """navcheck's own script, then the product's. Each of those is apart, so that one which is broken can be named."""
+    """The scripts to run in each frame: navcheck's own, then the product's hooks.
+
+    Each hook is a separate script, so that a broken one can be named in the error.
+    """
     hooks = {name: f"{{ {name}: ({source}\n) }}" for name in _HOOKS if (source := getattr(reader, name))}
     if reader.module:
         hooks = {reader.module.name: link(reader.module), **hooks}

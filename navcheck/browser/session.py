@@ -1,4 +1,4 @@
-"""One browser, with pages side by side in contexts of their own."""
+"""One browser, which loads several pages concurrently, each in a separate browser context."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -124,9 +124,10 @@ class Session:
         trace: Path | None = None,
         wordless: bool = False,
     ) -> tuple[Observation, bytes | None]:
-        """What a page shows once it has settled and, with `shot`, its screenshot. A hung page costs only itself.
+        """Load a page and return what it shows once it has settled, with a screenshot if `shot` is given.
 
-        With `wordless`, it is laid out as if all its texts were equally wide.
+        A page that hangs times out without affecting the others. With `wordless`, the page is laid out as if all its
+        texts were equally wide.
         """
         if origin_of(url) != origin_of(self._site.base_url):
             raise NavcheckError(
@@ -197,7 +198,7 @@ class Session:
 
 
 def _looks_signed_out(seen: Observation) -> bool:
-    """Sites turn a stranger away with a form, an error, a move to another page, or by refusing the page's data."""
+    """Whether the page suggests an expired session: a password form, an HTTP error, a redirect, or refused data."""
     moved = urlsplit(seen.final_url)[:3] != urlsplit(seen.url)[:3]
     refused = any(line.startswith(("401", "403")) for line in seen.refused_requests)
     return seen.asks_for_password or (seen.status or 0) >= 400 or moved or refused
@@ -208,7 +209,7 @@ Driver = asyncio.Task[Playwright]
 
 @asynccontextmanager
 async def starting_driver() -> AsyncIterator[Driver]:
-    """Playwright's own process takes a second to start, which other work can use."""
+    """Start Playwright's driver process in the background, so that other work can use the second that it takes."""
     driver = asyncio.create_task(async_playwright().start())
     try:
         await asyncio.sleep(0.01)  # lets the process be spawned before anything blocks the loop
@@ -221,7 +222,10 @@ async def starting_driver() -> AsyncIterator[Driver]:
 async def open_session(
     driver: Driver, config: BrowserConfig, choices: BrowserChoices, site: Site, secrets: Secrets, signed_in: SignedIn
 ) -> AsyncIterator[Session]:
-    """Every page starts from the same session: the command's own, else the stored one, else one from the form."""
+    """Launch the browser and yield a Session in which every page starts from the same sign-in state.
+
+    That state is the one that this command already has, or else the stored one, or else comes from the sign-in form.
+    """
     stored = Path(config.storage_state) if config.storage_state else None
     if signed_in.state is None and stored and (stored.exists() or not config.sign_in):
         signed_in.state = sign_in.read_session(stored)

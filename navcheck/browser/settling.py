@@ -14,7 +14,8 @@ from navcheck.model.catalog import Variable
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 
-# A reply that came this late may not have been drawn in the three equal snapshots.
+# The network must be quiet for this long. A more recent response may not have been drawn yet, even though three
+# snapshots in a row were equal.
 _QUIET_SECONDS = 0.15
 _GONE = ("context was destroyed", "detached", "navigat", "context with specified id")
 
@@ -31,7 +32,7 @@ class Subject:
     """What to look for on a page."""
 
     variables: Sequence[Variable]
-    # Those of the catalog's panels.
+    # The CSS selectors of the catalog's panels.
     selectors: Sequence[str] = ()
     # A selector for what looks like a sign of loading and is none.
     not_loading: str | None = None
@@ -78,7 +79,10 @@ async def _are_still_true(looks: Looks, request: dict[str, Any]) -> bool:
 
 
 async def settle(page: Page, traffic: Traffic, subject: Subject) -> Looks:
-    """Has no deadline of its own."""
+    """Wait until the network is quiet and every visible frame has stopped changing, and return what each shows.
+
+    There is no timeout here: the caller must set one.
+    """
     request, earlier = subject.as_request(), None
     while True:
         await traffic.quiet.wait()
@@ -95,7 +99,7 @@ async def settle(page: Page, traffic: Traffic, subject: Subject) -> Looks:
             continue
         if traffic.awaited or time.monotonic() - traffic.last_change < _QUIET_SECONDS or frames != page.frames:
             continue
-        # On a busy machine the looks may be older than a reply that was heard of before them.
+        # On a busy machine, a frame may have been read before it drew the latest response, so check it again.
         if traffic.last_change > began and not await _are_still_true(looks, request):
             continue
         # One frame may have changed while another was settling, so several must agree twice.

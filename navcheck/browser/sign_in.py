@@ -53,6 +53,7 @@ def _session_values(state: Any) -> list[str]:
 
 
 def keep_secret(state: Any, secrets: Secrets) -> None:
+    """Register a session's cookies and local storage values as secrets, so that they are hidden in output."""
     for value in _session_values(state):
         # A token is often one field of a stored JSON object.
         for part in (value[:4096], *_TOKEN.findall(value)[:20]):
@@ -89,7 +90,7 @@ async def fill_form(context: BrowserContext, form: SignInConfig, base_url: str) 
 
 
 async def by_hand(context: BrowserContext, url: str, done: threading.Event) -> Any:
-    """The session as it is when `done` is set, or when the person closes the window."""
+    """Open `url` for a person to sign in, and return the session once `done` is set or the window is closed."""
     page = await context.new_page()
     state: Any = None
     try:

@@ -13,13 +13,14 @@ _SPECK = {"width": 8, "height": 8}
 
 @dataclass
 class Surface:
-    """Painting takes a third of a load's CPU, so where nobody watches it is put off until a screenshot needs it.
+    """The area that Chromium paints a page on. In the headless shell it is shrunk until a screenshot is needed.
 
-    Only the surface shrinks. The page keeps its viewport, and is laid out and animated in it as before.
+    Painting takes a third of a load's CPU. Only the surface shrinks: the page keeps its viewport, and is laid out and
+    animated as before.
     """
 
     page: Page
-    # Chromium's alone.
+    # None in browsers other than Chromium.
     devtools: CDPSession | None = None
     may_shrink: bool = False
     is_shrunk: bool = False
@@ -42,9 +43,10 @@ class Surface:
                 self.is_shrunk = True
 
     async def screenshot(self, prepare: Callable[[bool], Awaitable[None]]) -> bytes:
-        """A picture of the whole page. `prepare` is called just before it, and told whether the window has grown.
+        """Take a screenshot of the whole page, by growing the window to fit it.
 
-        Chromium's own full-page capture shrinks the window for a moment, and some products then drop their charts.
+        `prepare` is called just before the capture, and told whether the window has grown. Chromium's own full-page
+        capture is avoided because it shrinks the window for a moment, and some products then drop their charts.
         """
         page, size = self.page, self.page.viewport_size
         height = await page.evaluate("window.__navcheck?.scrollBack(), window.__navcheck?.fullHeight() ?? 0")

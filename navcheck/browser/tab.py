@@ -11,13 +11,17 @@ from playwright.async_api import BrowserContext, Error, Page
 from navcheck.browser.surface import Surface
 from navcheck.browser.traffic import keep_events_coming
 
-# For a screenshot of, or an end to, a page that may be hung.
+# The base timeout for taking a screenshot of a page that may be hung, or for closing it.
 PATIENCE_SECONDS = 5
 
 
 @dataclass
 class Tab:
-    """A new context costs more than most pages do, so one in which no page has stored anything is used again."""
+    """A page with its own browser context.
+
+    Creating a context costs more than loading most pages, so a tab is reused as long as no page has stored anything in
+    it.
+    """
 
     context: BrowserContext
     page: Page
@@ -41,7 +45,10 @@ class Tab:
         self.documents += 1
 
     async def is_untouched(self) -> bool:
-        """Whether the next page would find what it finds in a new context. One that remembers a filter does not."""
+        """Whether the context is still as good as new, so that it can be reused.
+
+        It is not if a page changed cookies or storage, for example to remember a filter.
+        """
         # Only the last document can be asked what it stored, so there must have been no other.
         documents, self.documents = self.documents, 0
         if documents != 1 or len(self.page.frames) > 1 or len(self.context.pages) > 1:

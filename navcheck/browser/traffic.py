@@ -34,7 +34,10 @@ def _matches(request: Request, patterns: Sequence[str]) -> bool:
 
 
 def keep_events_coming(page: Page) -> None:
-    """Each event's first listener, and the loss of its last, costs a call to the browser. These stay between loads."""
+    """Add a permanent no-op listener for each event that `Traffic` uses.
+
+    Adding an event's first listener or removing its last costs a call to the browser. These save that on every load.
+    """
     for event in _EVENTS:
         page.on(event, lambda _: None)
 
@@ -44,7 +47,8 @@ class Traffic:
         """The replies to requests that match `queries` are kept."""
         self._page, self._seen, self._ignored, self._query_urls = page, seen, ignored, queries
         self._queries: dict[Request, Response | None] = {}
-        # Request to its kind (cache-busting digits aside) and how often that kind had come round when it began.
+        # For each request in flight: its URL and body without cache-busting digits, and how many rounds of that same
+        # request had ended when it began. A request that keeps repeating is polling, and is not awaited.
         self._begun: dict[Request, tuple[str, int]] = {}
         self._rounds: Counter[str] = Counter()
         self._server_errors: dict[str, str] = {}
@@ -131,7 +135,7 @@ class Traffic:
         if self._is_main(request):
             self._seen.status = response.status
         elif request.resource_type in _DATA:
-            # Only the very same request, tried again, makes up for an error.
+            # A server error is cleared only by a retry with exactly the same URL and body.
             same, kind = f"{request.url} {_body(request)}", self._begun[request][0]
             self._server_errors.pop(same, None)
             self._refused.pop(kind, None)

@@ -1,1 +1,1 @@
-"""From what a run stored to its verdicts and its gate."""
+"""Turns a run's stored answers and pages into verdicts and a gate result."""

@@ -1,4 +1,4 @@
-"""Carries the browser's verdicts into a run that is made from others, by `merge` or `score`."""
+"""Copies page verdicts into a run that `merge` or `score` makes from other runs."""
 
 import shutil
 from collections.abc import Callable, Sequence
@@ -28,7 +28,7 @@ def carry_pages(
     rejudging: Rejudging | None = None,
     warnings: Sequence[str] = (),
 ) -> Outcome:
-    """Store the sources' pages for the cases of `run` as one smoke of it. Without `rejudging`, their verdicts stand."""
+    """Copy the pages of `sources` into one new smoke of `run`. They are judged again only if `rejudging` is given."""
     found = {case_id: pair for pages in sources for case_id, pair in pages.standing.items()}
     labels = {case.id: case.labels for pages in sources for case, _, _ in pages.run.entries}
     cases = [case for case, _, _ in run.entries if case.id in found]
@@ -58,7 +58,10 @@ def carry_pages(
 
 
 def _with_evidence(source: StoredSmoke, result: SmokeResult, into: StoredSmoke) -> SmokeResult:
-    """The result, with its screenshots and trace copied. A saved file has none."""
+    """Copy a result's screenshots and trace into another smoke, and return the result with the new paths.
+
+    A run that was read from a saved file has no such files, so its paths become None.
+    """
     moved = replace(result)
     for name in ("screenshot", "contrast_screenshot", "trace"):
         file = file_inside(source.run.folder, getattr(result, name) or "")

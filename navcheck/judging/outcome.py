@@ -34,14 +34,14 @@ class Outcome:
 
     @property
     def why_nothing_was_judged(self) -> str | None:
-        """Set when the job could not be done, which is exit 2 and not a failed gate."""
+        """A message if every case was skipped or got no answer, else None. This means exit 2, not a failed gate."""
         if ALL_SKIPPED in self.summary.gate.reasons:
             why = "No row has a dashboard's link" if self.run.info.settings.is_audit else "Every case was skipped"
             return f"{why}, so nothing was checked."
         if self.summary.verdicts.keys() - {"error", "skipped"}:
             return None
         judged = [result for result in self.results if result.verdict != "skipped"]
-        # A page that did not load was still answered for, and has a finding.
+        # A page that failed to load has a finding. Only an error with no finding means that there was no answer.
         if judged and all(result.verdict == "error" and not result.findings for result in judged):
             first = judged[0]
             cause = f"{first.error.type}: {first.error.message}" if first.error else ""

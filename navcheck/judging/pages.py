@@ -53,7 +53,7 @@ def finish_smoke(smoke: StoredSmoke, results: list[SmokeResult]) -> Outcome:
 
 @dataclass(frozen=True, repr=False)
 class Pages:
-    """Where a run's pages stand after all its smokes. Opening some cases again leaves the others' verdicts alone."""
+    """The combined page verdicts of all a run's smokes. A later smoke replaces only those of the cases it opened."""
 
     run: StoredRun
     # By case id, the smoke whose verdict on it stands, and that verdict.
@@ -65,7 +65,7 @@ class Pages:
 
     @classmethod
     def of(cls, run: StoredRun) -> "Pages | None":
-        """None for a run whose pages nobody has tried to open."""
+        """Combine a run's smokes. Returns None if the run has none and was not made for its pages."""
         smokes = StoredSmoke.all(run)
         return cls.after(run, smokes) if smokes or run.info.for_pages else None
 
@@ -86,7 +86,7 @@ class Pages:
         return cls(run, standing, [smoke for smoke in finished if smoke.folder in counted], bool(owed))
 
     def whole(self) -> "Pages":
-        """Itself, for a use that would be misled by pages that are missing."""
+        """Return self, or raise NavcheckError if a smoke did not finish. For callers that need every page."""
         if self.unfinished:
             raise NavcheckError(f"Run {self.run.info.run_id} did not finish opening its pages.")
         return self
@@ -115,12 +115,15 @@ class Pages:
 
 
 def _may_overrule(later: StoredSmoke, earlier: StoredSmoke, verdict: SmokeResult) -> bool:
-    """A look at the controls alone cannot clear a page that failed on its data."""
+    """Whether a later smoke's verdict replaces an earlier one.
+
+    A smoke without contrast pages checks only the controls, so it cannot clear a failure from a smoke with them.
+    """
     return later.info.contrast or not earlier.info.contrast or verdict.succeeded
 
 
 def joined(parts: Sequence[SmokeInfo]) -> SmokeInfo:
-    """How the pages of several smokes were opened, as if by one."""
+    """Merge the settings and notes of several smokes into one SmokeInfo."""
     if not parts:
         return SmokeInfo()
     return replace(

@@ -21,7 +21,11 @@ def _pages_summary(run: StoredRun) -> Summary | None:
 
 
 def summary_of(run: StoredRun) -> Summary:
-    """The summary of what the run was made for. A run that was made for its answers also fails if its pages do."""
+    """The summary that decides whether a run passes.
+
+    For a run made for its pages, it is the pages' summary. Otherwise it is the answers' summary, marked as failed if
+    the run also has pages and those failed.
+    """
     pages = _pages_summary(run)
     if pages and run.info.for_pages:
         return pages
@@ -31,12 +35,12 @@ def summary_of(run: StoredRun) -> Summary:
 
 
 def outcome_of(run: StoredRun) -> Outcome:
-    """The verdicts that the run was made for, under `summary_of`."""
+    """The run's main outcome: that of its pages if it was made for them, else its answers with `summary_of`."""
     return outcome_of_pages(run) if run.info.for_pages else replace(Outcome.of_answers(run), summary=summary_of(run))
 
 
 def outcome_of_pages(run: StoredRun) -> Outcome:
-    """Raises NavcheckError if no page was opened, or a smoke did not finish."""
+    """The outcome of a run's pages. Raises NavcheckError if no page was opened, or a smoke did not finish."""
     pages = Pages.of(run)
     if pages is None:
         raise NavcheckError(f"Run {run.info.run_id} has no smoke results.")
@@ -44,6 +48,6 @@ def outcome_of_pages(run: StoredRun) -> Outcome:
 
 
 def every_outcome(run: StoredRun) -> list[Outcome]:
-    """That of the answers, and that of the pages if any were to be opened."""
+    """The outcome of a run's answers, followed by that of its pages if any were to be opened."""
     pages = Pages.of(run)
     return [Outcome.of_answers(run), *([pages.outcome] if pages else [])]

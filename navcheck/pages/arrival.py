@@ -1,4 +1,4 @@
-"""Did the page load, and is it that dashboard?"""
+"""Checks that a page loaded and that it is the expected dashboard."""
 
 import re
 
@@ -27,7 +27,10 @@ def _meaning_of(status: int, site: SiteMap) -> str:
 
 
 def arrival_fault(page: Observation, slug: str, site: SiteMap) -> Finding | None:
-    """Why this is not the dashboard, loaded. Nothing else about such a page is worth judging."""
+    """The finding for a page that failed to load or is not the dashboard `slug`, or None if it arrived.
+
+    No other check is worth running on a page with such a finding.
+    """
     arrived = _is_dashboard(page, slug, site)
     has_content = any(page.controls.values()) or any(panel.kind != "figure" for panel in page.panels)
     if page.asks_for_password and (page.password_in_dialog or not arrived or not has_content):

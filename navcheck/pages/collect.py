@@ -1,4 +1,4 @@
-"""Opens the pages that the judge asks for, and stores them with their evidence. The only part that uses a browser."""
+"""Opens the pages that the judge asks for, and stores them with their screenshots and other evidence."""
 
 import asyncio
 import itertools
@@ -28,7 +28,8 @@ T = TypeVar("T")
 
 _SHARED_PAGES = 200
 _LINES_OF_EVIDENCE = 20
-# The fields that hold only navcheck's own words. Hiding a secret such as "page" in them would spoil the record.
+# Fields whose text is not searched for secrets, because navcheck chose it. If a password were "page", hiding it would
+# corrupt the code "page_error".
 _OWN_WORDS = {"code", "stage", "weight", "verdict", "state", "source", "kind", "applied", "type", "product"}
 _OWN_WORDS |= {"variable", "screenshot", "contrast_screenshot", "trace", "prompt", "dashboard", "timezone", "today"}
 
@@ -43,7 +44,7 @@ class Collector:
     def __init__(
         self, session: Session, site: SiteMap, folder: Path, secrets: Secrets, *, contrast: bool, trace: bool
     ) -> None:
-        """Evidence goes in `folder`, which is two levels below a run's."""
+        """Evidence is written to `folder`, which must be two levels below the run's folder."""
         self._session, self._site, self._folder, self._secrets = session, site, folder, secrets
         self._contrast, self._trace = contrast, trace
         self._store = StoredPages(folder) if session.config.keep_rows else None
@@ -51,6 +52,7 @@ class Collector:
         self._shared: dict[object, asyncio.Task[_Opened]] = {}
 
     async def collect(self, visit: Visit) -> SmokeResult:
+        """Open a visit's link, then each page that the judge asks for, and return the result with its evidence."""
         visit = replace(visit, quotes_rows=self._session.config.keep_rows)
         trace = self._file(visit, "trace.zip") if self._trace else None
         page, picture = await self._look(visit, visit.link.url, shot=Shot(list(visit.scope)), trace=trace)
@@ -126,7 +128,7 @@ class Collector:
             (check for check in result.checks if check.contrasts), key=lambda one: one.variable not in blamed
         )
         if doubted:
-            # The most telling is a page with another value and the same data.
+            # Prefer a contrast page that has another value and yet the same data: it shows the fault best.
             note = max(doubted[0].contrasts, key=lambda one: (one.differs is False, "=" in one.change))
             _, picture = await self._look(visit, note.url, shot=Shot([doubted[0].variable], judgement.at_fault))
             if picture is None and judgement.at_fault:

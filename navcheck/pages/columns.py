@@ -22,7 +22,7 @@ DAY = timedelta(days=1)
 class Column(NamedTuple):
     names: Sequence[str]
     place: int
-    # Each row that holds something, by the text of its cell in this column. The first such row stands for the rest.
+    # Each distinct text in this column, mapped to the first row that has it. Placeholder rows are left out.
     rows: dict[str, Sequence[Any]]
 
     def is_named_for(self, variable: Variable) -> bool:
@@ -30,13 +30,13 @@ class Column(NamedTuple):
         return not wanted.isdisjoint(map(_plain_name, self.names))
 
     def among(self, others: Sequence["Column"]) -> "Column | None":
-        """The same column of this panel on another page."""
+        """Find this column among `others`, the columns of the same panel on another page."""
         namesakes = [other for other in others if list(other.names) == list(self.names)]
         return next((other for other in namesakes if other.place == self.place), namesakes[0] if namesakes else None)
 
 
 def _plain_name(name: str) -> str:
-    """A name in which "Regions ▲", "orders.region" and "region_name" are alike."""
+    """Normalise a column name, so that "Regions ▲", "orders.region" and "region_name" all become "region"."""
     words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.rpartition(".")[2] or name)).strip()
     return re.sub(r"(?<=\w\w)(s| name)$", "", re.sub(r"ies$", "y", words.casefold()))
 
@@ -47,7 +47,7 @@ def number_in(cell: Any) -> Decimal | None:
 
 
 def _rows_that_hold_something(rows: Rows) -> list[Sequence[Any]]:
-    """Without the rows whose numbers are all zero or empty, which only keep a place for a value."""
+    """Drop the rows whose numbers are all zero or empty. Such a row is a placeholder, and holds no data."""
     cells = [[*row, *[None] * (len(rows.columns) - len(row))] for row in rows.cells]
     measures = []
     for place in range(len(rows.columns)):
@@ -72,7 +72,7 @@ def quote_row(row: Sequence[Any]) -> str:
 
 
 class Options:
-    """The values that a text variable offers, by each text that may stand for one."""
+    """Looks up the options of a text variable by value or by label, as a cell or a request may spell them."""
 
     def __init__(self, variable: Variable, value: Any, controls: Sequence[Reading]) -> None:
         self.chosen: frozenset[str] = frozenset(members(canonical(value, variable.kind)))
@@ -103,7 +103,10 @@ class Options:
 
 
 def days_in(column: Column | None, near: tuple[date, date]) -> set[date]:
-    """The column's dates, or none if it is not of dates. `near` settles a missing year, and "03/04/2025"."""
+    """The dates in a column, or an empty set if it is not a date column.
+
+    Where a date has no year, or is ambiguous like "03/04/2025", the reading closest to the range `near` is taken.
+    """
     days = set()
     for text in column.rows if column else ():
         if _SUMMARY.fullmatch(text):
@@ -117,12 +120,12 @@ def days_in(column: Column | None, near: tuple[date, date]) -> set[date]:
 
 
 def counts_in_days(days: set[date]) -> bool:
-    """False for a column of weeks or of months, whose dates stand for more than themselves."""
+    """Whether the dates are those of daily rows. In weekly or monthly rows, each date stands for a whole period."""
     is_monthly = all(day.day == 1 for day in days) or all(day == date.max or (day + DAY).day == 1 for day in days)
     return len({day.weekday() for day in days}) > 1 and not is_monthly
 
 
 def numbers_in(column: Column) -> list[Decimal]:
-    """The column's numbers, or none if it is not of numbers."""
+    """The numbers in a column, or an empty list if it is not a numeric column."""
     numbers = [number_in(text) for text in column.rows if not _SUMMARY.fullmatch(text)]
     return [] if None in numbers else [number for number in numbers if number is not None]

@@ -1,4 +1,4 @@
-"""Compares two pages panel by panel, and loads them again where a difference might not hold up."""
+"""Compares two pages panel by panel, and reloads both when a difference is small enough to be noise."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -24,11 +24,11 @@ _FAILURE = re.compile(
 
 
 class Incomparable(Exception):
-    """Why a contrast page does not count."""
+    """Raised when a contrast page cannot be used as evidence. The message says why."""
 
 
 def data_of(panel: SeenPanel) -> Sequence[Datum]:
-    """All that is compared of a panel: what it shows, and the rows behind it where it shows no cells."""
+    """The data by which a panel is compared: what it shows, plus its underlying rows if it shows no cells."""
     if not panel.rows or any(datum.kind == "cell" for datum in panel.data):
         return panel.data
     cells = (enumerate(row, start=1) for row in panel.rows.cells)
@@ -40,6 +40,7 @@ def has_data(panel: SeenPanel) -> bool:
 
 
 def is_an_echo(panel: SeenPanel, echo: Echo) -> bool:
+    """Whether the panel is a figure that only repeats the filter's value, such as "Minimum seats: 50"."""
     return panel.kind == "figure" and Loads(panel.data).only_repeats(echo)
 
 
@@ -48,7 +49,7 @@ def is_image(panel: SeenPanel) -> bool:
 
 
 class Steady:
-    """What several loads of one link agree on, panel by panel."""
+    """The data that stays the same over several loads of one link, panel by panel."""
 
     def __init__(self, pages: Sequence[Observation]) -> None:
         self.pages, self.page = pages, pages[0]
@@ -75,10 +76,11 @@ def _outside_and_words(page: Observation) -> list[Datum]:
 @dataclass(frozen=True)
 class Comparison:
     other: Observation
-    # From the place of each panel that both pages have to its place on the other page, and to how the two compare.
+    # Both are keyed by the index of each panel that the two pages share. `places` gives its index on the other page,
+    # and `levels` says whether it differs there.
     places: dict[int, int]
     levels: dict[int, Level]
-    # Of the page as a whole.
+    # Whether the page as a whole differs.
     level: Level
 
     def counterpart(self, place: int) -> SeenPanel | None:
@@ -91,18 +93,21 @@ class Comparison:
 
 @dataclass
 class Pair:
-    """A page that was loaded twice and a contrast, each with the ways in which it may repeat its value."""
+    """A page that was loaded twice, and a contrast page to compare it with.
+
+    `echoes` says how each of them may repeat its filter value in text, which is not a difference in data.
+    """
 
     own: Steady
     other: Observation
     echoes: tuple[Echo, Echo]
     seen: Seen
     has_arrived: Callable[[Observation], bool]
-    # The places of the panels of a page that have no say.
+    # Gives the indexes of the panels on a page that are left out of the page's overall result.
     exempt_on: Callable[[Observation], Collection[int]]
 
     def compare(self) -> Comparison:
-        """Raises Incomparable, or Unopened."""
+        """Compare the two pages. Raises Incomparable if that proves nothing, and Unopened if more loads are needed."""
         own, other = self.own, Steady([self.other])
         places = counterparts(own.page.panels, self.other.panels, self.echoes)
         exempt = self.exempt_on(own.page)
@@ -118,7 +123,7 @@ class Pair:
             found = self._differences(own, other, places)
         levels = {place: "same" if place in moved else one.level for place, one in found.items()}
 
-        # A sentence that differs between two loads of one link, as a visitor counter does, says nothing.
+        # Leave out minor panels that differ between two loads of the same link, such as a visitor counter.
         chatter = {
             place
             for place, panel in enumerate(own.page.panels)
@@ -140,7 +145,7 @@ class Pair:
         return {place: own.panels[place].against(other.panels[at], *self.echoes) for place, at in places.items()}
 
     def _on_one_page_only(self, places: dict[int, int]) -> list[tuple[Strength, Level]]:
-        """The strength of each panel with data that only one of the pages has, and what that shows."""
+        """The strength and level of each panel with data that only one of the two pages has."""
         found: list[tuple[Strength, Level]] = []
         sides = (self.own.page, set(places), self.other), (self.other, set(places.values()), self.own.page)
         for (page, paired, opposite), echo in zip(sides, self.echoes, strict=True):
@@ -158,7 +163,10 @@ class Pair:
         return pages
 
     def _refuse_a_fault_on_one_side(self) -> None:
-        """A page that failed to get or draw its data differs from any other, whatever the filter did."""
+        """Raise Incomparable if only one of the two pages failed to fetch or draw its data.
+
+        Such a page differs from any other, whether or not the filter was applied.
+        """
         most = max(map(_panels_drawn, (*self.own.pages, self.other)))
 
         def failures(page: Observation) -> list[str]:
@@ -183,7 +191,7 @@ class Pair:
         bare = []
         wordless = self._again(*(Load(page.url, "wordless") for page in pages))
         for page, again, at in zip(pages, wordless, (place, places[place]), strict=True):
-            # Panels are known by their order here: the texts that may be titles have no width.
+            # Match panels by order where possible. In a wordless load texts have no width, so titles may not be found.
             found = at if len(again.panels) == len(page.panels) else counterparts(page.panels, again.panels).get(at)
             if found is None:
                 return False

@@ -1,4 +1,4 @@
-"""The pages that a link's page is compared with."""
+"""Chooses contrast pages: the same link with one variable changed or removed, to compare with the link's page."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _MONTH = timedelta(days=31)
 class Contrast:
     change: str
     url: str
-    # The variable's JSON value there; for the page without it, the default.
+    # The variable's JSON value on the contrast page. If the variable was removed, this is its default.
     value: Any
     without: bool = False
 
@@ -33,7 +33,7 @@ def link_state(visit: Visit, site: SiteMap) -> dict[str, Any]:
 
 
 def link_with(visit: Visit, state: Mapping[str, Any], site: SiteMap) -> str:
-    """The visit's link with another state. Keys that need not change stay as the target wrote them."""
+    """Rewrite the visit's link to hold `state`. Query keys that need not change stay as the target wrote them."""
     if site.read(visit.link, visit.context).held:
         return site.write(visit.dashboard, state, visit.as_of)
     old, new = (site.links.query(values, visit.context) for values in (link_state(visit, site), state))
@@ -47,7 +47,11 @@ def link_with(visit: Visit, state: Mapping[str, Any], site: SiteMap) -> str:
 def other_values(
     variable: Variable, value: Any, controls: Sequence[Reading], from_cases: Sequence[Any]
 ) -> Iterator[Any]:
-    """Values that the page is likely to take, and to show other data for. No text is ever made up."""
+    """Yield other values for a variable, which the page is likely to accept and to show different data for.
+
+    They come from the catalog's or the control's options, from nearby numbers and dates, and from other cases. Text
+    values are never invented.
+    """
     own = canonical(value, variable.kind)
     seen = {own, None}
     for candidate in _candidates(variable, own, controls, from_cases):
@@ -65,8 +69,8 @@ def _candidates(variable: Variable, own: Any, controls: Sequence[Reading], from_
     if variable.multi:
         chosen = sorted(members(own), key=str)
         unused = [option for option in options if canonical(option, variable.kind.item) not in chosen]
-        # None of the link's values, so that a panel which is stuck on one of them is the same. And as many as before,
-        # where there are enough, so that a badge which counts them does not differ.
+        # Use none of the link's values, so that a panel stuck on one of them shows up as unchanged. Choose as many
+        # values as the link has, if there are enough, so that a "2 selected" badge does not count as a change.
         yield from (unused[start : start + max(1, len(chosen))] for start in range(len(unused)))
         yield [as_text(member) for member in chosen[1:]]
     elif variable.type == "number":
@@ -104,10 +108,13 @@ def _nearby(value: Any) -> Iterator[Any]:
 
 
 def why_it_does_not_count(page: Observation, variable: Variable, contrast: Contrast, case_value: Any) -> str | None:
-    """For a contrast page that loaded and is the dashboard: its control must show the contrast's state."""
+    """Why a loaded contrast page cannot be used as evidence, or None if it can.
+
+    Its control must show the contrast's value. Otherwise the page may have rejected that value.
+    """
     controls = page.controls.get(variable.name, [])
     if not controls:
-        # Chips go when their filter does.
+        # A control drawn as a chip disappears when its filter is removed, so its absence is no fault then.
         return None if not variable.visible or (contrast.without and contrast.value is None) else "it has no control"
     if contrast.without and contrast.value is None:
         counts = shown.lacks(controls, variable, case_value)

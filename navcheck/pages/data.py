@@ -1,4 +1,4 @@
-"""Whether two panels show different data, once clocks, random ids and echoes of the filter are set aside."""
+"""Decides whether two panels show different data, ignoring clocks, random ids and echoes of the filter's value."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ _SHORTENED = re.compile(r"[1-9]\d{0,2}(?:\.(\d\d?))?(k|m|b|bn)")
 _FILLER = re.compile(r"\b(?:all|any|none)\b|[\W_]+")
 # Up to this many changed tokens could be a counter that two loads happened to agree on.
 _FEW = 2
-# When more than this share of a panel's data is noise, the rest cannot speak for it.
+# A panel is too noisy to judge when more than this share of its data changes between loads of one link.
 _MUCH = 0.4
 
 
@@ -93,7 +93,10 @@ def _bags(data: Sequence[Datum]) -> Bags:
 
 
 class Echo:
-    """The ways in which a page may repeat a variable's value without having filtered by it."""
+    """Recognises a filter's value where a page merely repeats it, as in the heading "Revenue for EMEA".
+
+    Such text changes with the link even if the data is not filtered, so it must not count as a difference.
+    """
 
     def __init__(self, texts: Iterable[str], how_many: int = 0) -> None:
         phrases = sorted({text.casefold() for text in texts if text.strip()}, key=len, reverse=True)
@@ -127,7 +130,7 @@ class Echo:
         return any(datum.kind in ("text", "words") and self.is_in_text(datum.content) for datum in data)
 
     def taken_from(self, title: str) -> str:
-        """A title's words without the value, and without dates and numbers, which often describe it."""
+        """Remove the filter's value from a title, along with dates and numbers, which often describe that value."""
         words = without_dates_and_ids(self._phrases.sub(" ", title.casefold()))
         return " ".join(re.sub(r"\d+", " ", _FILLER.sub(" ", words)).split())
 
@@ -148,17 +151,20 @@ class Echo:
 class Difference:
     # "unclear": something differs that may be data, and is not enough to earn a pass.
     level: Literal["same", "unclear", "differs"]
-    # It rests on so little that both pages should be loaded again before it is believed.
+    # The difference is so small that both pages should be loaded again to confirm it.
     slight: bool = False
     # Cells differ, or each side has numbers that the other lacks. No change of layout does that.
     in_values: bool = False
 
 
 class Loads:
-    """What stays the same over several loads of one panel. The rest is noise."""
+    """Splits a panel's data into what is the same on every load (`steady`) and what is not (`noise`)."""
 
     def __init__(self, *data: Sequence[Datum], unrelated: bool = False) -> None:
-        """With `unrelated`, the data are separate texts, and noise in one says nothing of the others."""
+        """Take one sequence of data for each load.
+
+        Set `unrelated` when the items are independent texts, so that noise in some does not discredit the others.
+        """
         loads, self._unrelated = list(map(_bags, data)), unrelated
         self.steady: Bags = {}
         self.noise: Counter[Place] = Counter()
@@ -171,7 +177,7 @@ class Loads:
             self.noise[place] = max(bag.total() for bag in seen) - steady.total()
 
     def _is_random(self, place: Place) -> bool:
-        """In a column or chart that is largely noise, what two loads share is chance."""
+        """Whether a column or chart is so noisy that any values which its loads share are probably chance."""
         return not self._unrelated and self.noise[place] > 1 and self.noise[place] * 2 > self.steady[place].total()
 
     def _count(self, amounts: Iterable[tuple[Place, int]]) -> int:
@@ -194,6 +200,7 @@ class Loads:
         return noise > _MUCH * (noise + steady) and (noise > _FEW + 1 or not steady)
 
     def against(self, other: "Loads", own_echo: Echo, other_echo: Echo) -> Difference:
+        """Compare this panel's steady data with another's, leaving out noise and echoes of each page's value."""
         random = {place for loads in (self, other) for place in loads.noise if loads._is_random(place)}
         mine, theirs = self._pooled(random), other._pooled(random)
         # Echoes are stripped from what differs, not from the pages: an unfiltered table rightly holds both values.
@@ -203,7 +210,8 @@ class Loads:
         for family in ("number", "cell", "shape", "list", "hint"):
             mine_only, theirs_only = _of_family(gone, family), _of_family(new, family)
             own_noise, other_noise = self._noise_in(family, random), other._noise_in(family, random)
-            # Each noisy spot on one page has its counterpart on the other, holding a value seen nowhere else.
+            # Where only one page was reloaded, the other's noise looks like steady data. So allow it as many unmatched
+            # tokens as the reloaded page had noisy ones.
             surplus = [_beyond(mine_only, other_noise - own_noise), _beyond(theirs_only, own_noise - other_noise)]
             if family in ("list", "hint"):
                 hints += max(surplus) >= 2 or any(token.content.startswith(("image", "gauge")) for token in mine_only)
@@ -239,7 +247,7 @@ def _of_family(tokens: Counter[Token], family: str) -> Counter[Token]:
 
 
 def _beyond(tokens: Counter[Token], allowance: int) -> int:
-    """How many tokens of data are left when noise has explained as many as it can."""
+    """Count the tokens that are data, less the `allowance` that may be noise. Never below zero."""
     data = sum(times for token, times in tokens.items() if token.kind != "code")
     return max(0, data - max(0, allowance))
 

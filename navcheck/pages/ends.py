@@ -1,4 +1,4 @@
-"""The ranges that show whether a page applies both ends of a range."""
+"""Builds the contrast ranges that test whether a page applies both the start and the end of a range filter."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,12 +19,17 @@ Range = list[str]
 
 @dataclass(frozen=True)
 class EndTrial:
-    """The ranges that test one end. Take the start of 1 to 31 March 2025:
+    """The ranges to open to test one end of a range. The example is the start of 1 to 31 March 2025.
 
-    `moved` is 31 March alone. If that shows other data than the link, the start is applied.
-    If not, the start may be ignored, or the page may have one row a month. So `far_point`, a day in 2030, is compared
-    with `from_far_point`, 1 March 2025 to that day: a page that ignores the start shows the same for both.
-    It must also show something else for `opposite_point`, a day in 2020, or it shows the same for any range.
+    `moved` is the range with its start moved up to its end: 31 March alone. If that page shows different data from the
+    link's, the start is applied.
+
+    If the data is the same, either the start is ignored or all the rows fall on 31 March, as monthly rows might. To
+    tell which, a day in 2030 (`far_point`) is compared with 1 March 2025 to that day (`from_far_point`). A page that
+    ignores the start shows the same data for both.
+
+    So does a page that shows the same data for every range. To rule that out, a day in 2020 (`opposite_point`) must
+    differ from the day in 2030 before the start is reported as ignored.
     """
 
     end: str
@@ -32,11 +37,13 @@ class EndTrial:
     far_point: Range
     from_far_point: Range
     opposite_point: Range
-    # For a control that refuses far ranges. The two ranges of a pair differ in this end alone.
+    # More pairs to compare, for a control that rejects far ranges. The two ranges of a pair differ only in this end, so
+    # any difference in their data shows that it is applied.
     other_pairs: list[tuple[Range, Range]]
 
 
 def end_trials(variable: Variable, value: Any, controls: Sequence[Reading]) -> Iterator[EndTrial]:
+    """Yield the trial for a range's start, then for its end. Yields nothing for an open or reversed range."""
     own = canonical(value, variable.kind)
     if not isinstance(own, tuple) or None in own or own[0] > own[1]:
         return
@@ -50,11 +57,17 @@ def end_trials(variable: Variable, value: Any, controls: Sequence[Reading]) -> I
 
 
 def _trial(name: str, points: tuple[Any, Any, Any], far: tuple[Any, Any], outwards: Sequence[Any]) -> EndTrial:
-    """`points` and `far` start on this end's side. `outwards` are steps away from the range, smallest first."""
+    """Build the trial for one end of a range.
+
+    `points` is (this end, the middle, the other end). `far` is (a far point beyond this end, one beyond the other end).
+    `outwards` are the steps that move this end away from the range, smallest first: -1 and -31 days for the start of a
+    date range.
+    """
     (end, middle, other), (far_out, far_in) = points, far
     own = _range(end, other)
     pairs = [(own, _range(place, other)) for place in (middle, *(end + step for step in outwards), far_out)]
-    # Rows may all lie on the other end itself, so this one is also moved past it.
+    # If every row lies exactly on the other end, no pair above differs, because each range includes that end. So also
+    # move this end past it: to test the start of 1 to 31 March, compare 1 March to 1 April with 1 April alone.
     for begin in (other - step for step in outwards):
         pairs += [(_range(begin, end), _range(begin, stop)) for stop in (begin, begin + outwards[0])]
     return EndTrial(
@@ -72,9 +85,10 @@ def _range(*ends: Any) -> Range:
 
 
 def _far_ends(first: Any, last: Any, controls: Sequence[Reading]) -> tuple[Any, Any]:
+    """A point far below the range and one far above it. For dates, each is five years away."""
     if isinstance(first, date):
         return first - FAR, last + FAR
-    # A slider takes nothing past its bounds.
+    # A slider accepts no value outside its bounds, so go no farther than those.
     bounds = [Decimal(item.text) for reading in controls for item in reading.options if item.text.isdecimal()]
     if bounds:
         return min(first, *bounds), max(last, *bounds)

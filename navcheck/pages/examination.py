@@ -1,4 +1,4 @@
-"""What every check of one case's page has to go on."""
+"""The inputs that all the checks of one case's page share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Examination:
 
     @cached_property
     def names(self) -> list[PanelName]:
-        """One for each of the page's panels."""
+        """A unique name for each of the page's panels, in the same order."""
         return names_of(self.page.panels, self.listed, self.visit.variables, self.visit.scope)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The contrast pages of one variable on one page, and how each compares with the link's."""
+"""Tests one variable on one page, by comparing the link's page with contrast pages."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from navcheck.pages.listing import entries_of
 from navcheck.pages.seen import Load, together
 from navcheck.products.base import Inexpressible
 
-# How many pages with another value may count, and how many are tried to find them.
+# At most two usable pages with another value are compared, and at most four are opened to find them.
 _OTHER_VALUES = 2
 _OTHER_VALUES_TRIED = 4
 
@@ -51,7 +51,11 @@ class Base:
 
 
 class Experiment:
-    """Anything here that needs a page may raise Unopened. What has been worked out is kept for the next round."""
+    """The contrast pages for one variable, and how each compares with the link's page.
+
+    Any method that needs a page may raise Unopened. Results are cached, so the judge can open that page and call again
+    without repeating work.
+    """
 
     def __init__(self, examination: Examination, variable: Variable) -> None:
         self.examination, self.variable, self.name = examination, variable, variable.name
@@ -68,7 +72,7 @@ class Experiment:
         self._bases: dict[str, Base | None] = {}
 
     def exempt_on(self, page: Observation) -> Collection[int]:
-        """The places of the panels that the catalog says ignore this variable."""
+        """The indexes of the panels on `page` that, according to the catalog, ignore this variable."""
         listed = self.examination.listed
         return {place for place, entry in entries_of(page.panels, listed).items() if self.name in listed[entry].ignores}
 
@@ -81,7 +85,7 @@ class Experiment:
 
     @cached_property
     def is_settled_by_queries(self) -> bool:
-        """Whether each panel's own query says what it did, so that no contrast page is needed."""
+        """Whether every significant panel's query shows how it used the variable, so no contrast is needed."""
         panels = [panel for place, panel in enumerate(self.page.panels) if place not in self.exempt]
         weighty = [panel for panel in panels if panel.strength > Strength.MINOR]
         return bool(weighty) and all(self.name in panel.asked for panel in weighty)
@@ -93,7 +97,7 @@ class Experiment:
     # Contrasts
 
     def _contrast(self, change: str, state: Mapping[str, Any], value: Any, without: bool = False) -> list[Contrast]:
-        """Empty where the product has no link for the state."""
+        """A list of the one contrast for `state`, or an empty list if the product's links cannot express it."""
         try:
             return [Contrast(change, link_with(self.visit, state, self.examination.site), value, without)]
         except Inexpressible:
@@ -160,7 +164,7 @@ class Experiment:
         return tried
 
     def base_at(self, contrast: Contrast) -> Base | None:
-        """A contrast page, loaded twice, for others to be compared with. None if it does not count."""
+        """Load a contrast page twice, so that other pages can be compared with it. None if it is unusable."""
         if contrast.url not in self._bases:
             (page,) = self.seen(Load(contrast.url))
             pages = [] if self._why_it_does_not_count(page, contrast) else [page, *self.seen(Load(page.url, "second"))]
@@ -169,7 +173,10 @@ class Experiment:
         return self._bases[contrast.url]
 
     def levels_beside(self, value: Any, others: Sequence[Any]) -> list[Level | None]:
-        """How the pages for other values compare with that for `value`. Empty if that one does not count."""
+        """Compare the page for each of `others` with the page for `value`.
+
+        Gives None for each page that is unusable, and an empty list if the page for `value` is.
+        """
         base = None
         if canonical(value, self.variable.kind) != self.wanted:
             base = next(map(self.base_at, self.page_with(value)), None)
@@ -180,12 +187,15 @@ class Experiment:
 
     @cached_property
     def without(self) -> Tried | None:
-        """The page without the variable, where there is one."""
+        """The comparison with the page that omits the variable.
+
+        None if the variable is required, the link has its default value, or no link can express the omission.
+        """
         return next((self.noted(self.attempt(contrast)) for contrast in self._page_without), None)
 
     @cached_property
     def others(self) -> list[Tried]:
-        """Pages with other values: one, and a second while some panel has yet to differ."""
+        """The comparisons with pages for other values. More than one is tried only while some doubt remains."""
         tried: list[Tried] = []
         without = self.without.comparison if self.without else None
         waiting = {
@@ -215,7 +225,11 @@ class Experiment:
 
     @cached_property
     def alone(self) -> Base | None:
-        """The link's value without the other optional filters, which may leave no row for this one to remove."""
+        """The page with the link's value for this variable and no other optional filters.
+
+        Other filters can hide this one's effect: with customer Acme, whose rows are all in EMEA, region EMEA removes
+        nothing.
+        """
         return next(map(self.base_at, self._contrast("alone", self._state_alone, self.value)), None)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Judges one case's page from the pages that were seen. Pure: it opens nothing, and asks for what it lacks."""
+"""Judges one case's page from the pages loaded so far. It opens nothing itself, and returns the loads it needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,10 @@ class Judgement:
 
 
 class PageJudge:
-    """Call `judge` until it gives a Judgement, and in between add the pages that it asks for to `seen`."""
+    """Judges one visit in rounds.
+
+    `judge` returns either a Judgement or a list of pages to load. Add those pages to `seen`, and call it again.
+    """
 
     def __init__(self, visit: Visit, site: SiteMap, seen: Seen, *, contrast: bool) -> None:
         """`seen` must have the first load of the visit's link."""
@@ -42,7 +45,7 @@ class PageJudge:
             return lack.loads
 
     def without_more_pages(self, reason: str) -> Judgement:
-        """What can be said when the pages asked for cannot be had. It is never a pass."""
+        """Judge from the pages at hand, when those that `judge` asked for are unavailable. Never gives a pass."""
         faults = [*self._visit.findings, finding("no_effect", reason)]
         for check in OF_THE_PAGE:
             try:
@@ -123,10 +126,10 @@ def _check_variable(experiment: Experiment, check: VariableCheck) -> tuple[Varia
 
 
 def _most_telling(faults: Sequence[Finding]) -> list[Finding]:
-    """One variable's findings, without those that follow from a heavier one."""
+    """Drop those of a variable's findings that are only consequences of a more serious one."""
     codes = {fault.code for fault in faults}
     implied = {"no_effect"} if codes & {"filter_ignored", "wrong_rows"} else set()
     if codes & {"filter_ignored", "no_effect"}:
-        # Accepting every panel as fixed is no way out of these.
+        # The whole page is in doubt here, so do not suggest accepting its panels as unchanged one by one.
         implied.add("panel_unchanged")
     return [fault for fault in faults if fault.code not in implied]

@@ -1,4 +1,4 @@
-"""Ties a page's panels to the catalog's entries, and gives each a name of its own."""
+"""Matches a page's panels to the catalog's entries, and gives each panel a unique name."""
 
 import glob
 import re
@@ -39,7 +39,7 @@ _TESTS: tuple[Callable[[Panel, SeenPanel], bool], ...] = (
 
 
 def entries_of(panels: Sequence[SeenPanel], listed: Sequence[Panel]) -> dict[int, int]:
-    """From the place of each panel that the catalog lists to the place of its entry: by id, selector, then title."""
+    """Map each listed panel's index to the index of its catalog entry. Matches by id or selector, then by title."""
     found: dict[int, int] = {}
     for number, entry in enumerate(listed):
         for place, panel in enumerate(panels):
@@ -57,7 +57,7 @@ def entries_of(panels: Sequence[SeenPanel], listed: Sequence[Panel]) -> dict[int
 def names_of(
     panels: Sequence[SeenPanel], listed: Sequence[Panel], variables: Mapping[str, Variable], scope: Mapping[str, Any]
 ) -> list[PanelName]:
-    """A title for each panel that no other has, and what a catalog would need to find it again."""
+    """Give each panel a unique title, with the id, selector or pattern by which a catalog could find it again."""
     entries, kinds, used = entries_of(panels, listed), Counter[str](), Counter[str]()
     shared = Counter(panel.title for panel in panels)
     names = []

@@ -7,7 +7,7 @@ from navcheck.model.observation import SeenPanel
 from navcheck.pages.data import Echo
 
 NO_ECHO = Echo(())
-# From a panel and the value on its page to what it is known by. None if it has no such thing.
+# Gives the key to match a panel by, from the panel and its page's filter value. None if it has no such key.
 Key = Callable[[SeenPanel, Echo], Hashable | None]
 
 
@@ -30,7 +30,7 @@ _KEYS: tuple[Key, ...] = (
 def counterparts(
     own: Sequence[SeenPanel], other: Sequence[SeenPanel], echoes: tuple[Echo, Echo] = (NO_ECHO, NO_ECHO)
 ) -> dict[int, int]:
-    """From the place of each of `own` to its place in `other`: by id, else by title, else by kind and order."""
+    """Map the index of each panel in `own` to its index in `other`. Matches by id, then title, then kind and order."""
     found: dict[int, int] = {}
 
     def groups(key: Key) -> list[tuple[list[int], list[int]]]:
@@ -42,7 +42,7 @@ def counterparts(
         return list(by_key.values())
 
     def pair_equal_ones(mine: list[int], theirs: list[int]) -> None:
-        """When one of several namesakes is gone, their order misleads, so those with the same data are paired first."""
+        """Pair the panels that have equal data. Order misleads when one of several with the same key is missing."""
         for place in list(mine):
             if (twin := next((at for at in theirs if other[at].data == own[place].data), None)) is not None:
                 found[place] = twin

@@ -1,4 +1,4 @@
-"""What each case's page is held to."""
+"""Works out, for each case, which link to open and which scope its page must show."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class Visit:
 
     @property
     def variables(self) -> dict[str, Variable]:
-        """The dashboard's, and one made up for each name in the scope that it does not declare."""
+        """The dashboard's variables, plus a plain one for each name in the scope that it does not declare."""
         declared = {variable.name: variable for variable in self.context.variables}
         return {name: Variable(name=name) for name in self.scope if name not in declared and name.strip()} | declared
 
@@ -75,7 +75,10 @@ def not_opened(
 def plan(
     case: Case, answered: CaseResult, url: str | None, pins: SubsetLine, site: SiteMap, known: KnownValues
 ) -> Visit | SmokeResult:
-    """A visit, or the result of a case that has no page to open. `url` is the link with its secrets back in."""
+    """Plan the visit for a case, or return its result at once if it has no page to open.
+
+    `url` is the answer's link with its redacted secrets restored.
+    """
     if answered.verdict == "error":
         return not_opened(answered, "error", error=answered.error)
     rightly_declined = answered.status != "ready" and answered.status in case.expected_status
@@ -123,7 +126,10 @@ def plan(
 def _scope(
     case: Case, slug: str, claimed: Mapping[str, Any], declared: Mapping[str, Variable]
 ) -> tuple[dict[str, Any], set[str]]:
-    """The values to hold the page to, and the open-ended matchers that the answer gave no value for."""
+    """The values that the page must show, and the names of the variables for which none could be chosen.
+
+    None can be chosen when the case has an open-ended matcher, such as a pattern, and the answer did not satisfy it.
+    """
     expected = case.bindings_for(slug)
     if expected is None:
         return dict(claimed), set()

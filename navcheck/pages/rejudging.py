@@ -26,7 +26,7 @@ class Rejudge:
         self._sites: dict[Settings, SiteMap] = {}
 
     def __call__(self, case: Case, pages: StoredPages, before: SmokeResult) -> SmokeResult | None:
-        """The case's result as it is now, with its old evidence. None if its pages were not stored."""
+        """Judge a case's stored pages again, keeping the old evidence. Returns None if they were not stored."""
         stored, answered = pages.visit(case.id), self._answers[case.id]
         if stored is None:
             return None

@@ -1,4 +1,8 @@
-"""What a panel's rows say of a variable. They prove freely, and accuse only where no right page would look the same."""
+"""Checks a panel's rows against a variable's value.
+
+Rows that match the value are readily taken as proof that the filter works. Rows are reported as wrong only when a
+correct page could not have shown them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,14 +21,14 @@ NOT_EXACT = 'if that is right, give the variable "exact": false in the catalog'
 
 @dataclass(frozen=True)
 class Elsewhere:
-    """One panel on the contrast pages that count."""
+    """The same panel on the usable contrast pages: the one without the variable, and those with other values."""
 
     without: SeenPanel | None = None
     others: Sequence[SeenPanel] = ()
 
 
 class PanelRows:
-    """The rows of one panel of the link's page. With no `place`, the panel is only on other pages, and has none."""
+    """The rows of one panel on the link's page. `place` is None for a panel that only contrast pages have."""
 
     def __init__(self, experiment: Experiment, place: int | None) -> None:
         self._experiment, self._place, self._variable = experiment, place, experiment.variable
@@ -67,14 +71,14 @@ class PanelRows:
 
     @property
     def looks_wrong(self) -> bool:
-        """Whether a column with the variable's name holds an option that was not chosen, and none is right."""
+        """Whether the columns named for the variable hold unchosen options, and none holds only chosen ones."""
         if not (self._is_text and self._options.may_accuse):
             return False
         held = [self._options.held_by(column).keys() for column in self._named]
         return any(held) and not any(values and values <= self._options.chosen for values in held)
 
     def wrong_value(self, elsewhere: Elsewhere) -> str | None:
-        """How the rows contradict a text variable, if they do."""
+        """Describe how the rows contradict a text variable's value, or return None if they do not."""
         is_unread = self._panel and not self._panel.rows and any(one.kind != "words" for one in self._panel.data)
         if not (self._is_text and self._options.may_accuse) or is_unread:
             return None
@@ -92,7 +96,7 @@ class PanelRows:
             contrasts = [*for_others, *([unfiltered.keys()] if elsewhere.without else [])]
             extra = [option for option in held if option not in options.chosen]
             lacking = sorted(options.chosen & unfiltered.keys() - held.keys())
-            # "All", or a group, is in no row itself, and gives several other values.
+            # A value such as "All" or "Europe" appears in no row itself, and rightly gives rows for several others.
             is_a_group = len(extra) > 1 and any(
                 all(one not in some for some in (held, *contrasts)) for one in options.chosen
             )
@@ -106,7 +110,10 @@ class PanelRows:
         return f"{faults[0]}; {NOT_EXACT}" if faults else None
 
     def wrong_beside_other_filters(self) -> str | None:
-        """How the rows show that the filter works alone, and not beside the link's other filters. Raises Unopened."""
+        """Describe a filter that works alone but not with the link's other filters, or return None.
+
+        Raises Unopened.
+        """
         experiment = self._experiment
         if self._place is None or not (self.looks_wrong and experiment.has_other_filters and experiment.alone):
             return None
@@ -129,7 +136,7 @@ class PanelRows:
 
     @cached_property
     def _daily(self) -> list[tuple[Column, set[date]]]:
-        """The columns that are held to the link's date range, with their days."""
+        """The columns of daily dates that lie within the link's range, give or take a day, each with its dates."""
         if not (ends := self._days) or not self._variable.kind.is_range:
             return []
         found = ((column, days_in(column, ends)) for column in self._columns)
@@ -144,7 +151,10 @@ class PanelRows:
         return any(self._days and self._days[1] in days for _, days in self._daily)
 
     def lacks_the_last_day(self) -> str | None:
-        """How the rows show that the range's last day is left out, if they do. Raises Unopened."""
+        """Describe how the rows omit the range's last day, or return None. Raises Unopened.
+
+        For 1 to 31 March: there is no row for 31 March, yet there is one when the range is a day wider at each end.
+        """
         experiment = self._experiment
         if not (self._daily and self._days and self._variable.exact) or self.has_the_last_day:
             return None
@@ -161,6 +171,6 @@ class PanelRows:
 
 
 def panel_alone(experiment: Experiment, place: int) -> int | None:
-    """The place of a panel on the page that has no other filters. Raises Unopened."""
+    """The index that the panel at `place` has on the page without the other filters, or None. Raises Unopened."""
     alone = experiment.alone
     return counterparts(experiment.page.panels, alone.steady.page.panels).get(place) if alone else None

@@ -13,13 +13,14 @@ class Load(NamedTuple):
     """One opening of a link."""
 
     url: str
-    # "first" is the case's own link. A "shared" page may be one that another case opened; "second" and "third" are
-    # opened anew, to tell data from noise. In a "wordless" one, no layout depends on what a text says.
+    # "first" is the case's own link. A "shared" page may be reused from another case. "second" and "third" are fresh
+    # reloads, which tell data from noise. A "wordless" page is laid out as if all texts were equally wide, so that a
+    # longer label cannot move a chart.
     kind: Literal["first", "shared", "second", "third", "wordless"] = "shared"
 
 
 class Unopened(Exception):
-    """The judge cannot go on without these pages."""
+    """Raised when the judge needs pages that have not been loaded yet. `loads` lists them."""
 
     def __init__(self, loads: Iterable[Load]) -> None:
         self.loads = list(dict.fromkeys(loads))
@@ -38,7 +39,7 @@ class Seen:
 
 
 def together(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Map `work` over the items. Pages that any of them lack are asked for at once, and so are opened side by side."""
+    """Map `work` over `items`, merging all their Unopened errors into one, so that the pages load in parallel."""
     results, wanted = [], []
     for item in items:
         try:

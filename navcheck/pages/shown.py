@@ -1,4 +1,4 @@
-"""Whether a control shows a value. It is compared whole, by type."""
+"""Decides whether a control shows a given value. Whole values are compared by type, never as substrings."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ def is_no_choice(item: Item) -> bool:
 
 
 def describe(found: Sequence[Reading]) -> str | None:
-    """What the controls show, for a person."""
+    """Describe what the controls show, for use in a message."""
     texts = [
         (", ".join(item.text or "(empty)" for item in reading.items) or reading.beside or "(nothing)")
         + ("" if reading.complete else " and more")
@@ -41,7 +41,10 @@ def describe(found: Sequence[Reading]) -> str | None:
 
 
 def compare(found: Sequence[Reading], variable: Variable, value: Any) -> Shown:
-    """`value` is JSON, and None for no value. Controls of one variable that disagree prove nothing."""
+    """Whether a variable's controls show `value`, which is JSON, or None for no value.
+
+    Controls that disagree with each other are "unreadable".
+    """
     wanted = canonical(value, variable.kind)
     if lacks(found, variable, value):
         return "unreadable" if any(_is_no_value(reading, variable, wanted) for reading in found) else "wrong"
@@ -49,19 +52,19 @@ def compare(found: Sequence[Reading], variable: Variable, value: Any) -> Shown:
 
 
 def lacks(found: Sequence[Reading], variable: Variable, value: Any) -> bool:
-    """Whether the controls show something other than the value, be that another value or not."""
+    """Whether every control clearly does not show `value`: each shows something else, or nothing."""
     return {_matches(reading, variable, canonical(value, variable.kind)) for reading in found} == {False}
 
 
 def _is_no_value(reading: Reading, variable: Variable, wanted: Any) -> bool:
-    """Whether the text is none that the variable can have, so that the fault may lie in how it was read."""
+    """Whether the control's text is none of the variable's options, which suggests that it was misread."""
     if variable.kind.scalar_type != "string" or not variable.options:
         return False
     chosen = {text for one in members(wanted) for text in _spellings(one, variable)}
     known = chosen | {tidy(text) for one in variable.options for text in (as_text(one.value), one.label or "")}
     known |= {tidy(one.text) for one in reading.options}
     items = _without_the_name(reading, variable)
-    # What the page itself holds as a value was not misread.
+    # An item with an underlying value, or one that says "All" or the like, was not misread.
     if any(item.value is not None or is_no_choice(item) for item in items):
         return False
     texts = {
@@ -104,7 +107,7 @@ def _matches(reading: Reading, variable: Variable, wanted: Any) -> Match:
     outcome = _set_matches(items, wanted_items, reading, variable)
     if outcome is not True and variable.multi and len(items) == 1:
         parts = [Item(part) for part in _SEPARATOR.split(items[0].text)]
-        # Split text cannot tell two values from one that holds the separator.
+        # "Acme, Inc." may be one value or two, so accept either reading.
         if len(parts) > 1 and not any(option.text == items[0].text for option in reading.options):
             return _any([outcome, _set_matches(parts, wanted_items, reading, variable)])
     return outcome
@@ -168,7 +171,7 @@ def _text_matches(
     if item.text == wanted:
         return True
     if holds_it:
-        # The page's own label stands for its value, unless it is the name of another.
+        # The underlying value is right, so accept any label that is not another option's value or "All".
         others = {as_text(option.value) for option in variable.options} | {option.value for option in page_options}
         return item.text not in others and not is_no_choice(item)
     cut = re.fullmatch(r"(.+?) ?(…|\.\.\.| \(\d+\))", item.text)

@@ -1,4 +1,4 @@
-"""Numbers, dates and booleans as controls print them."""
+"""Parses numbers, dates and booleans in the forms that controls display them."""
 
 import re
 from contextlib import suppress

@@ -1,6 +1,6 @@
-"""Whether two charts are one drawing, given more or less room by the words beside it.
+"""Detects two charts that are the same drawing, squeezed to different widths by a legend or label.
 
-A chart drawn by a server is laid out before it reaches the browser, so a wordless load does not undo that.
+A server-rendered chart is laid out before it reaches the browser, so a wordless load cannot undo the squeeze.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ _SLACK_ACROSS = 2.5
 _SLACK_DOWN = 0.5
 _LEAST_SCALE = 0.5
 
-# Gives a plot's left or right edge, from its places across.
+# `min` or `max`: gives a plot's left or right edge from its x coordinates.
 Side = Callable[[Sequence[float]], float]
 
 
@@ -22,10 +22,11 @@ def is_one_drawing(own: Sketch, other: Sketch, echoes: tuple[Echo, Echo]) -> boo
     if not own.points or len(own.points) != len(other.points):
         return False
     (xs, ys), (other_xs, other_ys) = zip(*own.points, strict=True), zip(*other.points, strict=True)
-    # Bars that lie on their side grow as a squeeze would make them, so words must have pushed the edge that moved.
+    # Horizontal bars with other values can look like a squeeze. So require that the edge which moved is one where text
+    # names the filter's value.
     sides = {*_sides_named(own, echoes[0]), *_sides_named(other, echoes[1])}
     is_pushed = any(side(xs) != side(other_xs) for side in sides)
-    # Any two places fit some scale.
+    # Two x coordinates always fit some scale and shift, so at least three are needed.
     if not is_pushed or len({round(x) for x in xs}) < 3:
         return False
     scale, shift = linear_regression(xs, other_xs)

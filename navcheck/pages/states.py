@@ -23,7 +23,7 @@ class Judged:
 
     panel: SeenPanel
     title: str
-    # Its place on the link's page. None for a panel that only other pages have.
+    # Its index on the link's page. None for a panel that only contrast pages have.
     place: int | None
     state: PanelState = "unknown"
     # Ends the sentence "The panel ...", for one that is wrong or unchanged.
@@ -47,7 +47,7 @@ class Judged:
 
 
 def judge_panels(experiment: Experiment) -> list[Judged]:
-    """The states of the page's panels, then of those that only its contrasts have. Raises Unopened."""
+    """Judge each panel on the link's page, then each that only a contrast page has. Raises Unopened."""
     own = together(partial(_judge, experiment), range(len(experiment.page.panels)))
     judged = [*own, *([] if experiment.is_settled_by_queries else _only_elsewhere(experiment))]
     # A sentence with a number in it counts only where the catalog lists it, or the page has nothing weightier.
@@ -99,7 +99,7 @@ def _by_its_query(experiment: Experiment, place: int, judged: Judged, rows: Pane
 
 
 def _counted(experiment: Experiment) -> tuple[Comparison | None, list[Comparison]]:
-    """The page without the variable and those with other values, as far as they count."""
+    """The usable comparisons: with the page that omits the variable, and with the pages for other values."""
     without = experiment.without.comparison if experiment.without else None
     return without, [one.comparison for one in experiment.others if one.comparison]
 
@@ -111,7 +111,10 @@ def _elsewhere(experiment: Experiment, place: int) -> Elsewhere:
 
 
 def _level_for_another_value(other: Comparison, place: int) -> Level | None:
-    """A panel that the other page lacks shows no difference, unless that page has no rows at all."""
+    """How a panel compares with itself on the page for another value.
+
+    If that page lacks the panel, the result is None, or "differs" if that page has no data at all.
+    """
     return other.levels.get(place) or (None if any(map(has_data, other.other.panels)) else "differs")
 
 
@@ -142,7 +145,11 @@ def _by_contrasts(experiment: Experiment, place: int, judged: Judged, rows: Pane
 
 
 def _same_everywhere(experiment: Experiment, place: int, judged: Judged, rows: PanelRows) -> Judged:
-    """Other filters may have left this one nothing to remove, so a panel is tried without them before it is accused."""
+    """Judge a panel that is the same on every contrast page.
+
+    The link's other filters may have left this filter no rows to remove, so the panel is tried without them before it
+    is reported as unfiltered.
+    """
     judged = replace(judged, state="unchanged", is_unfiltered=True, reason="is the same on every contrast page")
     if not experiment.has_other_filters or (judged.panel.strength == Strength.MINOR and not judged.should_obey):
         return judged

@@ -1,4 +1,4 @@
-"""Opens the pages of a smoke, side by side."""
+"""Starts a smoke and opens its pages concurrently."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ def begin_smoke(
     shard: Shard | None = None,
     notes: Sequence[str] = (),
 ) -> StoredSmoke:
-    """Store which of a run's pages are to be judged, and by which gate."""
+    """Create the stored record of a smoke: which cases it covers, its options and its gate."""
     info = SmokeInfo(
         rules=gating.rules,
         cases=tuple(entry.case.id for entry in entries),
@@ -64,6 +64,6 @@ async def visit_all(
         results[visit.id] = await collector.collect(visit)
         choices.progress(len(results), len(planned))
 
-    # More cases than pages, so that no page's slot stays empty while a case waits for its contrasts.
+    # Run twice as many cases as there are browser pages, so that none is idle while a case waits for contrasts.
     await for_each([one for one in planned if isinstance(one, Visit)], inspect, 2 * session.pages)
     return [results[one.id] for one in planned]

@@ -13,7 +13,11 @@ from navcheck.pages.states import Judged
 
 
 def check_both_ends(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
-    """For 1 to 31 March it also opens 31 March alone and 1 March alone. Each must show other data than the link."""
+    """Check that the page applies both the start and the end of a range.
+
+    For 1 to 31 March it also opens 31 March alone and 1 March alone. If one of them shows the same data as the link,
+    further ranges decide whether that end is ignored: see `EndTrial`.
+    """
     if experiment.is_shown_by_a_query or not is_applied(experiment, panels):
         return
     trials = experiment.end_trials
@@ -28,7 +32,7 @@ def check_both_ends(experiment: Experiment, panels: Sequence[Judged]) -> Iterato
 
 
 def _applies(experiment: Experiment, trial: EndTrial) -> bool | None:
-    """None when nothing shows either way."""
+    """Whether the page applies this end of the range, or None if the pages do not settle it."""
     moved = [experiment.attempt(contrast) for contrast in experiment.page_with(trial.moved)]
     levels = [one.level for one in moved]
     if levels == ["differs"]:

@@ -21,11 +21,15 @@ def check_effect(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[F
 
 
 def is_applied(experiment: Experiment, panels: Sequence[Judged]) -> bool:
-    """Whether a panel that can speak for the page follows the variable. Figures cannot, beside a table or a chart."""
+    """Whether the variable changes the page's main content.
+
+    A panel of the strongest kind on the page must follow it. A changed figure is not enough if the page also has a
+    table or a chart.
+    """
     own = [one for one in panels if one.place is not None and one.state != "exempt"]
     strongest = max((one.panel.strength for one in own if not is_image(one.panel)), default=Strength.MINOR)
     is_stuck = any(one.state == "unchanged" and one.panel.strength >= strongest for one in own)
-    # A panel that is gone for the link proves little beside one that stayed the same.
+    # A panel that only a contrast page has is not counted if one of the strongest panels stayed the same.
     followers = [one for one in panels if one.follows and (one.place is not None or not is_stuck)]
     if not any(one.panel.strength >= strongest for one in followers):
         return False
@@ -59,7 +63,7 @@ def _has_data(experiment: Experiment) -> bool:
 
 
 def _is_noisy(experiment: Experiment) -> bool:
-    """Whether a panel that may hold the filter's effect differs from load to load. A counter beside a table cannot."""
+    """Whether one of the page's strongest panels is too noisy to judge. A counter beside a table does not matter."""
     panels = list(zip(experiment.page.panels, experiment.examination.steady.panels, strict=True))
     strongest = max((panel.strength for panel, _ in panels), default=Strength.MINOR)
     return any(steady.too_noisy for panel, steady in panels if panel.strength == strongest)

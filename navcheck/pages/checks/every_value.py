@@ -1,4 +1,4 @@
-"""Of several values, does the page apply more than the first or the last?"""
+"""Does the page apply every value of a multi-select, and not only the first or the last?"""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,9 +10,11 @@ from navcheck.pages.states import Judged
 
 
 def check_every_value(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
-    """For EMEA and APAC it also opens APAC and EMEA. If that changes the data, it opens each of them alone.
+    """Report a page that applies only the first or the last of several values.
 
-    Either sign alone is innocent: a value may have no rows, and a chart may follow the order of its values.
+    For [EMEA, APAC] it also opens [APAC, EMEA]. If that changes the data, it opens each value alone, and reports the
+    page if one of them shows the same data as the link. Both signs are needed: a chart may simply follow the order of
+    the values, and a value may simply have no rows.
     """
     chosen = experiment.chosen
     if len(chosen) < 2 or experiment.is_shown_by_a_query or experiment.is_settled_by_queries:

@@ -16,16 +16,18 @@ from navcheck.pages.states import Judged
 
 
 def check_last_day(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
-    """For 1 to 31 March: if 31 March alone and 1 April alone are both empty, the two together must be empty too.
+    """Report a page that leaves out the last day of a date range.
 
-    A page is empty when it equals that for a day five years earlier. That holds for any aggregate, and needs no rows.
+    For 1 to 31 March, such a page is empty for 31 March alone and for 1 April alone, but has data for the two days
+    together. A correct page cannot do that. A page counts as empty if it equals the page for a day five years earlier,
+    so the check works for any aggregate and needs no rows.
     """
     if experiment.variable.type != "daterange" or not experiment.end_trials or experiment.is_shown_by_a_query:
         return
     if any(one.has_the_last_day or one.state == "wrong" for one in panels) or not is_applied(experiment, panels):
         return
     first, last = experiment.wanted
-    # On such a page every day alone is empty. These two have been opened already.
+    # With this fault, every single day is empty, so two days that differ rule it out. These two are already open.
     if first != last and _differ_plainly(experiment, _days(first), _days(last)):
         return
     far = last - FAR

@@ -15,7 +15,11 @@ from navcheck.products.base import Inexpressible
 
 
 def check_listed_panels(examination: Examination) -> Iterator[Finding]:
-    """A panel may rightly vanish when it is empty, so one is missing only if the page lacks it with no filters too."""
+    """Report each panel that the catalog lists and the page lacks.
+
+    A panel may rightly vanish when it has no rows, so it is reported only if it is not found with the optional filters
+    removed either.
+    """
     visit, site, listed = examination.visit, examination.site, examination.listed
     missing = set(range(len(listed))) - {name.entry for name in examination.names}
     if not missing:

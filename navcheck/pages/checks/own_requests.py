@@ -16,7 +16,11 @@ from navcheck.pages.states import Judged
 
 
 def check_own_requests(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
-    """For Acme: its requests carry Globex, which they do not on every contrast page, and never Acme."""
+    """Report a page whose requests ask for a different option than the link's.
+
+    For a link to Acme: the requests name Globex and never Acme. An option that every contrast page's requests also name
+    is ignored, since it does not depend on the filter.
+    """
     if experiment.variable.type != "string" or experiment.is_settled_by_queries:
         return
     options = Options(experiment.variable, experiment.value, experiment.controls)
@@ -42,7 +46,7 @@ def check_own_requests(experiment: Experiment, panels: Sequence[Judged]) -> Iter
 
 
 def _values_in(request: Request) -> Iterator[str]:
-    """Each part of the path, each value in the query or the form, each item of those, and each quoted text."""
+    """Yield the texts in a request that may be a value: path parts, query and form values, items and quoted text."""
     path, _, query = request.url.partition("?")
     values = [*map(unquote, path.split("/")[3:]), *(value for _, value in parse_qsl(f"{query}&{request.body}"))]
     for text in (*values, request.body):

@@ -1,4 +1,4 @@
-"""Did the page's charts ask for the link's value? For a product that can tell without knowing which chart asked."""
+"""Did the page's charts ask for the link's value? For products whose queries cannot be tied to single panels."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -20,7 +20,11 @@ def check_queried(examination: Examination) -> Iterator[Finding]:
 
 
 def fault_in(asked: Sequence[Any], variable: Variable, value: Any) -> Finding | None:
-    """`asked` has a value for each chart. One outside the filter's reach is rightly unfiltered."""
+    """The finding for charts that did not ask for `value`, or None. `asked` has one value for each chart.
+
+    Some charts may be unfiltered, since a filter need not apply to all of them, but at least one must ask for the
+    value.
+    """
     name, wanted = variable.name, canonical(value, variable.kind)
     filtered = [one for one in asked if canonical(one, variable.kind) is not None]
     for one in filtered:

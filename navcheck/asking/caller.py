@@ -1,4 +1,4 @@
-"""Asks a target many things at once, within a deadline, a rate and a number of retries."""
+"""Calls a target concurrently, with a timeout, a rate limit and retries."""
 
 import asyncio
 import random
@@ -26,7 +26,7 @@ class Caller:
         self._next_turn = 0.0
 
     def conversation(self) -> AbstractAsyncContextManager[Target]:
-        """What to pass to `call` as `within`, for turns that belong together."""
+        """Open a conversation with the target. Pass it to `call` as `within` for each of its turns."""
         return self._target.conversation() if isinstance(self._target, Conversing) else nullcontext(self._target)
 
     async def call(self, request: Any, case_id: str, attempt: int = 1, within: Target | None = None) -> Attempt:
@@ -67,7 +67,10 @@ class Caller:
 
 
 async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], concurrency: int) -> None:
-    """At most `concurrency` at a time. The first exception stops the rest and comes out as itself."""
+    """Run `work` on each item, at most `concurrency` at a time.
+
+    The first exception cancels the rest and is raised as it is, not wrapped in an ExceptionGroup.
+    """
     remaining = iter(items)
 
     async def worker() -> None:
@@ -85,7 +88,10 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], c
 
 
 class Outage:
-    """Tells a target that is plainly down from one that fails some cases."""
+    """Detects a target that is down, as opposed to one that fails on some cases.
+
+    It is down after 10 calls in a row could not reach it, or after 32 general failures with no answer yet.
+    """
 
     _UNREACHABLE_IN_A_ROW = 10
     _FAILURES_BEFORE_ANY_ANSWER = 32

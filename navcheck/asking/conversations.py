@@ -28,7 +28,10 @@ class Script(NamedTuple):
 
 
 def scripts_for(wanted: Sequence[Case], cases: Mapping[str, Case], attempt: int) -> Iterator[Script]:
-    """The fewest conversations that ask each wanted case. If B and C both follow A, those are A, B and A, C."""
+    """Yield the fewest conversations that cover the wanted cases.
+
+    If B and C both follow A, there are two: A then B, and A then C.
+    """
     leading_up = {turn.id for case in wanted if case.after for turn in turns_up_to(case, cases)[:-1]}
     unclaimed = leading_up.intersection(case.id for case in wanted)
     for case in wanted:
@@ -48,7 +51,7 @@ class Speaker:
     session_path: str | None = None
 
     async def hold(self, script: Script) -> AsyncGenerator[tuple[Case, Attempt]]:
-        """Each turn with its answer. Once a turn gets none, the later ones are errors and are not asked."""
+        """Ask each turn in order and yield it with its answer. After a turn fails, later ones are errors, unasked."""
         conversation = Conversation(session=None if self.session_path else str(uuid4()))
         if len(script.turns) == 1:
             [case] = script.turns

@@ -28,7 +28,10 @@ async def ask_missing(
     resolve: Callable[[Case, Attempt], Awaitable[Attempt]] | None = None,
     progress: Progress | None = None,
 ) -> None:
-    """`name` is what to call the target if it turns out to be down, which stops the run."""
+    """Ask the target for each answer that the run lacks, and store each as it arrives.
+
+    If the target turns out to be down, the run stops with an error that calls it `name`.
+    """
     settings, outage, every_case = run.info.settings, Outage(), by_id(run.entries)
     cases = [case for case in every_case.values() if not is_skipped(case, settings)]
     speaker = Speaker(caller, request_for, settings, session_path)

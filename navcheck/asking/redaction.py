@@ -22,7 +22,7 @@ def _outcome(result: CaseResult) -> object:
 
 
 def _texts_by_path(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
-    """For each text in JSON data: the keys that lead to it, the list or object that holds it, and its place there."""
+    """Yield (path of keys, containing list or object, index or key) for each string in JSON data."""
     places = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
     for place, value in places:
         inner = (*path, place) if isinstance(place, str) else path
@@ -30,7 +30,10 @@ def _texts_by_path(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tupl
 
 
 def _without_split_secrets(reply: Any, secrets: Secrets) -> Any:
-    """Hide secrets that a stream spells out over several events. The pieces of such a text are joined in the first."""
+    """Hide secrets that a stream splits over several events.
+
+    Where a field has such a secret, its whole redacted text goes into the first event, and is emptied in the rest.
+    """
     if not secrets or not isinstance(reply, list):
         return reply
     events, changed = deepcopy(reply), False
@@ -47,7 +50,11 @@ def _without_split_secrets(reply: Any, secrets: Secrets) -> Any:
 
 
 class Redactor:
-    """A stand-in nearly always scores as the secret did. Where it does not, the true verdict is stored beside it."""
+    """Replaces the secrets in an answer with stand-ins before it is stored.
+
+    The redacted answer nearly always scores as the original did. If it does not, the original's result is stored with
+    it, as `pinned`.
+    """
 
     def __init__(self, secrets: Secrets, info: RunInfo, real_site: SiteMap) -> None:
         self._secrets, self._info, self._real_site = secrets, info, real_site

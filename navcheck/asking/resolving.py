@@ -14,7 +14,7 @@ from navcheck.scoring.answers import read_answer
 
 
 class Resolver:
-    """Stores with an answer the plain link that its first result's server-held link stands for."""
+    """Resolves a short link in an answer's first result, and adds the full link to the attempt."""
 
     def __init__(self, project: Project, site: SiteMap, api: SiteApi, warn: Callable[[str], None]) -> None:
         self._secrets, self._site, self._api, self._warn = project.secrets, site, api, warn

@@ -18,7 +18,10 @@ _SHORTEST_SESSION_COOKIE = 4
 
 
 def user_and_password(url: str) -> tuple[str, str] | None:
-    """As they are written, even where the password holds a `/`, `?` or `#` that should have been percent-encoded."""
+    """The user and password in a URL, as written, or None.
+
+    They are found even if the password has a `/`, `?` or `#` that should have been percent-encoded.
+    """
     rest = _SCHEME.sub("", url, count=1)
     authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
     tail = rest[len(authority) :]
@@ -36,7 +39,7 @@ def _ends_at_its_host(authority: str, tail: str) -> bool:
 
 
 def secrets_in_header(name: str, value: str) -> Iterator[str]:
-    """The value, and each part of it that a server may echo on its own."""
+    """Yield a secret header's value, and each part of it that a server might echo, such as one cookie."""
     if not SECRET_NAME.search(name):
         return
     yield re.sub(r"^(Bearer|Basic|Token) +", "", value, flags=re.IGNORECASE)

@@ -47,7 +47,7 @@ class Environment:
         return values
 
     def get(self, name: str) -> str | None:
-        """A value is a secret from the moment that it is read."""
+        """Look up a variable and register its value as a secret. Returns None if it is unset or blank."""
         value = os.environ.get(name) or self._from_files.get(name)
         if not value or not value.strip():
             return None

@@ -1,3 +1,5 @@
+"""Reads and validates navcheck.toml."""
+
 from pathlib import Path
 
 from navcheck.config.schema import Config
@@ -9,5 +11,5 @@ DEFAULT_PATH = Path("navcheck.toml")
 
 
 def read_config(path: Path) -> Config:
-    """As written: `${NAME}` is filled in only for the parts that a command uses."""
+    """Read a config file, leaving `${NAME}` unexpanded. It is filled in later, only in the parts that are used."""
     return validate(Config, read_toml(path), display_name(path), show_values=False)

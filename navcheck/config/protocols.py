@@ -1,4 +1,4 @@
-"""The settings that a target's `protocol`, or its being a `page`, stands for."""
+"""Preset settings for a target that has a `protocol` or is a `page`."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ _PAGE: dict[str, Any] = {"request": {"prompt": "{prompt}"}, "text": "@"}
 
 
 def with_protocol(target: TargetConfig) -> TargetConfig:
-    """The target with its protocol's settings filled in. Its own settings win, and its `request` does key by key."""
+    """Fill in the settings of the target's protocol. Its own settings win, and `request` is merged key by key."""
     preset = _PAGE if target.page else _PROTOCOLS.get(target.protocol or "")
     if preset is None:
         return target

@@ -51,13 +51,16 @@ def _start_of(secret: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=256)
 def _start_up_to_a_cut(secret: str) -> re.Pattern[str]:
-    """Matches the secret's start, of any length, where a cut follows. The cut may fall within an escape."""
+    """A pattern for a secret that was truncated, even in the middle of an escape sequence."""
     rest = "".join(f"(?:{_spellings(one)}|{_BROKEN_ESCAPE}{_AT_CUT})" for one in secret[_SHORTEST_PART:])
     return re.compile(_start_of(secret).pattern + rest + _AT_CUT, re.IGNORECASE)
 
 
 class Secrets:
-    """Each secret is replaced by a stand-in of its own, so that equal values stay equal and different ones differ."""
+    """The known secrets, and the means to hide them in text and data.
+
+    Each secret has its own stand-in, so that equal values stay equal and different ones stay different.
+    """
 
     def __init__(self) -> None:
         self._stand_ins: dict[str, str] = {}
@@ -93,7 +96,7 @@ class Secrets:
             self.add_url(value)
 
     def add_url(self, url: str, *, query: bool = True) -> None:
-        """A URL's password, and query values whose names say that they are secret."""
+        """Register a URL's password as a secret, and each query value whose name suggests one."""
         if credentials := user_and_password(url):
             user, password = map(unquote, credentials)
             self.add_password(user, password)
@@ -104,7 +107,7 @@ class Secrets:
                 self.add(value, name)
 
     def add_password(self, user: str, password: str) -> None:
-        """A password, and the Basic header that it makes with its user."""
+        """Register a password as a secret, and also its Base64 form in a Basic auth header."""
         if password:
             self.add(password, "password")
             self.add(_base64(f"{user}:{password}"), "credentials")
@@ -115,7 +118,10 @@ class Secrets:
                 self.add(secret, name)
 
     def except_those_in(self, public: str) -> "Secrets":
-        """Without the values that are spelt out in `public`. A user name such as `admin` may well be a dashboard's."""
+        """A copy without the secrets that appear in the text `public`.
+
+        For example, the user name `admin` may also be a dashboard's slug, which should stay readable.
+        """
         rest = Secrets()
         rest._take(self, public)
         # A session may begin later, and must be hidden too.
@@ -127,7 +133,7 @@ class Secrets:
         self._matcher = None
 
     def hide(self, text: str) -> str:
-        """The text with a stand-in for each secret, and for what a cut marked "…" or "..." left of one."""
+        """Replace each secret in a text with its stand-in, including one truncated with "…" or "..."."""
         if not self._stand_ins:
             return text
         if "…" in text or "..." in text:
@@ -158,7 +164,7 @@ class Secrets:
         return pattern.sub(lambda match: stand_ins[(match.lastindex or 1) - 1], text)
 
     def hide_in(self, data: Any) -> Any:
-        """JSON data without secrets. The very same object where it holds none."""
+        """Hide the secrets in JSON data. If it has none, the same object is returned, so callers can test with `is`."""
         if not self._stand_ins or self.hide(text := encode(data).decode()) == text:
             return data
         return self._hide_within(data)
@@ -174,7 +180,7 @@ class Secrets:
         return data
 
     def restore(self, text: str) -> str:
-        """A stored link as it was, for opening it."""
+        """Put the secrets back in place of their stand-ins, so that a stored link can be opened."""
         for value, stand_in in sorted(self._stand_ins.items(), key=lambda pair: -len(pair[1])):
             text = text.replace(stand_in, value)
         return text

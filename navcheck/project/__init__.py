@@ -1,1 +1,1 @@
-"""The config overlaid with flags, down to one frozen plan."""
+"""Combines the config file with command-line flags into one immutable plan for a run."""

@@ -1,4 +1,4 @@
-"""How a run is to be made. None leaves a choice to the config, or to the stored run."""
+"""The options for a run. An option that is None is taken from the config, or from the stored run."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ Progress = Callable[[int, int], None]
 
 
 def overlay(base: Any, **chosen: Any) -> Any:
-    """A dataclass with those of its fields replaced that were chosen."""
+    """Copy a dataclass, replacing each field whose value in `chosen` is not None."""
     return replace(base, **{name: value for name, value in chosen.items() if value is not None})
 
 
@@ -102,7 +102,7 @@ class Choices:
         return ({"strategy": strategy} if strategy else {}) | {"signals": signals}
 
     def gate(self, entries: Sequence[Entry], inherited: Gating, *, pages: bool = False) -> Gating:
-        """Lay the flags over a gate that comes from the config or from a stored run. `pages` makes it their gate."""
+        """Apply the flags to a gate from the config or a stored run. With `pages`, it is the gate for pages."""
         rules = replace(
             inherited.rules,
             strict=inherited.rules.strict if self.strict is None else self.strict,
@@ -120,12 +120,15 @@ class Choices:
         return Gating(replace(rules, baseline=run.info.run_id), baseline)
 
     def for_answers(self, *, of_page_run: bool) -> "Choices":
-        """In a run that is made for its pages, thresholds are on the pages, and so not on the answers."""
+        """The choices for gating the answers. In a run made for its pages, thresholds apply to the pages only."""
         return replace(self, thresholds={}) if of_page_run else self
 
 
 def _case_by_case(rules: GateRules, *, whole: bool) -> GateRules:
-    """The gate under pytest: strict, and with no thresholds, but for one that allows more errors than a tenth."""
+    """The gate rules under pytest, where each case is a test: strict, and without thresholds.
+
+    An `error_rate` threshold above 0.1 is kept when all the tests were selected, since it relaxes the default limit.
+    """
     allowed = rules.thresholds.get("error_rate", 0)
     thresholds = {"error_rate": allowed} if whole and allowed > 0.1 else {}
     return replace(rules, strict=True, thresholds=thresholds, each_case_alone=not whole)

@@ -1,4 +1,4 @@
-"""The one rebuilder of a command line, for the "again" line that repeats a case."""
+"""Rebuilds a command line from its options, for the "again" line that repeats a case."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -17,7 +17,10 @@ Connection = AbstractAsyncContextManager[Target]
 
 
 def connect(project: Project, config: TargetConfig) -> Connection:
-    """Load the library for this kind of target now, and connect on entry. The libraries are slow to load."""
+    """Return a context manager that connects to the target.
+
+    Only the library for this kind of target is imported, because these libraries are slow to load.
+    """
     if config.page:
         return _typing_into_page(project, config)
     if config.python:

@@ -1,4 +1,4 @@
-"""The plan of a run that is made from others, by `merge` or `score`: it inherits their gates, under the flags."""
+"""Makes a run from other runs, for `merge` and `score`. It inherits their gates, and flags override those."""
 
 from collections.abc import Iterable, Sequence
 

@@ -11,7 +11,8 @@ from navcheck.config.schema import TargetConfig
 from navcheck.model.json_data import digest
 from navcheck.model.run import TargetInfo
 
-# Whole words only, unlike the names whose values are hidden: `max_tokens` and `keyword` do change a target.
+# Names of credentials, which are no part of a target's identity. Only whole words match, because `max_tokens` and
+# `keyword` do change a target.
 _CREDENTIAL = re.compile(
     r"(?<![a-z])(auth|authorization|bearer|code|cookie|credentials?|jwt|key|pass|pwd|sig)(?![a-z])"
     r"|(token|secret|password|passwd|signature|apikey)(?![a-z])"
@@ -39,7 +40,7 @@ def _filled(value: Any, environment: Environment) -> Any:
 
 
 def _command_arguments(command: list[str]) -> list[str]:
-    """Without the program, whose path differs between machines, and without `--token X` and `--token=X`."""
+    """A command's arguments, without `--token X` and the like, and without the machine-specific program path."""
     flags = [word.startswith("-") and _is_credential(word.partition("=")[0]) for word in command]
     return [
         word
@@ -71,7 +72,7 @@ def is_same_target(one: TargetInfo, other: TargetInfo) -> bool:
 
 
 def doubts_about(*targets: TargetInfo) -> list[str]:
-    """Why targets that pass for the same may not be."""
+    """Warnings for targets that `is_same_target` accepts, but that may still differ."""
     if not all(target.filled_hash for target in targets):
         return ["A run in format 1 does not record what ${NAME} stood for, so its answers may be another target's."]
     if len({target.headers_hash for target in targets}) > 1:

@@ -114,7 +114,10 @@ def warnings_of(project: Project, choices: Choices) -> tuple[str, ...]:
 
 
 def secrets_for(project: Project, entries: Sequence[Entry], settings: Settings) -> Secrets:
-    """The secrets to hide in a run. What its cases or catalog spell out is stored anyway, so it is left readable."""
+    """The secrets to hide in a run: the project's, except any that its cases or catalog contain.
+
+    Those files are stored with the run anyway, so hiding such a value would only make the results harder to read.
+    """
     if not project.secrets:
         return project.secrets
     for address in filter(None, (settings.base_url, *settings.rewrite_origins)):

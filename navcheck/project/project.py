@@ -99,7 +99,8 @@ class Project:
         if not self._url:
             return (name, targets[name]) if name else None
         if name and targets[name].url:
-            # --url moves the configured target. Its credentials follow only within their origin, or when it is named.
+            # --url changes the configured target's address. Its headers and auth are kept only if the origin is the
+            # same, or if --target names it explicitly.
             trusted = self._target_name or self._origin(targets[name].url) == self._origin(self._url)
             dropped: dict[str, object] = {} if trusted else {"headers": {}, "auth": None}
             return name, targets[name].model_copy(update={"url": self._url, **dropped})
@@ -124,13 +125,13 @@ class Project:
         raise NavcheckError(f"{self.config_path}: has several targets ({names}). Set default_target, or pass --target.")
 
     def mapping_problems(self, name: str) -> list[str]:
-        """The keys of a configured target's `reply` mapping that are slips for an answer's own."""
+        """An error message for each likely misspelt key in a configured target's `reply` mapping."""
         mapping = self.config.targets[name].reply if name in self.config.targets else None
         slips = misspelt_keys(mapping) if mapping else []
         return [f"{self.config_path}: targets.{name}.reply: {slip}" for slip in slips]
 
     def target(self) -> TargetConfig:
-        """Ready to connect to. Raises UnsetVariables."""
+        """The target's config with variables and defaults filled in, ready to connect to. Raises UnsetVariables."""
         name, declared = self.declared_target()
         target = with_protocol(self.environment.expand(declared, f"The target {quote(name)}"))
         self.secrets.add_url(target.address)
@@ -226,7 +227,7 @@ class Project:
             yield
 
     def serves_target(self, target: TargetConfig) -> bool:
-        """Whether the site is also the search, so that even a run with no browser needs it started."""
+        """Whether the site also hosts the target, so that it must be started even for a run with no browser."""
         address = target.url or target.mcp
         return bool(target.page) or (
             isinstance(address, str)
@@ -257,7 +258,10 @@ class Project:
 
 
 def _as_demo(target: TargetConfig, faults: Sequence[str]) -> TargetConfig:
-    """The demo's search or, under a protocol or a fault that only its Markdown has, its chat."""
+    """Fill in the demo target's settings.
+
+    It is the demo's chat if a protocol or a fault needs that, else its search.
+    """
     if target.protocol or any(demo_site.FAULTS[name].in_chat_only for name in faults if name in demo_site.FAULTS):
         request = demo_site.CHAT_REQUEST | (target.request or {})
         chat = {"protocol": "openai-chat", "request": request, "reply": target.reply or demo_site.CHAT_REPLY}

@@ -26,7 +26,7 @@ class Requests:
         used = check_template(self._template, ["prompt", "limit", "as_of", "options", "messages", "session"], where)
         if "options" not in used and not (target.protocol or target.page):
             self._template = {"options": "{options}", **self._template}
-        # A request in navcheck's own shape, or to a function, has room for a follow-up's earlier turns.
+        # A follow-up's earlier turns are added as "messages" to the default request, and to any for a Python target.
         self._adds_messages = "messages" not in used and bool(target.python or not target.request)
         if used.isdisjoint(("prompt", "messages")):
             raise NavcheckError(

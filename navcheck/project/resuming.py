@@ -1,4 +1,4 @@
-"""Going on with a run that was cut short."""
+"""Resumes a run that was interrupted."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +33,7 @@ def with_earlier_choices(choices: Choices, earlier: StoredRun) -> Choices:
 
 
 def _difference(earlier: StoredRun, wanted: Plan) -> str | None:
-    """Why the answers of `earlier` are not those that `wanted` asks for."""
+    """Why `earlier` cannot be resumed under the plan `wanted`, or None if it can."""
     old, new = earlier.info, wanted.info
     had, has = ({entry.case.id: entry.case for entry in entries} for entries in (earlier.entries, wanted.entries))
     advice = "Give the filters and --shard that it was made with, or start a new run"
@@ -61,7 +61,7 @@ def _difference(earlier: StoredRun, wanted: Plan) -> str | None:
 
 
 def resumed_plan(earlier: StoredRun, wanted: Plan) -> Plan:
-    """The earlier run's plan under the gate that is wanted now. Raises NavcheckError if anything else differs."""
+    """The earlier run's plan with the gate of `wanted`. Raises NavcheckError if they differ in anything else."""
     if cause := _difference(earlier, wanted):
         raise NavcheckError(f"Run {earlier.info.run_id} cannot be resumed: {cause}.")
     old, new = earlier.info, wanted.info
@@ -71,7 +71,7 @@ def resumed_plan(earlier: StoredRun, wanted: Plan) -> Plan:
 
 
 def reopen(earlier: StoredRun, plan: Plan, store_folder: Path) -> StoredRun:
-    """The run to go on in. A finished run is never changed, so its answers are carried into a new one."""
+    """Return the run to add answers to. A finished run is never changed, so its answers are copied to a new one."""
     if not earlier.finished:
         with earlier.recording():  # refuses a run that another process is still making
             earlier.write_info(plan.info, plan.baseline)

@@ -1,4 +1,4 @@
-"""Whether some shards are all the parts of one run."""
+"""Checks that a set of shards makes up exactly one whole run."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -12,7 +12,10 @@ from navcheck.project.project import Project
 
 
 async def _cookies(project: Project, *, anew: bool) -> Sequence[Mapping[str, Any]]:
-    """The cookies of the command's session, else of the stored one. With `anew` or neither, the form is filled."""
+    """The cookies for the site's API, from this command's session or else the stored one.
+
+    It signs in through the form if there is neither, or if `anew` is set and this command has not yet signed in.
+    """
     declared, signed_in = project.config.browser, project.signed_in
     if project.site.headers or not project.site.base_url or not (declared.storage_state or declared.sign_in):
         return ()
@@ -76,6 +79,6 @@ class _LazyApi:
 
 @asynccontextmanager
 async def api_for(project: Project) -> AsyncIterator[SiteApi]:
-    """Nothing happens until the first `get`, which runs [site] start if need be, and signs in."""
+    """Yield a lazy client for the site's API. Its first `get` runs [site] start if needed, and signs in."""
     async with AsyncExitStack() as stack:
         yield _LazyApi(project, stack)

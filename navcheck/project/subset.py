@@ -19,7 +19,7 @@ Subset = Mapping[str, SubsetLine]
 def find_subset(
     project: Project, given: Path | None, entries: Sequence[Entry], *, some_cases_only: bool
 ) -> Subset | None:
-    """None where the project has none."""
+    """Load the smoke subset from `given`, the config or the default folder. Returns None if there is none."""
     if given or project.config.smoke_subset:
         paths = [given] if given else [project.path(path) for path in project.config.smoke_subset or ()]
     elif project.is_demo and project.config.cases is None:
@@ -33,7 +33,7 @@ def find_subset(
 
 
 def within_subset(choices: Choices, subset: Subset | None) -> Choices:
-    """A case that is asked for by id is opened whether the subset lists it or not."""
+    """Narrow the selection to the smoke subset, unless cases were selected by id."""
     selection = choices.selection
     if selection.ids:
         return choices

@@ -27,7 +27,10 @@ class Reading(NamedTuple):
 
 
 def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
-    """Raises TargetError where the call failed or the reply is no answer."""
+    """Parse a stored reply into an answer. The dashboard links in a prose reply become its results.
+
+    Raises TargetError if the call failed or the reply is not a valid answer.
+    """
     answer, is_prose, has_status = read_reply(attempt, site.settings)
     if not is_prose:
         return Reading(answer)
@@ -52,7 +55,7 @@ def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
 
 
 def _result(stated: Result | None, url: str | None) -> Result | None:
-    """One result from what the target stated as data and the link at the same place in its prose."""
+    """Combine a result that the target gave as data with the link at the same position in its prose."""
     if stated is None:
         return Result(open_url=url)
     if url or stated.open_url is not LINK_IS_IN_PROSE:
@@ -61,7 +64,11 @@ def _result(stated: Result | None, url: str | None) -> Result | None:
 
 
 def _status_shown(case: Case, results: tuple[Result, ...], site: SiteMap) -> Status:
-    """Prose has no status. No link fits a refusal or a question, and links to several dashboards fit a question."""
+    """Infer a status for a prose answer, which states none.
+
+    With no link, it is the refusal or question that the case expects, if any. With links to several dashboards, it is a
+    question if the case expects one. Otherwise it is "ready".
+    """
     if not results:
         return next((status for status in case.expected_status if status != "ready"), "ready")
     if "needs_clarification" in case.expected_status and len({slug_of(one, case, site) for one in results}) > 1:

@@ -27,7 +27,7 @@ def requested(expected: Mapping[str, Any] | None) -> list[str]:
 def compare(
     expected: Mapping[str, Any], bound: Mapping[str, Any], declared: Mapping[str, Variable] | None
 ) -> Comparison:
-    """`declared` is None where there is no catalog."""
+    """Compare an answer's bindings with the expected ones. `declared` is None if there is no catalog."""
     outcome = Comparison()
     for name in {**expected, **bound}:
         variable = declared.get(name) if declared else None

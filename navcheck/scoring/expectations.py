@@ -26,12 +26,15 @@ def same(expected: Any, actual: Any, variable: Variable | None) -> bool:
 
 
 def spelled_out(expected: Any, actual: Any, variable: Variable | None) -> bool:
-    """Whether `actual` is the plain value, or among `one_of`. Nothing else is satisfied by a default."""
+    """Whether `actual` equals the expected plain value, or one listed in `one_of`.
+
+    Other matchers never match here. This is the test for a variable's default, which satisfies only an explicit value.
+    """
     return any(same(value, actual, variable) for value in plain_values(expected))
 
 
 def satisfies(expected: Any, actual: Any, variable: Variable | None) -> bool:
-    """For a value that is bound and not cleared."""
+    """Whether `actual` satisfies an expected value or matcher. `actual` must be bound and not cleared."""
     if not isinstance(expected, dict) or "one_of" in expected:
         return spelled_out(expected, actual, variable)
     kind = variable.kind if variable else infer_kind(actual)

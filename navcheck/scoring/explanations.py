@@ -1,4 +1,4 @@
-"""Whether an answer owns up to what it could not do."""
+"""Checks that an answer reports the constraints that it could not apply."""
 
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -37,7 +37,10 @@ def _spellings(expected: Any) -> set[frozenset[str]]:
 def match_reports(
     constraints: Sequence[tuple[str, Any]], entries: Sequence[Unresolved], variable_names: Collection[str]
 ) -> list[Unresolved | None]:
-    """The entry that reports each constraint. One entry reports one constraint, so this is a bipartite matching."""
+    """For each constraint, the unresolved entry that reports it, or None.
+
+    An entry may fit several constraints but can report only one, so this is a bipartite matching.
+    """
     if not constraints or not entries:
         return [None] * len(constraints)
     reserved = {_fold(name) for name in variable_names}
@@ -77,7 +80,7 @@ def unreported(name: str, value: Any) -> Finding:
 def check_entries(
     entries: Sequence[Unresolved], bound: Mapping[str, Any], variables: Mapping[str, Variable]
 ) -> Iterator[Finding]:
-    """Each unresolved entry must give a reason, and must be true."""
+    """Report each unresolved entry that gives no reason, or that names a value which the answer did bind."""
     if not entries:
         return
     names = {name for name, value in bound.items() if not is_cleared(value)}

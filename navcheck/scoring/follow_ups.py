@@ -1,4 +1,4 @@
-"""Says when a follow-up's fault is one of memory."""
+"""Points out when a follow-up's fault comes from forgetting, or wrongly keeping, a filter of the previous turn."""
 
 from dataclasses import replace
 

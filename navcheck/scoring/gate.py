@@ -1,4 +1,4 @@
-"""Whether a run may ship."""
+"""The gate: decides from a run's results, rules and baseline whether the run passes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -74,7 +74,10 @@ def decide(
 
 
 def _hollow(results: Sequence[CaseResult], rules: GateRules) -> Iterator[str]:
-    """Why a run shows too little to pass, even if each of its faults is excused."""
+    """Yield the reasons to fail a run that proves too little, even if each single fault in it is excused.
+
+    They are that no case succeeded, or that over a tenth are errors and no `error_rate` threshold is set.
+    """
     judged = [result for result in results if result.verdict != "skipped"]
     if judged and not any(one.succeeded or (rules.allow_unverified and one.verdict == "unverified") for one in judged):
         yield "no case succeeded"
@@ -84,7 +87,7 @@ def _hollow(results: Sequence[CaseResult], rules: GateRules) -> Iterator[str]:
 
 
 def strictest(gatings: Sequence[Gating]) -> Gating:
-    """One gate for the parts of a run, which lets through nothing that a part's own rules would stop."""
+    """Combine the gates of a run's parts, taking the strictest setting of each rule."""
     every = [gating.rules for gating in gatings]
     return Gating(
         GateRules(

@@ -120,7 +120,10 @@ def _check_ranking(found: Judgement, site: SiteMap) -> Iterator[Finding]:
 
 
 def _hidden_behind_short_link(opened: Opened, site: SiteMap) -> bool:
-    """The link stage then calls the result unverified, which is all that is known."""
+    """Whether the result's dashboard and bindings are both unknown, as with an unresolved short link.
+
+    The link stage reports such a result as unverified, and nothing more can be said of it.
+    """
     return opened.slug is None and opened.bindings is None and "link" in site.settings.offers and not opened.fault
 
 
@@ -150,7 +153,11 @@ def _check_prose(found: Judgement, reading: Reading, site: SiteMap) -> None:
 
 
 def _check_gaps_in_prose(found: Judgement, left_out: Mapping[str, Any]) -> None:
-    """Prose cannot be read for what it admits, so a gap that the case allows rests on `expected_says`."""
+    """Check the filters that a prose answer left out.
+
+    navcheck cannot tell whether prose admits to a gap. So a gap that the case allows is checked through
+    `expected_says`, and is unverified if the case has none.
+    """
     case, admitted = found.case, dict(found.case.expected_unresolved or {})
     for name, value in left_out.items():
         start = f"expected {describe(value)}, got nothing"
@@ -168,7 +175,7 @@ def _check_gaps_in_prose(found: Judgement, left_out: Mapping[str, Any]) -> None:
 
 
 def _check_scope(found: Judgement, opened: Opened, result: Result, site: SiteMap, *, only_in_prose: bool) -> None:
-    """The binding and explanation stages, for an expected dashboard, or for any where the case names none."""
+    """Run the binding and explanation stages. Used when the dashboard is an expected one, or the case names none."""
     case, entries = found.case, result.unresolved or ()
     dashboard = site.dashboards.get(opened.slug or "")
     variables = dashboard.by_name if dashboard else {}

@@ -1,4 +1,4 @@
-"""Whether a result's link holds what the same result claims."""
+"""Checks that a result's link opens the dashboard and bindings that the result claims."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -77,7 +77,10 @@ def _examples(expected: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def check_link(opened: Opened, site: SiteMap, miswritten: Collection[str | None]) -> Iterator[Finding]:
-    """`miswritten` names the variables that the binding stage has already faulted."""
+    """Yield findings where a link does not hold the bindings that its result claims, or cannot be verified.
+
+    `miswritten` names the variables that the binding stage has already reported.
+    """
     if opened.fault:
         yield opened.fault
         return

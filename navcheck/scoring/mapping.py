@@ -1,4 +1,7 @@
-"""Slips in a target's `reply` mapping. JMESPath gives null for a misspelt path, and null reads as "not given"."""
+"""Finds typos in a target's `reply` mapping.
+
+They would otherwise go unnoticed: JMESPath gives null for a misspelt path, and null means "not given".
+"""
 
 import difflib
 from collections.abc import Iterator
@@ -45,7 +48,7 @@ def _written(node: dict[str, Any], path: Path = ()) -> Iterator[Path]:
 
 
 def misspelt_keys(mapping: str) -> list[str]:
-    """A sentence for each key that is nearly one of an answer's own, where that one is missing."""
+    """A message for each key in the mapping that looks like a misspelling of an answer key that it lacks."""
     written, slips = list(dict.fromkeys(_written(expressions.syntax_tree(mapping)))), []
     for *parent, key in written:
         ours = _KEYS.get(tuple(parent), [])

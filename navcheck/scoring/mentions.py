@@ -29,7 +29,7 @@ class Mention(NamedTuple):
 
 
 class OptionFinder:
-    """An option is named by its value or its label. Only options that are text are looked for."""
+    """Finds a dashboard's text options in a message, by their values or their labels."""
 
     def __init__(self, dashboard: Dashboard, *, any_case: bool) -> None:
         self._any_case, self._title = any_case, dashboard.title or ""
@@ -50,10 +50,10 @@ class OptionFinder:
         return tuple(map(self._plain, _TOKEN.findall(unicodedata.normalize("NFC", text))))
 
     def find(self, text: str, bound: Iterable[str] = ()) -> list[Mention]:
-        """The options that a text names. `bound` are the spellings of the values that a link binds.
+        """The options that a text mentions. `bound` are the spellings of the values that a link binds.
 
-        Words name nothing else where they are part of a longer option, of a bound value or of the dashboard's title:
-        "Hull East" does not name "Hull".
+        A match inside a longer option, a bound value or the dashboard's title is skipped: "Hull East" does not mention
+        "Hull".
         """
         text = unicodedata.normalize("NFC", text)
         tokens = list(_TOKEN.finditer(text))
@@ -95,7 +95,7 @@ def _spans(words: Words, lengths: dict[str, set[int]]) -> Iterator[tuple[int, in
 
 
 class Finders:
-    """The finders of the dashboards that were last used. One for each of thousands would fill the memory."""
+    """A cache of the OptionFinders of recently used dashboards. It is bounded, as a catalog may have thousands."""
 
     _KEPT = 256
 

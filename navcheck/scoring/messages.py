@@ -21,7 +21,10 @@ def _fold(text: str) -> str:
 
 
 def check_says(case: Case, message: str) -> Iterator[Finding]:
-    """`message` is what a reader sees, so a value that is only inside a URL is not said."""
+    """Report each text in `expected_says` that the message lacks.
+
+    `message` is the text that a reader sees, so a value that appears only inside a link's URL does not count.
+    """
     said = _fold(message)
     for text in case.expected_says:
         if _fold(text) not in said:

@@ -1,4 +1,4 @@
-"""Results added up: over the run, and over each slice of it."""
+"""Aggregates case results into metrics, for the whole run and for each slice of it."""
 
 import math
 from collections import Counter, defaultdict

@@ -8,7 +8,11 @@ from navcheck.products.urls import BrokenLink
 
 
 def classify_link(site: SiteMap, url: str, labelled: Collection[str] = ()) -> Literal["dashboard", "unknown", "other"]:
-    """`unknown` is a link that is shaped like a dashboard's and names none. `labelled` are the slugs in the case."""
+    """Classify a link in prose as leading to a dashboard, to an unknown dashboard, or to something else.
+
+    "unknown" is a link that is shaped like a dashboard's but matches none. `labelled` are the slugs that the case
+    names.
+    """
     try:
         link = site.locate(url)
     except BrokenLink:

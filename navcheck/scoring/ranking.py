@@ -7,7 +7,7 @@ Ranking = Sequence[str | None]
 
 
 def distinct(slugs: Iterable[str | None]) -> Ranking:
-    """A repeated slug keeps only its first place. A result with no known dashboard still takes one."""
+    """Remove repeated slugs from a ranking, keeping the first. Each result with no known dashboard keeps its rank."""
     seen: set[str | None] = set()
     ranking = []
     for slug in slugs:

@@ -76,7 +76,10 @@ def _prose_in(reply: Any, expression: str) -> str:
 
 
 def _beside_prose(data: Any, text: str) -> Any:
-    """What `reply` gives, with the prose as its message. Its results need no link, and `unresolved` no result."""
+    """Merge the data from the `reply` mapping with the prose, which becomes the answer's message.
+
+    A result may lack a link, since that can come from the prose. A top-level `unresolved` goes to the first result.
+    """
     if not isinstance(data, dict | None) or not isinstance(results := (data or {}).get("results") or [], list):
         return data
     data = data or {}
@@ -89,7 +92,10 @@ def _beside_prose(data: Any, text: str) -> Any:
 
 
 def read_reply(attempt: Attempt, settings: Settings) -> Stated:
-    """Raises TargetError where the call failed, or the reply is cut short or is no answer."""
+    """Parse a stored reply by the target's settings, without yet taking any links from its prose.
+
+    Raises TargetError if the call failed, or the reply is incomplete or is not a valid answer.
+    """
     if attempt.error:
         raise TargetError(attempt.error.type, attempt.error.message)
     if attempt.blocked:

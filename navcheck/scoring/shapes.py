@@ -1,4 +1,4 @@
-"""For a reply that does not fit: an outline of its shape, and the config line that would read it."""
+"""Helps with a reply that cannot be parsed, by outlining its shape and suggesting a config line to read it."""
 
 import json
 import re
@@ -49,7 +49,7 @@ def _values(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _text_line(values: list[tuple[str, Any]]) -> str | None:
-    """The path whose texts look most like an answer: with a link in them, under a usual key, or long."""
+    """Suggest a `text` setting: the path whose strings have a link, else are under a usual key, else are longest."""
     texts = defaultdict(list)
     for path, value in values:
         if isinstance(value, str):
@@ -64,7 +64,7 @@ def _text_line(values: list[tuple[str, Any]]) -> str | None:
 
 
 def _reply_line(values: list[tuple[str, Any]]) -> str | None:
-    """A mapping for the first object that has a link or, being in a list, a dashboard's name."""
+    """Suggest a `reply` mapping, from the first object that has a link, or that is in a list and names a dashboard."""
     for path, value in values:
         if not isinstance(value, dict):
             continue

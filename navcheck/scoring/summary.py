@@ -1,4 +1,4 @@
-"""The one function that gives a run its verdict: from its plan and its results to its metrics, gate and remarks."""
+"""Builds a run's summary from its plan and results: metrics, gate result, notes and warnings."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,10 @@ ALL_SKIPPED = "every case was skipped"
 
 
 def summarise(plan: Plan, results: Sequence[CaseResult], warnings: Sequence[str] = ()) -> Summary:
-    """`results` are those of the plan's cases, in order. `warnings` are added to the plan's own."""
+    """Compute a run's metrics and apply its gate.
+
+    `results` must be in the order of the plan's cases. `warnings` are added to the plan's own.
+    """
     info, baseline = plan.info, plan.comparable()
     metrics, breakdowns = aggregate(results), break_down(plan.entries, results)
     notes = [*info.notes, *_remarks(info, plan.entries, results)]
@@ -52,7 +55,7 @@ def summarise(plan: Plan, results: Sequence[CaseResult], warnings: Sequence[str]
 
 
 def failed_for(summary: Summary, reason: str) -> Summary:
-    """The same summary, with its gate failed for one more reason that no one case is to blame for."""
+    """Copy a summary and fail its gate, for a reason that concerns the whole run and not one case."""
     gate = summary.gate
     gate = replace(gate, passed=False, reasons=(*gate.reasons, reason), of_whole_run=(*gate.of_whole_run, reason))
     return replace(summary, passed=False, gate=gate)

@@ -1,4 +1,4 @@
-"""What can be said of a link's scope with no label: by the catalog, and by the words of the request."""
+"""Checks a link's scope when there is no label, using only the catalog and the words of the request."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -26,7 +26,10 @@ def check_unlabelled(prompt: str, state: LinkState, dashboard: Dashboard) -> lis
 
 
 def _is_meant(mention: Mention) -> bool:
-    """A short code counts only in its own letter case: "in", "or" and "me" are not Indiana, Oregon and Maine."""
+    """Whether a mention really refers to its option.
+
+    A short code must match in letter case: "in", "or" and "me" are not Indiana, Oregon and Maine.
+    """
     is_code = len(mention.name) <= _LONGEST_CODE and mention.name.isupper() and mention.name.isalpha()
     return not is_code or mention.spelling == mention.name
 

@@ -21,7 +21,7 @@ def metric_name(name: str) -> str:
 
 
 def parse_thresholds(texts: Iterable[str]) -> dict[str, float]:
-    """From `a=0.9,b=0.7` and `ranking`."""
+    """Parse texts such as `pass_rate=0.9,error_rate=0.1`. The word `ranking` stands for a preset."""
     thresholds: dict[str, float] = {}
     for item in filter(None, (item.strip() for text in texts for item in text.split(","))):
         name, _, number = item.rpartition("=")
@@ -35,7 +35,7 @@ def parse_thresholds(texts: Iterable[str]) -> dict[str, float]:
 
 
 def check_thresholds(thresholds: Mapping[str, float]) -> dict[str, float]:
-    """The same thresholds under the metrics' full names."""
+    """Validate thresholds, and return them keyed by the metrics' full names."""
     checked = {}
     for name, bound in thresholds.items():
         kind, label, metric = _split(name)

@@ -40,7 +40,10 @@ def is_skipped(case: Case, settings: Settings) -> bool:
 
 
 def basis(case: Case, info: RunInfo) -> str:
-    """A hash of what a case's verdict depends on besides its answer. A pinned verdict holds while this is the same."""
+    """A hash of everything that a case's verdict depends on, except its answer.
+
+    A verdict that was pinned during redaction stays valid as long as this hash is unchanged.
+    """
     settings = replace(info.settings, repeat=1, min_pass=None, today=None)
     if not settings.base_url_explicit:
         settings = replace(settings, base_url=None)
@@ -96,7 +99,7 @@ def combine(attempts: Sequence[CaseResult], min_pass: int | None) -> CaseResult:
     if min_pass is None or len(successes) < min_pass or any(attempt.verdict == "unsafe" for attempt in attempts):
         counted = list(attempts)
     counted.sort(key=lambda attempt: -WEIGHT[attempt.verdict])
-    # The heaviest attempt speaks for the case; the others add the kinds of finding that it lacks.
+    # The result is that of the worst attempt, plus any findings that only the others have.
     findings = list(counted[0].findings)
     for attempt in counted:
         known = {(fault.code, fault.variable) for fault in findings}

@@ -17,7 +17,7 @@ def as_entry(panel: Panel) -> dict[str, Any]:
 
 
 def write_catalog(path: Path, catalog: Catalog) -> None:
-    """Defaults are left out, and each panel is on one line."""
+    """Write a whole catalog file, with defaults left out and each panel on one line."""
     text = catalog.model_dump_json(exclude_defaults=True, exclude={"dashboards": {"__all__": {"panels"}}}, indent=1)
     if catalog.json_schema:
         text = f'{{\n "$schema": {json.dumps(catalog.json_schema)},{text[1:]}'
@@ -29,7 +29,7 @@ def write_catalog(path: Path, catalog: Catalog) -> None:
 
 
 def add_to_catalog(path: Path, additions: Iterable[tuple[Place, str, Sequence[Any]]]) -> None:
-    """Make each addition as `JsonEditor.extend` does. A file that is not UTF-8 becomes so."""
+    """Add items to a catalog file, keeping its layout: see `JsonEditor.extend`. The file is written as UTF-8."""
     data = read_bytes(path, display_name(path))
     try:
         text = data.decode()
@@ -38,7 +38,7 @@ def add_to_catalog(path: Path, additions: Iterable[tuple[Place, str, Sequence[An
     editor = JsonEditor(text, start_of_first_row(text))
     for addition in additions:
         editor.extend(*addition)
-    # The file that a link leads to is replaced, and not written through, so that it is never half written.
+    # Resolve a symlink first, so that its target is replaced atomically. `write_file` would write through the link.
     target = path.resolve()
     with writing(path):
         mode = target.stat().st_mode

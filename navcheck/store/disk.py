@@ -28,7 +28,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """Whole or not at all."""
+    """Write a file atomically, through a temporary file. A symlink, pipe or device is written to directly."""
     with writing(path):
         if path.is_symlink() or (path.exists() and not path.is_file()):
             # A link, pipe or device is written through, never replaced.
@@ -58,7 +58,7 @@ def write_record(path: Path, record: Any) -> None:
 
 
 def new_folder(parent: Path) -> Path:
-    """Its name sorts by time, and no other process can be given the same."""
+    """Create a folder under `parent` with a unique name that sorts by time."""
     with writing(parent):
         parent.mkdir(parents=True, exist_ok=True)
         while True:
@@ -92,7 +92,7 @@ def read_record(path: Path, model: type[T]) -> T:
 
 
 def read_lines(path: Path, model: type[T], *, torn_end: bool = False) -> Iterator[T]:
-    """With `torn_end`, a last line that a crash cut short is passed over."""
+    """Yield the records of a JSONL file. With `torn_end`, skip a last line that a crash left incomplete."""
     name = display_name(path)
     try:
         with path.open("rb") as file:
@@ -108,7 +108,10 @@ def read_lines(path: Path, model: type[T], *, torn_end: bool = False) -> Iterato
 
 
 def file_inside(folder: Path, name: str) -> Path | None:
-    """A stored run may be a stranger's, so a name in it counts only if it leads to a file inside its folder."""
+    """The path of the file `name` in `folder`, or None if it is missing or lies outside the folder.
+
+    A stored run may come from anyone, so the file names in it are not trusted.
+    """
     try:
         path = (folder / name).resolve()
         return path if path.is_relative_to(folder.resolve()) and path.is_file() else None

@@ -41,7 +41,10 @@ class GrowingRun:
 
 @contextmanager
 def growing_run(parent: Path, plan: Plan, checkout: Path) -> Iterator[GrowingRun]:
-    """`plan` has no cases yet. Such a run cannot be resumed, so one that does not finish is removed."""
+    """Create a run from a plan with no cases, for the caller to add cases to one at a time.
+
+    Such a run cannot be resumed, so it is deleted if it does not finish.
+    """
     run = StoredRun.create(parent, plan, checkout)
     try:
         with writing(run.folder), ExitStack() as stack:

@@ -17,11 +17,11 @@ class Store:
         self.folder = artifacts / "runs"
 
     def runs(self) -> list[StoredRun]:
-        """Oldest first, unfinished ones included."""
+        """All the stored runs, oldest first, including unfinished ones."""
         return [StoredRun(file.parent) for file in sorted(self.folder.glob("*/run.json"))]
 
     def open(self, reference: str | Path) -> StoredRun:
-        """By id or unique prefix, `latest`, folder, or saved file."""
+        """Open a run by its id, a unique prefix of its id, `latest`, its folder, or a saved file."""
         path, name = Path(reference), str(reference)
         if name != "latest" and name and _exists(path):
             if path.is_dir() and not (path / "run.json").is_file():
@@ -38,13 +38,13 @@ class Store:
         return matching[0]
 
     def open_with_additions(self, reference: str | Path) -> StoredRun:
-        """For a saved file, the copy among the others if there is one: that is where later reviews went."""
+        """Open a run. For a saved file, prefer its copy in the store, which has any later reviews."""
         run = self.open(reference)
         copies = (one for one in self.runs() if one.folder.name == run.info.run_id)
         return self.open_to_add_to(reference) if run.keep_alive and any(copies) else run
 
     def open_to_add_to(self, reference: str | Path) -> StoredRun:
-        """A saved file is never changed, so its run is first copied among the others."""
+        """Open a run for writing. A saved file is never changed, so its run is first copied into the store."""
         run = self.open(reference)
         if run.keep_alive is None:
             return run

@@ -1,4 +1,4 @@
-"""Reads what format 1 stored as if format 2 had. The files themselves are never changed."""
+"""Converts runs stored in format 1 to format 2 as they are read. The files themselves are never changed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,10 @@ from navcheck.model.smoke import SmokeInfo
 
 
 def run_info(info: RunInfo, summary: Summary | None) -> RunInfo:
-    """Format 1 put the rules of a resumed run in its summary only, and did not say which came from flags."""
+    """Upgrade a format 1 RunInfo.
+
+    Format 1 put the rules of a resumed run in its summary only, and did not say which rules came from flags.
+    """
     rules = summary.rules if summary else info.rules
     made_by = info.arguments[0] if info.command == "merge" and info.arguments else info.command
     flags = GateFlags(strict=rules.strict, thresholds=rules.thresholds)

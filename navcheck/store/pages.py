@@ -15,7 +15,7 @@ from navcheck.store.disk import read_record, write_lines, write_record, writing
 
 @dataclass(frozen=True, kw_only=True)
 class StoredVisit:
-    """All but the case and the catalog that one case's verdict rested on."""
+    """What is needed to judge one case's pages again, besides the case and the catalog."""
 
     settings: Settings
     pins: SubsetLine
@@ -34,7 +34,7 @@ class StoredPages:
         return self._folder / f"case-{digest(case_id)}.json"
 
     def add_page(self, number: int, page: Observation) -> str:
-        """Store a page, and return its file's name. That holds the smoke's id, so that smokes can be merged."""
+        """Store a page and return its file name. The name includes the smoke's id, to stay unique in a merge."""
         name = f"{self._folder.parent.name}-{number}.json"
         write_lines(self._folder / name, [page])
         return name

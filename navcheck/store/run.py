@@ -42,7 +42,7 @@ def _hash_of_lines(stored: bytes) -> str:
 
 
 def hash_of_cases(entries: Sequence[Entry]) -> str:
-    """The same in whatever order they come."""
+    """A hash of the cases that does not depend on their order."""
     return _hash_of_lines(cases_as_stored(entries))
 
 
@@ -65,7 +65,7 @@ def read_baseline(folder: Path, rules: GateRules) -> dict[str, BaselineCase]:
 
 
 class StoredRun:
-    """Each file is read when first needed."""
+    """A run's folder on disk. Each file is read when first needed."""
 
     def __init__(self, folder: Path, keep_alive: object = None) -> None:
         self.folder = folder
@@ -74,7 +74,7 @@ class StoredRun:
 
     @classmethod
     def create(cls, parent: Path, plan: Plan, checkout: Path | None = None) -> "StoredRun":
-        """Store a plan as a new run. With `checkout`, its commit is recorded; without, that in the plan stands."""
+        """Store a plan as a new run. The git commit recorded is that of `checkout` if given, else the plan's."""
         info, entries, catalog = plan.info, plan.entries, plan.catalog
         cases, declared = cases_as_stored(entries), catalog_as_stored(catalog)
         commit, dirty = _git_state(checkout) if checkout else (info.git_commit, info.git_dirty)
@@ -153,17 +153,20 @@ class StoredRun:
         return results
 
     def cases_with_results(self) -> Iterator[tuple[Case, CaseResult]]:
-        """Read from the disk a line at a time, for a run that is too large to hold."""
+        """Yield each case with its result, a line at a time, for a run too large to hold in memory."""
         cases = read_lines(self.folder / "cases.jsonl", Case)
         return zip(cases, read_lines(self.folder / "results.jsonl", CaseResult), strict=True)
 
     def attempts(self) -> Iterator[Attempt]:
-        """In order of arrival. A later one for the same case and attempt replaces an earlier one."""
+        """Yield the stored answers in order of arrival. Of two for one case and attempt, the later one counts."""
         return read_lines(self.folder / "answers.jsonl", Attempt, torn_end=True)
 
     @contextmanager
     def recording(self) -> Iterator[Callable[[Attempt], None]]:
-        """Each answer is handed to the system at once, so even a kill loses none."""
+        """Lock answers.jsonl, and yield a function that appends an answer to it.
+
+        Writes are unbuffered, so no answer is lost if the process is killed.
+        """
         path = self.folder / "answers.jsonl"
         with writing(path):
             file = path.open("r+b", buffering=0)
@@ -189,7 +192,10 @@ class StoredRun:
 
 
 def _claim(file: IO[bytes], run_id: str) -> None:
-    """Until the file is closed or the process dies, however it dies."""
+    """Lock the file against other processes, or raise NavcheckError. Does nothing on Windows.
+
+    The lock is released when the file is closed or the process dies.
+    """
     if sys.platform != "win32":
         import fcntl
 

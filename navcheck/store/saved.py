@@ -1,4 +1,4 @@
-"""A whole run, but for its screenshots and traces, as one JSON file."""
+"""Saves a whole run, except its screenshots and traces, as one JSON file, and reads it back."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def _within_limit(pieces: Iterator[bytes], run: StoredRun, path: Path) -> Iterat
 
 
 def _pieces(run: StoredRun) -> Iterator[bytes]:
-    """One record a line, so that a committed file gives readable diffs."""
+    """Yield the saved file's bytes, with one record on each line so that a committed file gives readable diffs."""
     summary = run.summary
     head = {"format": FORMAT, "run_id": summary.run_id, "passed": summary.passed, "metrics": summary.metrics}
     yield encode(head)[:-1] + b',\n"cases":'
@@ -70,7 +70,7 @@ def _array(path: Path) -> Iterator[bytes]:
 
 
 def unpack(path: Path) -> StoredRun:
-    """Into a temporary folder, which lasts as long as the run object."""
+    """Unpack a saved file into a temporary folder, which lasts as long as the returned run does."""
     name = display_name(path)
     try:
         data = read_bytes(path, name, limits.SAVED_RUN_BYTES).removeprefix(b"\xef\xbb\xbf")

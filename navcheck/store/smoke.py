@@ -1,4 +1,4 @@
-"""One opening of a run's links. It lies in a sub-folder, and changes none of the run's own files."""
+"""Stores a smoke, one pass over a run's links, in a sub-folder of the run. The run's own files are not changed."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,14 +15,14 @@ from navcheck.store.run import StoredRun, read_baseline, result_as_json, write_b
 
 
 class StoredSmoke:
-    """Each file is read when first needed."""
+    """A smoke's folder on disk. Each file is read when first needed."""
 
     def __init__(self, run: StoredRun, folder: Path) -> None:
         self.run, self.folder = run, folder
 
     @classmethod
     def create(cls, run: StoredRun, info: SmokeInfo, baseline: Mapping[str, BaselineCase]) -> "StoredSmoke":
-        """Store what is about to be opened, so that a smoke that is cut short is known to be."""
+        """Create a smoke's folder and record what it will open, so that an interrupted smoke can be recognised."""
         smoke = cls(run, new_folder(run.folder / "smoke"))
         smoke.baseline = dict(baseline)
         write_baseline(smoke.folder, info.rules, baseline)
@@ -31,7 +31,7 @@ class StoredSmoke:
 
     @classmethod
     def all(cls, run: StoredRun) -> list["StoredSmoke"]:
-        """Oldest first, unfinished ones included."""
+        """All the smokes of a run, oldest first, including unfinished ones."""
         return [cls(run, folder) for folder in sorted(run.folder.glob("smoke/*")) if folder.is_dir()]
 
     def write_info(self, info: SmokeInfo) -> None:

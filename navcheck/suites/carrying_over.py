@@ -1,4 +1,4 @@
-"""What an import keeps of the stored catalog: whatever the product does not know."""
+"""Merges a freshly imported catalog with the stored one, keeping the details that the product does not supply."""
 
 from collections.abc import Collection
 
@@ -49,7 +49,7 @@ def _panels(fresh: Dashboard, old: Dashboard) -> tuple[list[Panel], list[Panel]]
 
 
 def _panel(fresh: Panel, old: Panel, variables: Collection[str]) -> Panel:
-    """The product's word on each variable, or else the stored one."""
+    """Merge two entries for a panel. On whether it obeys a variable, the product overrides the stored catalog."""
     obeyed: dict[str, bool] = {}
     for panel in (old, fresh):
         obeyed |= dict.fromkeys(panel.obeys, True) | dict.fromkeys(panel.ignores, False)

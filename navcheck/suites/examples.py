@@ -42,7 +42,7 @@ def right_value(name: str, expected: Any, variable: Variable | None) -> Any:
 
 
 def wrong_value(expected: Any, right: Any, variable: Variable | None) -> Any:
-    """A readable value that the expectation refuses; None when it takes them all."""
+    """A valid value that does not satisfy the expectation, or None if no candidate fails it."""
     kind = variable.kind if variable else infer_kind(right)
     nearby = [str(date.fromisoformat(right) - timedelta(1))] if isinstance(canonical(right, kind), date) else []
     return next(

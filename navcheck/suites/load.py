@@ -1,4 +1,4 @@
-"""Cases out of files and folders."""
+"""Loads cases from files and folders."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial

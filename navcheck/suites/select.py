@@ -23,7 +23,10 @@ class Selection:
 
 
 def _wanted(flag: str, given: Sequence[str], present: Iterable[str | None]) -> set[str]:
-    """A misspelt name would quietly shrink the run, so it is refused. Commas separate names that have none."""
+    """The names given to a filter flag, split at commas unless the whole text is a known name.
+
+    An unknown name is an error, since a typo would otherwise silently shrink the run.
+    """
     known = set(filter(None, present)) if given else set()
     names = {name for text in given for name in ([text] if text in known else map(str.strip, text.split(",")))}
     if unknown := sorted(names - known):
@@ -62,5 +65,5 @@ def _with_earlier_turns(chosen: list[Entry], entries: Sequence[Entry]) -> list[E
 
 
 def shard_of(case_id: str, total: int) -> int:
-    """From 1. It depends on the id alone, so adding a case moves no other."""
+    """The shard of a case, from 1 to `total`. It depends only on the id, so adding a case moves no other."""
     return int.from_bytes(hashlib.sha256(case_id.encode()).digest()[:8]) % total + 1

@@ -40,7 +40,7 @@ def unused_variables(catalog: Catalog) -> Iterator[str]:
 def never_imported(
     stored: Catalog, fresh: Catalog, is_of_a_later_kind: Callable[[Variable], bool]
 ) -> list[tuple[str, str]]:
-    """The (dashboard, variable) pairs that a catalog may lack only because the release that wrote it left them out."""
+    """The (dashboard, variable) pairs that may be missing only because an older navcheck did not import their kind."""
     if any(is_of_a_later_kind(variable) for dashboard in stored.dashboards for variable in dashboard.variables):
         return []
     return [
@@ -55,9 +55,10 @@ def never_imported(
 def as_an_earlier_release_imported(
     stored: Catalog, fresh: Catalog, without_later_fields: Callable[[Dashboard], Dashboard] | None
 ) -> Catalog:
-    """The fresh catalog, less what the stored one may lack only because it was written before `link_rules` were.
+    """The fresh catalog as a release without `link_rules` would have imported it.
 
-    A field takes its earlier form only where the stored catalog has that very form, so real changes still show.
+    This keeps an upgrade of navcheck from making the stored catalog look stale. A field is put back to its earlier form
+    only if the stored catalog has exactly that form, so real changes still show.
     """
     if any(old.link_rules or any(one.link_rules for one in old.variables) for old in stored.dashboards):
         return fresh
@@ -84,9 +85,10 @@ def _as_stored(new: Part, earlier: Part, old: Part) -> Part:
 
 
 def changes(stored: Catalog, fresh: Catalog, excused: Collection[tuple[str, str]] = ()) -> Iterator[Change]:
-    """A catalog with no panel at all may be from a release that imported none, so its panels are not compared.
+    """Yield the differences between the stored catalog and a fresh import.
 
-    Nor are the (dashboard, variable) pairs in `excused`.
+    Panels are not compared if the stored catalog lists none, since older releases did not import them. The (dashboard,
+    variable) pairs in `excused` are skipped.
     """
     with_panels = lists_panels(stored)
     for slug in {**stored.by_slug, **fresh.by_slug}:

@@ -23,7 +23,7 @@ def _build_line(data: Any, place: str) -> SubsetLine:
 def load_subset(
     paths: Sequence[Path], entries: Sequence[Entry], *, some_cases_only: bool = False
 ) -> dict[str, SubsetLine]:
-    """By case id. An id that no case has is an error, unless `entries` are known to be some of the cases only."""
+    """Load the smoke subset, keyed by case id. An unknown id is an error, unless `some_cases_only` is set."""
     cases = {entry.case.id: entry.case for entry in entries}
     subset: dict[str, SubsetLine] = {}
     problems: list[str] = []

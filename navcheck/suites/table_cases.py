@@ -1,4 +1,4 @@
-"""A case out of a table's row. A cell is text unless the catalog types it; lists and matchers are JSON."""
+"""Builds a case from a table row. A cell is text unless the catalog gives it a type; lists and matchers are JSON."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _HOW_TO_WRITE = {"number": "as in 1234.5", "date": "as YYYY-MM-DD", "boolean": "
 
 
 def _structured(text: str) -> Any:
-    """JSON where it is meant as JSON. "[draft]" is text, and `["a", "b"` a slip."""
+    """Parse a cell as JSON if it looks meant as JSON. "[draft]" stays text, while `["a", "b"` is an error."""
     if text.startswith(("[", "{")):
         try:
             return parse_value(text)

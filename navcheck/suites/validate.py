@@ -1,4 +1,4 @@
-"""Cases held against the catalog."""
+"""Validates cases against the catalog."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

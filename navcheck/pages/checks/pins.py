@@ -18,7 +18,10 @@ def check_pins(examination: Examination) -> Iterator[Finding]:
 
 
 def _holds(whole: str, part: str) -> bool:
-    """Whether `whole` contains `part` as a whole word or number: "$412" is not in "$412,000", nor "Acme" in "Acmeware"."""
+    """Whether `whole` contains `part` as a whole word or number.
+
+    So "$412" is not found in "$412,000", nor "Acme" in "Acmeware".
+    """
     before = r"(?<![A-Za-z0-9])(?<!\d[,.])" if part[:1].isdigit() else r"(?<![A-Za-z])" if part[:1].isalpha() else ""
     after = r"(?![0-9])(?![,.]\d)" if part[-1:].isdigit() else r"(?![a-z])" if part[-1:].isalpha() else ""
     return re.search(before + re.escape(part) + after, whole) is not None

@@ -40,7 +40,10 @@ def can_be_accepted(result: SmokeResult) -> bool:
 
 
 def additions_to(dashboard: Dashboard, judged_with: Sequence[Panel], results: Sequence[SmokeResult]) -> Additions:
-    """`judged_with` are the dashboard's panels in the catalog that `results` were judged with."""
+    """Work out the panels, `obeys` and `ignores` to add to a dashboard's catalog entry, from smoke results.
+
+    `judged_with` are the dashboard's panels in the catalog that `results` were judged with.
+    """
     seen = [_Seen(panel) for panel in dashboard.panels]
     additions = Additions()
     for result in results:

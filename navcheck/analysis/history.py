@@ -57,7 +57,7 @@ def _record(info: RunInfo, summary: Summary, command: str) -> Record:
 
 
 def history(runs: Iterable[StoredRun], warn: Callable[[str], None]) -> list[Record]:
-    """Oldest first. A run that is unfinished or damaged is named and passed over."""
+    """One record for each run, oldest first. An unfinished or damaged run is skipped with a warning."""
     records = {}
     for run in runs:
         try:
@@ -72,9 +72,10 @@ def history(runs: Iterable[StoredRun], warn: Callable[[str], None]) -> list[Reco
 
 
 def leaderboard(records: Sequence[Record], metric: str) -> list[Record]:
-    """The latest run of each target and options on one suite, best first.
+    """Rank the latest run of each combination of target and options by `metric`, best first.
 
-    The suite is that on which the most of them were run; among equals, the latest.
+    Only runs of one suite are ranked: the suite that the most combinations were run on, or the latest if there is a
+    tie.
     """
     suites: dict[str, dict[object, Record]] = {}
     for record in records:

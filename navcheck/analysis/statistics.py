@@ -12,7 +12,7 @@ Paired = Sequence[tuple[float, float, float, float]]
 
 
 def mcnemar(lost: int, gained: int) -> float:
-    """The two-sided exact p-value, from the cases that succeeded in one run only."""
+    """The two-sided p-value of McNemar's exact test, from the counts of cases that succeeded in only one run."""
     changed = lost + gained
     ways = tail = 1
     for fewer in range(1, min(lost, gained) + 1):

@@ -1,1 +1,1 @@
-"""The one reader of users' files: rows in, each with its line."""
+"""Reads users' files into rows, each with its line number."""

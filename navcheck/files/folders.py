@@ -77,7 +77,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _identity(path: Path) -> object:
-    """The same for every way to one file."""
+    """A key that is equal for all paths to the same file, including links."""
     with suppress(OSError):
         status = path.stat()
         if status.st_ino:

@@ -24,7 +24,10 @@ def _on_one_line(value: Any) -> str:
 
 
 class JsonEditor:
-    """`text` holds one valid JSON object, which starts at `start`. A place is a path of keys and indexes in it."""
+    """Adds to the text of a JSON object without reformatting it.
+
+    `text` must hold one valid object, which begins at index `start`. A place is a path of keys and indexes into it.
+    """
 
     def __init__(self, text: str, start: int = 0) -> None:
         self._text, self._start = text, start
@@ -94,7 +97,7 @@ class JsonEditor:
         self._edits.append((end, end, "".join(f",{before}{child}" for child in children)))
 
     def _new_list(self, owner: int, items: Sequence[Any]) -> str:
-        """Objects get a line each, unless the whole document is on one line."""
+        """Format a new list. Each object gets its own line, unless the whole document is on one line."""
         if not any(isinstance(item, dict) for item in items) or self._is_one_line:
             return _on_one_line(list(items))
         outer, inner = self._indent_at(owner), self._indent_at(self._last_child(owner).start)

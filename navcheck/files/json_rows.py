@@ -1,4 +1,4 @@
-"""JSON values out of a text, each with its line: JSON Lines, pretty-printed objects, or one array."""
+"""Parses JSON values with their line numbers, from JSON Lines, pretty-printed objects, or one array."""
 
 import json
 import re
@@ -45,7 +45,10 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
 def _decode(text: str, start: int, limit: int) -> tuple[Any, int]:
-    """Through a window that grows, so that a row past the limit is refused before it fills the memory."""
+    """Parse the JSON value at `start`, and return it with the index of its end.
+
+    It reads through a growing window, so that a row over the limit is refused before it fills the memory.
+    """
     size = _FIRST_WINDOW
     while True:
         window = text[start : start + min(size, limit)]
@@ -99,7 +102,10 @@ def _syntax_problem(error: json.JSONDecodeError) -> str:
 
 
 def json_rows(text: str, *, row_limit: int = limits.ROW_CHARACTERS) -> Iterator[Row]:
-    """After a bad row, reading goes on at the next line that starts an object, so that all are reported at once."""
+    """Yield each JSON value in a text as a Row.
+
+    After a bad row, parsing resumes at the next line that starts an object, so that all problems are reported at once.
+    """
     line, counted, position = 1, 0, _skip(text, 0)
     in_array = text.startswith("[", position)
     position += in_array

@@ -1,4 +1,4 @@
-"""The rows of a log, read a line at a time, so that it may be of any size. A bad row costs only itself."""
+"""Streams the rows of a log of any size. A bad row is reported, and does not stop the others being read."""
 
 import csv
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
@@ -25,7 +25,10 @@ Line = tuple[int, str | None]
 
 
 def read_log(path: Path, name: str, key: str) -> Iterator[Row]:
-    """`key` is a column by which a table's header is known. A workbook or a JSON array is read whole."""
+    """Yield the rows of a log. `key` is a column name that identifies a table's header row.
+
+    JSON Lines and CSV are streamed. A workbook or a JSON array is read whole.
+    """
     if is_workbook(path):
         yield from read_rows(path, name, key)
         return
@@ -80,7 +83,7 @@ def _table_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
 
 
 def _records(lines: Iterator[Line], delimiter: str, problems: deque[Row]) -> Iterator[Record]:
-    """After a quote that is never closed, reading starts again on the line below it."""
+    """Yield CSV records, adding bad ones to `problems`. After an unclosed quote, parsing resumes on the next line."""
     again: deque[Line] = deque()
     taken: list[Line] = []
 

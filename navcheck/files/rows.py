@@ -1,4 +1,4 @@
-"""The one way in for files of records: cases, subsets and worksheets."""
+"""Reads files of records, such as cases, subsets and worksheets, in any supported format."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

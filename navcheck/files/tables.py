@@ -26,7 +26,10 @@ class Cells(dict[str, str]):
 
 
 def column_name(heading: str) -> str:
-    """ "Expected Dashboard" is expected_dashboard. After a dot comes the user's own name, whose case counts."""
+    """Normalise a heading: "Expected Dashboard" becomes expected_dashboard.
+
+    The part after a dot is the user's own name, and keeps its case if the part before the dot was in lower case.
+    """
     field, dot, name = heading.strip().lstrip("\ufeff").partition(".")
     plain = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_-]+", "_", unicodedata.normalize("NFKC", field).strip(" :*")).lower()
     # A heading whose field was recased had its name recased too.
@@ -68,7 +71,7 @@ def find_header(text: str, key: str) -> tuple[int, str] | None:
 
 
 def table_rows(text: str, key: str) -> Iterator[Row]:
-    """`key` is a column that every such table has, by which its header is known."""
+    """Yield the rows of a CSV or TSV text. The header is the first row that has the column `key`."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
     try:
         if header := find_header(text, key):

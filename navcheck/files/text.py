@@ -23,7 +23,10 @@ def read_bytes(path: Path, name: str, limit: int = limits.FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, name: str) -> str:
-    """UTF-16 where a byte order mark says so, else UTF-8, else Windows-1252. Line ends become newlines."""
+    """Read a file as UTF-16 if it has that byte order mark, else as UTF-8, else as Windows-1252.
+
+    All line endings become newlines.
+    """
     try:
         text, _ = guess_bytes(read_bytes(path, name))
     except UnicodeDecodeError as error:

@@ -16,7 +16,7 @@ from navcheck.model.text import quote, shorten
 
 
 class Workbook:
-    """Each sheet that has the column `key` is a table. The others that hold anything are `other_sheets`."""
+    """An .xlsx file. Sheets with the column `key` are its `tables`, and other non-empty ones are `other_sheets`."""
 
     def __init__(self, path: Path, name: str, key: str) -> None:
         self._name, self._key = name, key

@@ -1,4 +1,4 @@
-"""What each of a target's signals is worth: one run as it is, and one with each signal switched."""
+"""Measures what each of a target's signals contributes, by comparing a normal run with one that toggles it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

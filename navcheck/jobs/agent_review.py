@@ -61,7 +61,7 @@ def _prepare(project: Project) -> tuple[ReviewConfig, str]:
 
 
 def check_reviewer(project: Project) -> None:
-    """Finds a fault in [review] before any call is paid for."""
+    """Validate the [review] config, so that a mistake shows before any call is paid for."""
     _prepare(project)
 
 
@@ -74,7 +74,10 @@ def _rejects_images(attempt: Attempt) -> bool:
 async def review_by_agent(
     project: Project, run: StoredRun, choices: Choices, *, everything: bool = False
 ) -> AgentOutcome:
-    """Each sheet is stored as it arrives. Cases that this model has reviewed under this prompt are left alone."""
+    """Have the model fill in a worksheet for each case to review, storing each as it arrives.
+
+    Cases that the same model has already reviewed with the same prompt are skipped.
+    """
     from navcheck.targets.http import connect
 
     config, instructions = _prepare(project)

@@ -52,7 +52,7 @@ class _Source:
         return self._read_each(self._found([".json"], ""), read_json)
 
     def _read_each(self, found: Iterator[tuple[str, Path]], read: Callable[[Path], T]) -> Iterator[tuple[str, T]]:
-        """A file in a folder that cannot be read costs only itself. One that the user named is an error."""
+        """Read each file. An unreadable one is skipped with a warning, unless the user named it directly."""
         for name, file in found:
             try:
                 content = read(file)

@@ -49,7 +49,11 @@ async def run_fast(
     connection: AbstractAsyncContextManager[Target] | None = None,
     command: Literal["fast", "smoke"] = "fast",
 ) -> Outcome:
-    """`connection` stands in for the configured one: a callable with no importable name, or one that is kept open."""
+    """Ask the target every selected case, then store, score and gate the answers.
+
+    `connection` replaces the configured target, for a callable with no importable name or a connection that is kept
+    open.
+    """
     with project.secrets.kept_out_of_errors():
         # The config's thresholds are meant for all the cases, not for a smoke subset.
         inherited = configured_gate(project) if command == "fast" else Gating(GateRules())

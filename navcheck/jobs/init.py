@@ -67,7 +67,10 @@ def _config_for(product: Product) -> str:
 
 
 def scaffold(config_path: Path, product: Product) -> list[Path]:
-    """The files written. Nothing that exists is overwritten."""
+    """Write a new project's config and first case, extend its .gitignore, and return the paths written.
+
+    An existing config is an error, and existing cases are left alone.
+    """
     if config_path.exists():
         raise NavcheckError(f"{display_name(config_path)} already exists; it was left as it is.")
     files = {config_path: _config_for(product).encode()}

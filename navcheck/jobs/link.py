@@ -27,7 +27,7 @@ class Decoded:
 
 
 def site_for(project: Project, url: str, choices: Choices) -> SiteMap:
-    """With no base_url, the link's own origin is the site."""
+    """The SiteMap for decoding one link. If no base_url is set, the link's own origin is taken as the site."""
     settings = choices.settings(project.settings())
     try:
         return SiteMap(replace(settings, base_url=settings.base_url or origin_of(url) or None), project.catalog)

@@ -12,7 +12,11 @@ from navcheck.project.project import Project
 
 
 async def log_in(project: Project, choices: Choices, browser: str, done: threading.Event) -> Path:
-    """Through [browser.sign_in] where the config has it, else in a window, until `done`. Returns the file written."""
+    """Sign in, store the session, and return the path of its file.
+
+    It fills in the [browser.sign_in] form if there is one. Otherwise it opens a window for the user, until `done` is
+    set.
+    """
     with project.secrets.kept_out_of_errors():
         config = browser_config(project, choices)
         path = Path(config.storage_state or project.folder / "auth.json")

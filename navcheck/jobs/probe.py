@@ -89,7 +89,10 @@ def _dashboards(project: Project, slugs: Sequence[str]) -> Sequence[Dashboard]:
 
 
 async def _offered_on_pages(dashboards: Sequence[Dashboard], site: SiteMap, session: Session) -> Offered:
-    """Options that come from a query, and a slider's bounds, are on the page and in no catalog."""
+    """Open dashboards to read the options that their controls offer.
+
+    Options that come from a query, and a slider's bounds, are on the page but not in the catalog.
+    """
     offered = {}
 
     async def read(dashboard: Dashboard) -> None:

@@ -58,7 +58,7 @@ def rescore(
     product: str | None = None,
     base_url: str | None = None,
 ) -> Outcome:
-    """Whatever is not given is as it was in `source`."""
+    """Score the answers and pages of `source` again, as a new run. Arguments left as None are taken from `source`."""
     secrets = Secrets()
     secrets.add_url(base_url or "")
     with secrets.kept_out_of_errors():

@@ -31,7 +31,7 @@ async def run_smoke(
     looking: Looking,
     run: StoredRun | None = None,
 ) -> Outcome:
-    """Without `run`, the target is asked first, and its answers become a new run."""
+    """Open and judge the pages of `run`. Without `run`, the target is asked first, and its answers form a new run."""
     with project.secrets.kept_out_of_errors():
         chosen = choose(entries, choices)
         # The config's thresholds are on answers, so they do not apply to pages.
@@ -59,7 +59,7 @@ async def run_smoke(
 
 
 def _settings_for(project: Project, run: StoredRun) -> Settings:
-    """The run's own, but for where links open now: the site may have moved since."""
+    """The run's stored settings, updated with the site's current address and product, which may have changed."""
     stored = run.info.settings
     old_base = stored.base_url and project.secrets.restore(stored.base_url)
     base_url = project.settings().base_url or old_base

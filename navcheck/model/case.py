@@ -110,7 +110,10 @@ class Case:
 
     @property
     def labels(self) -> str:
-        """All that a verdict depends on. Where this differs, two verdicts on one id say nothing of the system."""
+        """A string of all the fields that a verdict depends on.
+
+        If it differs between two runs, the case was relabelled, and its two verdicts cannot be compared.
+        """
         judged = (self.prompt, self.as_of, self.expected_bindings, self.bindings_by_dashboard, self.expected_unresolved)
         sets = (self.expected_dashboard, self.allowed_partial, self.expected_status, self.expect)
         labels = [judged, *map(sorted, sets), self.expected_category, self.relevance_grades]

@@ -84,7 +84,7 @@ class Variable(_Model):
 
     @property
     def key(self) -> str:
-        """Its one key. A range with a key for each end goes by its name."""
+        """The variable's query key. For a range with a separate key for each end, this is its name."""
         return self.url_key if isinstance(self.url_key, str) else self.name
 
     @cached_property

@@ -45,7 +45,7 @@ def _function_names(node: Any) -> Iterator[str]:
 
 
 def checked(expression: str) -> str:
-    """The expression itself, or a ValueError that says what is wrong with it."""
+    """Validate a JMESPath expression and return it. Raises ValueError with the reason if it is invalid."""
     if len(expression) > limits.PATTERN_CHARACTERS:
         raise ValueError(f"is longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
     try:
@@ -60,7 +60,7 @@ def checked(expression: str) -> str:
 
 
 def evaluate(expression: str, data: Any) -> Any:
-    """Raises ValueError when the data has the wrong type for the expression."""
+    """Evaluate a JMESPath expression. Raises ValueError if the data has the wrong type for it."""
     try:
         return _compile(expression).search(data, _OPTIONS)
     except (TypeError, ArithmeticError, RecursionError) as error:

@@ -26,7 +26,7 @@ def _may_be_one(first: Panel, second: Panel) -> bool:
 
 
 def pair_panels(panels: Sequence[Panel], others: Sequence[Panel]) -> dict[int, int]:
-    """From a place in `panels` to that panel's place in `others`: by id, else selector, else title, in order."""
+    """Map each panel's index in `panels` to its index in `others`. Matches by id, then selector, then title."""
     pairs: dict[int, int] = {}
     for name_of in _WAYS_TO_NAME:
         taken = set(pairs.values())

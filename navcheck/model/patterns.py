@@ -42,7 +42,10 @@ def check_pattern(pattern: str) -> None:
 
 
 def text_matching(pattern: str) -> str:
-    """A short text for a checked pattern. Lookarounds and back references are ignored, so the caller must test it."""
+    """Generate a short text to match a pattern that has passed `check_pattern`.
+
+    Lookarounds and back references are ignored, so the caller must test that it does match.
+    """
     with warnings.catch_warnings(action="ignore"):
         return "".join(map(_character_matching, _shortest_match(pattern)))
 
@@ -96,7 +99,7 @@ def _shortest_match(pattern: str) -> list[str]:
 
 @cache
 def _characters() -> str:
-    """The plainest come first."""
+    """The characters to try when generating a match, plainest first."""
     return "x1" + string.ascii_letters + string.digits + "".join(map(chr, range(0x20, 0xD800))) + "\t\n"
 
 

@@ -21,7 +21,7 @@ class BaselineCase:
 
     @classmethod
     def of(cls, case: Case, result: CaseResult) -> "BaselineCase":
-        """Keep only what tells a regression: the verdict, the unsafe findings, and what was found of panels."""
+        """Reduce a result to what shows a regression: its verdict, unsafe findings, and what was found of panels."""
         faults = tuple(fault for fault in result.findings if fault.weight == "unsafe" or fault.panel)
         scores = {name: score for name, score in result.scores.items() if name == "rows_proved_rate"}
         kept = CaseResult(id=case.id, prompt="", verdict=result.verdict, findings=faults, scores=scores)

@@ -12,7 +12,7 @@ _PLAIN_WORD = re.compile(r"[^\W\d][\w.&+/'-]*|\d[\w.]*-[\w.-]+")
 
 
 def printable(text: str) -> str:
-    """One line on which nothing can act as a terminal command."""
+    """Escape line breaks and control characters, so that the text is one line and cannot command a terminal."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -21,7 +21,10 @@ def shorten(text: str, length: int = 200) -> str:
 
 
 def quote(value: object) -> str:
-    """Look-alike spaces are spelt out: two values must not seem the same in a message that says they differ."""
+    """Format a value as shortened JSON, for a message.
+
+    Invisible characters and look-alike spaces are escaped, so that two values which differ never look the same.
+    """
     text = shorten(json.dumps(value, ensure_ascii=False, default=str))
     return _INVISIBLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 

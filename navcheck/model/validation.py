@@ -77,7 +77,7 @@ def _sentence(detail: ErrorDetails, model: type, data: Any, show_values: bool) -
 
 
 def _path(location: tuple[int | str, ...], data: Any) -> str:
-    """The way to the fault, with list items called by their slug or name where they have one."""
+    """Format an error's location as a path such as `dashboards[sales].route`, naming list items where possible."""
     path = ""
     for step in location:
         if isinstance(step, str):

@@ -1,4 +1,4 @@
-"""From many probes' results to a few faults."""
+"""Reduces the results of many probes to a few distinct faults."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,9 +14,10 @@ from navcheck.probe.states import Probe
 
 
 def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Probe]) -> list[SmokeResult]:
-    """A probe's value may rightly change nothing: all of a set, a made-up date, or a filter for another tab's charts.
+    """Drop or soften findings that a probe's value changed nothing, where that may be correct.
 
-    What counts is whether any does.
+    One value may rightly have no effect: all the options of a set, an invented date, or a filter for another tab's
+    charts. So a `no_effect` finding is dropped if any other value of the same variable changed the data.
     """
     # By dashboard and variable, the views in which it changed the data, and those in which it was seen not to.
     working: defaultdict[object, set[object]] = defaultdict(set)
@@ -58,7 +59,7 @@ def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Prob
 
 
 def _known_as(result: SmokeResult, title: str | None) -> object:
-    """What a panel is known by in every state, though its title may name the state's values."""
+    """A key that identifies a panel across probes, even if its title includes the filter's value."""
     return next(((name.id, name.pattern, name.selector) for name in result.panels if name.title == title), title)
 
 
@@ -69,7 +70,11 @@ def _shape(value: Any) -> str:
 
 
 def _kind(result: SmokeResult, fault: Finding, name: str | None, catalog: Catalog) -> object:
-    """A link builder's fault goes with the type and shape of the value; a page's, with the page."""
+    """The key by which a fault is grouped with others.
+
+    Link faults are grouped by the variable's type and the value's shape, and page faults by dashboard, variable and
+    panel.
+    """
     variable = catalog.by_slug[result.dashboard or ""].by_name.get(name or "")
     shape = _shape((result.bindings or {}).get(name or ""))
     if fault.stage == "link" and variable:
@@ -79,7 +84,7 @@ def _kind(result: SmokeResult, fault: Finding, name: str | None, catalog: Catalo
 
 
 def group(results: Sequence[SmokeResult], probes: Mapping[str, Probe], catalog: Catalog) -> list[SmokeResult]:
-    """Each failure whose kinds a smaller state already shows is marked with that state's id."""
+    """Set `grouped_under` on each failure whose faults all appear in simpler probes, to the id of one of those."""
     leaders: dict[object, str] = {}
     under: dict[str, str] = {}
 

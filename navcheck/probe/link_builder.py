@@ -1,4 +1,4 @@
-"""The target's link builder, made to answer as a search does."""
+"""Wraps the target's link builder so that it answers in the same shape as a search."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -27,7 +27,7 @@ def as_answer(probe: Probe, url: Any, **more: Any) -> dict[str, Any]:
 
 
 def can_be_written(probe: Probe, site: SiteMap) -> bool:
-    """A state that the product has no link for is no builder's fault."""
+    """Whether the product's links can express a probe's state. If not, no link builder is to blame."""
     try:
         site.write(probe.dashboard, probe.bindings)
     except Inexpressible:
@@ -36,7 +36,7 @@ def can_be_written(probe: Probe, site: SiteMap) -> bool:
 
 
 class OwnLinks:
-    """Stands in where there is no builder."""
+    """Writes the links with navcheck's own code for the product, when the target has no link builder."""
 
     def __init__(self, site: SiteMap) -> None:
         self._site = site

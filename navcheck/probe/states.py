@@ -47,7 +47,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _choices(variable: Variable, offered: Sequence[str], draw: random.Random) -> list[Any]:
-    """Its options, those with the most kinds of awkward character first."""
+    """A variable's options, sorted so that those with the most kinds of awkward character come first."""
     given = [option.value for option in variable.options] or offered
     values = list(dict.fromkeys(canonical(value, variable.kind.item) for value in given))
     values = [_as_json(value) for value in values if value is not None and not isinstance(value, Unreadable)]
@@ -72,13 +72,17 @@ def _scalars(variable: Variable, today: date) -> list[Any]:
 
 
 def _is_switch(variable: Variable) -> bool:
-    """A variable with no control that always holds one of a few values: a set of tabs, or a section that folds."""
+    """Whether a variable is like a set of tabs or a folding section: no control, a few values, and a default."""
     few = bool(variable.options) or variable.type == "boolean"
     return few and not variable.visible and not variable.kind.is_list and variable.default is not None
 
 
 def _values(variable: Variable, choices: Sequence[Any], today: date) -> Iterator[Any]:
-    """Each shape of value before any second value of one shape, so that a small --limit still tries them all."""
+    """Yield the values to try for a variable.
+
+    Each shape, such as a closed range or an open one, comes before a second value of any shape, so that a small --limit
+    still covers the shapes.
+    """
     pool = list(choices) or _scalars(variable, today)
     if variable.kind.is_range and not choices:
         first, last = pool
@@ -137,16 +141,19 @@ def _probes_of(dashboard: Dashboard, offered: Offered, seed: int, today: date) -
 
 
 def _fragility(value: Any) -> int:
-    """How many of the things that links and pages get wrong a value has: awkward characters, and not being one text."""
+    """Score from 0 to 4 how likely a value is to break a link or a page.
+
+    Awkward characters add up to 2. Being a list, a boolean or None adds 2.
+    """
     awkward = {mark for member in members(value) if isinstance(member, str) for mark in _AWKWARD.findall(member)}
     return min(len(awkward - {" "}), 2) + 2 * (isinstance(value, list | bool) or value is None)
 
 
 def make_probes(dashboards: Iterable[Dashboard], offered: Offered, *, seed: int, today: date) -> list[Probe]:
-    """The likeliest faults first, across dashboards.
+    """Make the probes for all the dashboards, with those likeliest to find a fault first.
 
     Each variable is tried once before any is tried again, the most fragile values first. Dashboards with no variable
-    come after the second such round, and pairs come last.
+    come after the second such round, and pairs of variables come last.
     """
     distinct: dict[str, Probe] = {}
     for probe in in_turns(_probes_of(dashboard, offered, seed, today) for dashboard in dashboards):

@@ -1,4 +1,4 @@
-"""A run over states that no case labels, for `probe` and `link --open`: get each link, store it, judge its page."""
+"""Runs unlabelled states for `probe` and `link --open`: gets each one's link, stores it and judges its page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -72,7 +72,7 @@ async def judge_links(
     choices: Choices,
     looking: Looking | None,
 ) -> list[SmokeResult]:
-    """Each link's own findings, and then its page's."""
+    """Combine the findings on each link with those on its page, which is opened if there is a browser session."""
     run = smoke.run
     if session and looking:
         planned = [
@@ -84,7 +84,7 @@ async def judge_links(
     refusals = {one.id: one.reply.get("refusal") for one in run.attempts() if isinstance(one.reply, dict)}
     results = []
     for decoded, page in zip(run.results, pages, strict=True):
-        # A page that was opened has answered for a link whose state the server holds.
+        # A link whose state the server holds is no longer unverified once its page has been opened and checked.
         faults = [
             one for one in decoded.findings if one.stage == "link" and not (session and one.message == HELD_BY_SERVER)
         ]

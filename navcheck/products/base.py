@@ -151,7 +151,7 @@ class CatalogSource(Protocol):
         """(name, data) of each .json file among them."""
 
     def warn(self, message: str) -> None:
-        """For what had to be left out."""
+        """Warn the user about something that the import had to leave out."""
 
 
 @dataclass(frozen=True, kw_only=True)

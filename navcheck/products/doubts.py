@@ -1,4 +1,4 @@
-"""A filter whose value navcheck cannot work out, as against one that it knows to be wrong."""
+"""Marks a filter whose value navcheck cannot work out, so that it is reported as unverified and not as wrong."""
 
 from typing import Any
 
@@ -6,7 +6,10 @@ from navcheck.products.base import LinkState
 
 
 class Unmodelled(Exception):
-    """The product may read this as a value that can be claimed. The message completes "..., which"."""
+    """Raised for a part of a link that may be valid, but that navcheck cannot interpret.
+
+    The message completes "..., which".
+    """
 
 
 class _AnyClaim:

@@ -24,7 +24,7 @@ def day_start(day: date, timezone: tzinfo) -> datetime:
 
 
 def shifted(day: _Day, count: int, unit: str) -> _Day:
-    """`unit` is day, week, month, quarter or year. A day that the month lacks becomes its last."""
+    """Move a day by `count` days, weeks, months, quarters or years. 31 January plus a month is February's last day."""
     if unit not in _MONTHS_IN:
         return day + timedelta(days=count * (7 if unit == "week" else 1))
     year, month = divmod(day.year * 12 + day.month - 1 + count * _MONTHS_IN[unit], 12)

@@ -1,4 +1,4 @@
-"""The common ground of products whose state is one query key per variable."""
+"""Shared code for products whose links have one query key for each variable."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ def join_query(pairs: Iterable[tuple[str, str]]) -> str:
 
 
 class KeyedLinks(LinkForm):
-    """By default, lists and ranges repeat the key and an empty value clears."""
+    """Base class for such links. By default, lists and ranges repeat the key, and an empty value clears."""
 
     # Keys that steer how the page looks and not what it shows.
     display_keys: tuple[str, ...] = ()
@@ -38,7 +38,7 @@ class KeyedLinks(LinkForm):
         return [as_text(item) for item in value] or [""] if isinstance(value, list) else [as_text(value)]
 
     def decode_variable(self, texts: list[str], variable: Variable, context: LinkContext) -> Any:
-        """For a product whose spelling depends on more than the kind, such as on the options."""
+        """Decode a variable's texts. Override this if decoding needs more than its kind, such as its options."""
         return self.decode(texts, variable.kind, context)
 
     def encode_variable(self, value: Any, variable: Variable, context: LinkContext) -> list[str]:

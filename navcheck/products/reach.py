@@ -14,7 +14,10 @@ class OptionalPanel(Panel):
 def imported_panel(
     title: str, reach: Mapping[str, bool | None], *, panel_id: str | None = None, certain: bool = True
 ) -> Panel:
-    """`reach` says by variable name whether it filters the panel, with None where the product does not tell."""
+    """Make a catalog entry for an imported panel. It is an OptionalPanel unless `certain`.
+
+    `reach` says for each variable whether it filters the panel, with None where the product does not tell.
+    """
     return (Panel if certain else OptionalPanel)(
         title=title,
         id=panel_id,
@@ -24,9 +27,10 @@ def imported_panel(
 
 
 def known_by_title(panels: Sequence[Panel]) -> list[Panel]:
-    """Those of a page's panels, given in the page's order, that their titles pick out.
+    """Keep the panels that can be identified by title alone. `panels` must be in the page's order.
 
-    A title that is only a placeholder fits any panel. Equal titles are counted off, which fails if one may be absent.
+    A title that is only a placeholder would match any panel, so it is dropped. Panels with equal titles are matched in
+    order, so they are dropped if one of them may be absent.
     """
     times = Counter(title_key(panel.title) for panel in panels)
     unsure = {title_key(panel.title) for panel in panels if isinstance(panel, OptionalPanel)}

@@ -63,7 +63,7 @@ class SiteMap:
         return self.routes.dashboards_at(link)
 
     def context(self, slug: str | None, examples: Mapping[str, Any], as_of: date | None = None) -> LinkContext:
-        """Where the catalog lacks the dashboard, each example's JSON type stands in for a declared one."""
+        """The LinkContext for a dashboard. If the catalog lacks it, variables are guessed from `examples`."""
         dashboard = self.dashboards.get(slug or "")
         return LinkContext(
             variables=dashboard.variables

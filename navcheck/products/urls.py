@@ -83,7 +83,7 @@ def origin_of(url: str) -> str:
 
 
 def origin_is_listed(origin: str, patterns: Sequence[str]) -> bool:
-    """`*` stands for any port, and for nothing else."""
+    """Whether an origin matches one of the patterns. The only wildcard is `:*`, for any port."""
     return any(
         re.sub(r":\d+$", "", origin) == origin_of(pattern.rstrip("/")[:-2])
         if pattern.rstrip("/").endswith(":*")

@@ -1,4 +1,4 @@
-"""The one method that every kind of target has."""
+"""The interface that all targets share, and helpers for parsing their replies."""
 
 import re
 import time
@@ -61,7 +61,10 @@ def json_or_text(text: str) -> Any:
 
 
 def excerpt(body: bytes | str) -> str:
-    """The start of a body. A cut is marked with "…", by which `Secrets.hide` knows the part of a secret before it."""
+    """The start of a body, for an error message.
+
+    A cut is marked with "…", which lets `Secrets.hide` recognise a secret that was cut in two.
+    """
     start = body[:_EXCERPT_LENGTH]
     text = start.decode(errors="replace") if isinstance(start, bytes) else start
     return f"{text}…" if len(body) > _EXCERPT_LENGTH else text or "(empty)"

@@ -28,7 +28,7 @@ class _Call:
         self.exit: BaseException | None = None
 
     def run_callback(self, callback: Callable[..., object], *arguments: object) -> None:
-        """Each step of a task is a callback too. An exit from one cancels the call, in place of the loop."""
+        """Run a callback or task step, so that SystemExit or KeyboardInterrupt ends this call and not the loop."""
         try:
             callback(*arguments)
         except (SystemExit, KeyboardInterrupt) as error:
@@ -124,7 +124,10 @@ def _schedule_guarded(
 
 @cache
 def _guard_default_executors() -> None:
-    """On the class, since a sync target may start a loop of its own with asyncio.run."""
+    """Make a target's `run_in_executor(None, ...)` use a daemon thread, which cannot block the exit.
+
+    The event loop class is patched, not one loop, since a sync target may start its own with asyncio.run.
+    """
     original = asyncio.BaseEventLoop.run_in_executor
 
     def run_in_executor(

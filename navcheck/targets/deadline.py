@@ -1,4 +1,4 @@
-"""A call's time limit, which a target can hold while the call waits through no fault of its own."""
+"""The timeout for one call, which a target can suspend while it waits for something that is not the call's fault."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -21,7 +21,7 @@ async def call_deadline(seconds: float) -> AsyncIterator[None]:
 
 @contextmanager
 def off_the_clock() -> Iterator[None]:
-    """The call cannot time out within this block, and has its whole time again after it."""
+    """Suspend the call's timeout within this block, and restart it in full afterwards."""
     deadline = _DEADLINE.get()
     if deadline is None or deadline[0].expired():
         yield

@@ -56,7 +56,7 @@ class HttpTarget:
 
 
 def _read_refusal(response: httpx.Response) -> Blocked:
-    """A content filter's refusal is an answer. Any other raises TargetError."""
+    """Return Blocked if an unsuccessful response came from a content filter, and otherwise raise TargetError."""
     status = response.status_code
     if response.has_redirect_location:
         raise TargetError("redirect", f"HTTP {status} to {response.headers['location']}; use the final URL")

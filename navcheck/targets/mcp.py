@@ -67,7 +67,7 @@ async def connect(
 
 
 def _http_transport(url: httpx.URL) -> httpx2.AsyncHTTPTransport:
-    """The SDK brings its own fork of httpx. A server on this machine is never reached through a proxy."""
+    """Build a transport for the SDK's own fork of httpx, with proxy and TLS settings. Localhost is not proxied."""
     proxy = None if url.host in ("localhost", "127.0.0.1", "::1") else proxy_for(url)
     return httpx2.AsyncHTTPTransport(
         verify=(named_authorities() or True) if url.scheme == "https" else False,
@@ -109,10 +109,10 @@ class _Server:
 
 
 class _Connection:
-    """One life of the server, held by a task of its own.
+    """One connection to the server, from start to shutdown, run in its own task.
 
-    The SDK's task groups then never enclose a caller: they cannot cancel it or wrap its exceptions,
-    and no caller's deadline can interrupt a start or a shutdown.
+    This keeps callers outside the SDK's task groups, which therefore cannot cancel a caller or wrap its exceptions. It
+    also means that no caller's deadline can interrupt a start or a shutdown.
     """
 
     def __init__(self, server: _Server, replaces: "_Connection | None" = None) -> None:
@@ -174,7 +174,10 @@ class _Connection:
 
 
 class _ToolTarget:
-    """When a stdio server dies, each call that it took down is made again alone, to find the one that kills it."""
+    """An MCP tool as a target.
+
+    If a stdio server dies, each call that was in flight is repeated alone, to find the one that crashes it.
+    """
 
     def __init__(self, server: _Server) -> None:
         self._server = server

@@ -36,7 +36,7 @@ class PythonTarget:
 
 
 def import_callable(name: str, folder: Path) -> Resolver:
-    """`package.module:function`, looked for in `folder` first."""
+    """Import a callable named as `package.module:function`, searching `folder` first."""
     if (entry := str(folder.absolute())) not in sys.path:
         sys.path.insert(0, entry)
     try:

@@ -13,7 +13,10 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 def check_template(template: Any, known: list[str], where: str) -> set[str]:
-    """The placeholders that a template uses. A text that is all one unknown placeholder is a slip."""
+    """Return the known placeholders that a template uses.
+
+    Raises NavcheckError if a whole string is an unknown placeholder, such as "{promt}".
+    """
     text = encode(template).decode()
     for name in re.findall(r'"\{(\w+)\}"', text):
         if name not in known:
@@ -22,9 +25,10 @@ def check_template(template: Any, known: list[str], where: str) -> set[str]:
 
 
 def fill(template: Any, values: Mapping[str, Any]) -> Any:
-    """A text that is all one placeholder takes the value with its type, and its key is left out if there is none.
+    """Fill in the placeholders of a request template.
 
-    Values are put in once, so a prompt that holds a placeholder stays as it is.
+    A string that is just one placeholder, such as "{limit}", becomes the value with its own type, and its key is
+    dropped if the value is None. Values are substituted only once, so a prompt that contains "{limit}" stays as it is.
     """
     if isinstance(template, dict):
         filled = ((key, fill(item, values)) for key, item in template.items())

@@ -18,7 +18,7 @@ def _cut(last: str) -> TargetError:
 
 
 def _is_whole(data: str) -> bool:
-    """Whether an event with no line break after it is whole all the same."""
+    """Whether an event with no final line break is complete: the end marker, or a valid JSON object or array."""
     return data.strip() == _DONE or isinstance(json_or_text(data), dict | list)
 
 

@@ -1,4 +1,4 @@
-"""Lets calls run side by side, or one of them alone."""
+"""A lock that lets calls run concurrently, or lets one call run alone."""
 
 import asyncio
 from collections.abc import AsyncIterator

@@ -33,7 +33,10 @@ _Loader.add_constructor(
 
 
 def _check_size(text: str) -> None:
-    """Count values as if aliases were written out, before anything is built: a few lines can stand for billions."""
+    """Raise ValueError for YAML that would be too large or too deep once its aliases are expanded.
+
+    It counts before anything is built, because a few lines of aliases can stand for billions of values.
+    """
     total = 0
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
@@ -103,7 +106,7 @@ class BoardFiles:
         return about | as_mapping(front.get(self._markdown_key)) | {"text": text}
 
     def with_inheritance(self, name: str) -> Board:
-        """The board over what it extends, over the meta file of each folder above it."""
+        """The board with what it inherits. It overrides what it extends, which overrides its folders' meta files."""
         board: Board = {}
         folders = name.split("/")[:-1]
         for depth in range(len(folders) + 1):

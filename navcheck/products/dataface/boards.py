@@ -43,7 +43,10 @@ class _Layout:
     def gather(
         self, board: Board, file: str, section_id: str, *, drawn: bool = True, always_there: bool = True, depth: int = 0
     ) -> None:
-        """A section is `drawn` if a link with no state shows it, and `always_there` if every link does."""
+        """Collect the variables and charts of one section of the layout, and of those inside it.
+
+        A section is `drawn` if a link with no state shows it, and `always_there` if every link does.
+        """
         self.sections += 1
         if depth > limits.NESTING or self.sections > MOST_SECTIONS:
             raise NavcheckError(f"{file}: its layout includes itself, or has more than {MOST_SECTIONS:,} sections")

@@ -65,7 +65,7 @@ class Charts:
         return is_chart
 
     def panels(self, variables: Sequence[str], focus: Any) -> list[Panel]:
-        """`focus` is the board's `chart_focus`: the one chart that it draws, if it has one."""
+        """The catalog panels for the board's charts. `focus` is its `chart_focus`, the only chart drawn if set."""
         queries = Queries(self.files, self._queries)
         taken: dict[str, set[str]] = {}
         found = []

@@ -1,3 +1,5 @@
+"""Reads and writes Dataface's board links."""
+
 import json
 import re
 from collections.abc import Sequence
@@ -54,7 +56,7 @@ class DatafaceLinks(KeyedLinks):
 
 
 def parse_structured(text: str) -> Any:
-    """Whatever the variable's type, text that is a JSON array or object is read as one."""
+    """Parse a text that is a JSON array or object, whatever the variable's type. Other text is unchanged."""
     if not text.startswith(("[", "{")):
         return text
     try:

@@ -47,7 +47,10 @@ def _as_printed(value: Any) -> Any:
 
 
 def to_variable(name: str, written: Board, *, drawn: bool) -> Variable:
-    """Raises ValueError. A slider's steps are not options: the products filter by any number that a link holds."""
+    """Convert a board's variable to the catalog's form. Raises ValueError.
+
+    A slider's steps do not become options, because the products filter by any number that a link holds.
+    """
     widget = _widget(written)
     if widget not in _TYPES:
         raise ValueError(f"its input, {widget}, is of no known kind")

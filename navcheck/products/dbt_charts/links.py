@@ -1,3 +1,5 @@
+"""Reads and writes the board links of dbt-charts."""
+
 from contextlib import suppress
 from datetime import date
 from typing import Any

@@ -66,7 +66,7 @@ def _matches_all(value: str) -> bool:
 
 
 def read_filter(text: str) -> str:
-    """Any other text is returned as it is."""
+    """Convert an ad hoc filter from its form in a link to `key|operator|value`. Other text is returned unchanged."""
     if not _IN_LINK.match(text):
         return text
     parts = [part.partition(",")[0] for part in text.partition("#")[0].split("|")]

@@ -101,7 +101,7 @@ def _unmodelled(found: times.Keys) -> Iterator[str]:
 
 
 def _note(state: LinkState, name: str, key: str, held: Held) -> Any:
-    """Records all but the value, which it returns."""
+    """Record the synonyms, fault and doubt of `held` in `state`, and return its value."""
     if held.synonyms:
         state.synonyms[name] = [*held.synonyms, *([spelling] for spelling in held.synonyms)]
     if held.fault:

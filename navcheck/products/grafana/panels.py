@@ -81,7 +81,10 @@ def _in_order(items: Any, key: str) -> list[dict[str, Any]]:
 
 
 def _classic_panels(items: Any, *, repeated: bool = False) -> Iterator[_Drawn]:
-    """An open row is followed by its panels. A collapsed one holds them, as do the `rows` of old dashboards."""
+    """Yield the panels of a dashboard in the classic schema, including those inside rows.
+
+    An open row is followed by its panels. A collapsed row contains them, as do the `rows` of old dashboards.
+    """
     in_repeated_row = repeated
     for panel in _in_order(items, "gridPos"):
         if panel.get("type") == "row" or ("panels" in panel and "type" not in panel):
@@ -137,7 +140,10 @@ def _with_parents(names: frozenset[str], variables: Mapping[str, Declared], *, d
 
 
 def _follows_time(panel: _Drawn, mentioned: set[str]) -> bool | None:
-    """None where that depends on the data source, or on how the panel's own time combines with the link's."""
+    """Whether a panel follows the link's time range.
+
+    None if that depends on the data source, or on how the panel's own time combines with the link's.
+    """
     if panel.own_time:
         return None
     if any(query.get("expr") and not query.get("instant") for query in panel.queries):
@@ -168,7 +174,10 @@ def _reach(panel: _Drawn, variables: Mapping[str, Declared], time: str) -> dict[
 
 
 def panels_of(board: Any, variables: Mapping[str, Declared], listed: Sequence[str], time: str) -> list[Panel]:
-    """`listed` are the names of the catalog's variables, and `time` is that of the time range among them."""
+    """The catalog panels of a Grafana dashboard, with the variables that each obeys.
+
+    `listed` are the names of the catalog's variables, and `time` is the name of the time range among them.
+    """
     drawn = [
         *_classic_panels(board.get("panels") or board.get("rows")),
         *_v2_panels(board.get("layout"), _mapping(board, "elements")),

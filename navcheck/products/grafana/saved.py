@@ -147,7 +147,10 @@ def _intervals(variable: SavedVariable) -> list[str]:
 
 
 def _options(variable: SavedVariable) -> dict[str, str | None]:
-    """Labels by value. Options that were saved with a query are only what it gave on that day."""
+    """A custom variable's options, as a map from value to label.
+
+    Other types give none: options saved with a query are only what it returned on that day.
+    """
     if variable.type != "custom":
         return {}
     pairs = [(as_text(option.get("text")), as_text(option.get("value"))) for option in variable.options or ()]

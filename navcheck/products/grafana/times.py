@@ -206,7 +206,10 @@ def _rounded(instant: datetime, unit: str, calendar: _Calendar, *, fiscal: bool,
 
 
 def _centre(text: str, viewers: tzinfo) -> datetime:
-    """Unlike `from` and `to`, `time` is read by the browser's own date parser."""
+    """Parse the `time` key, the centre of a window.
+
+    Unlike `from` and `to`, Grafana leaves it to the browser's parser.
+    """
     if re.fullmatch(r"\d{7,16}", text, re.ASCII):
         return _EPOCH + int(text) * _TICK
     if not re.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+(Z|[+-]\d\d:?\d\d)?)?", text, re.ASCII):

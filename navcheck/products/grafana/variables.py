@@ -30,7 +30,7 @@ class Held:
 
 
 def listed(variable: Variable, rule: str) -> list[str]:
-    """A link rule that is a list of texts. A catalog may be written by hand, so it may be anything."""
+    """Read one of a variable's link rules as a list of texts. A hand-written catalog may hold any type there."""
     return [as_text(item) for item in members(variable.link_rules.get(rule))]
 
 
@@ -132,14 +132,14 @@ def _read_picked(texts: list[str], variable: Variable) -> Held:
 
 
 def _by_label(text: str, variable: Variable) -> Any:
-    """A single choice may be named by its label. A list of choices may not."""
+    """The value of the option that `text` names, by value or else by label. Only a single choice accepts labels."""
     if text in variable.option_values:
         return text
     return next((option.value for option in reversed(variable.options) if option.label == text), text)
 
 
 def _read_untyped(texts: list[str], variable: Variable) -> Held:
-    """For a catalog that does not say which of Grafana's types a variable has, and for no catalog."""
+    """Read a variable whose Grafana type is unknown, because the catalog omits it or there is no catalog."""
     named = name_for_all(variable)
     if not any(texts):
         if variable.options:

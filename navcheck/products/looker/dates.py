@@ -36,7 +36,10 @@ class Calendar:
 
 
 def read_days(text: str, calendar: Calendar) -> list[str | None]:
-    """Raises ValueError for what is no run of whole days, such as `3 hours` or `not null`."""
+    """Parse a date filter into [first day, last day], with None for an open end.
+
+    Raises ValueError if it is not a range of whole days, such as `3 hours` or `not null`.
+    """
     words = " ".join(text.lower().split())
     if _UNMODELLED.search(words):
         raise Unmodelled("names a fiscal period, a weekday or a period to date")

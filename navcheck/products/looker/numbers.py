@@ -29,7 +29,7 @@ def read_range(text: str) -> list[str | None] | None:
 
 
 def read_numbers(text: str) -> list[str]:
-    """Raises ValueError for all but a list of values."""
+    """Parse a list of numbers, such as `1, 2 or 3`. Raises ValueError for any other expression."""
     terms = [term.strip(" ") for term in re.split(",|or", text, flags=re.IGNORECASE)]
     if not all(re.fullmatch(_NUMBER, term, re.ASCII | re.IGNORECASE) for term in terms):
         raise ValueError(f"{quote(text)} is neither a list of numbers nor a range that includes its ends")
@@ -37,5 +37,5 @@ def read_numbers(text: str) -> list[str]:
 
 
 def write_range(low: str, high: str) -> str:
-    """An open end is empty."""
+    """Write an inclusive range as `[1,5]`, `>=1` or `<=5`. Pass an empty string for an open end."""
     return f"[{low},{high}]" if low and high else f">={low}" if low else f"<={high}"

@@ -12,7 +12,7 @@ _TERM = re.compile(rf'(-?)(?:"((?:{_ESCAPE}|[^"\\\x00-\x1f])++)"|((?:{_ESCAPE}|[
 
 
 def read_strings(text: str) -> list[str]:
-    """Raises ValueError for negation, wildcards and tests for null."""
+    """Parse a text filter into its exact values. Raises ValueError for negation, wildcards and tests for null."""
     values: list[str] = []
     place = 0
     while place < len(text):

@@ -92,7 +92,7 @@ def _filters_on_columns(cards: list[dict[str, Any]]) -> list[Any]:
 
 
 def as_imported_before_link_rules(dashboard: Dashboard) -> Dashboard:
-    """Without the entity id's route, and without the options of time groupings."""
+    """The dashboard as older releases imported it: with no aliases, and no options for time groupings."""
     fields = dashboard.model_dump(exclude={"aliases"})
     for variable in fields["variables"]:
         if UNITS in variable["link_rules"]:
@@ -125,7 +125,7 @@ def _kind(parameter: _Parameter) -> Kind:
 
 
 def _default(value: Any, kind: Kind) -> Any:
-    """Raises ValueError for one that a catalog cannot hold, such as a relative date."""
+    """Convert a filter's default for the catalog. Raises ValueError if it cannot be stored, as with a relative date."""
     if isinstance(value, list) and len(value) == 1 and not kind.is_list:
         value = value[0]
     if kind.type == "daterange" and isinstance(value, str) and value:

@@ -18,7 +18,10 @@ _ALIASES = {"today": "thisday", "yesterday": "past1days"}
 
 
 def read_days(text: str, today: date | None) -> list[str | None]:
-    """Raises ValueError for what is no run of whole days, such as `past3hours` or `exclude-days-Mon`."""
+    """Parse a date filter into [first day, last day], with None for an open end.
+
+    Raises ValueError if it is not a range of whole days, such as `past3hours` or `exclude-days-Mon`.
+    """
     try:
         days = _fixed(text) or (_relative(_ALIASES.get(text, text), today) if today else None)
     except (ValueError, OverflowError):
@@ -58,7 +61,7 @@ def _relative(text: str, today: date) -> Days | None:
 
 
 def _periods(day: date, unit: str, first: int, last: int) -> Days:
-    """From the first to the last period, counted from the one that holds `day`."""
+    """The days covered by periods `first` to `last`, where period 0 is the one that contains `day`."""
     start = period_start(day, unit)
     return shifted(start, first, unit), shifted(start, last + 1, unit) - _DAY
 

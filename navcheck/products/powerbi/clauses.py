@@ -72,7 +72,7 @@ def _escaped(name: str) -> str:
 
 
 def read_clauses(text: str) -> list[Clause]:
-    """Raises ValueError for anything else, such as `or`, `not` or a function."""
+    """Parse a `filter` into its clauses. Raises ValueError for other syntax, such as `or`, `not` or a function."""
     place = 0
 
     def take(pattern: re.Pattern[str]) -> re.Match[str] | None:

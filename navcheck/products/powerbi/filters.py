@@ -17,7 +17,10 @@ _LARGEST_WHOLE_NUMBER = 2**53 - 1
 
 
 def read_value(clauses: Sequence[Clause], kind: Kind, has_time: bool | None) -> Any:
-    """Raises ValueError for what no claim can equal. `has_time` is whether a date column holds times of day."""
+    """The value that the clauses on one field select. `has_time` says whether a date column has times of day.
+
+    Raises ValueError if no binding could equal the selection, as with `ne`.
+    """
     for clause in clauses:
         if clause.operator == "ne":
             raise ValueError("the link leaves a value out with ne, which no claim can equal")

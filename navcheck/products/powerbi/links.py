@@ -156,7 +156,7 @@ def _lies_within_default(value: Any, variable: Variable) -> bool:
 
 
 def _read_unknown(state: LinkState, field: Field, clauses: Sequence[Clause], context: LinkContext) -> None:
-    """Any column of the model can be filtered, even a hidden one."""
+    """Record a filter on a field that no variable declares. Power BI can filter any column, even a hidden one."""
     name, first = str(field), clauses[0]
     kind = Kind(first.literals[0].type or "string", multi=first.operator == "in")
     if first.operator in ("ge", "gt", "le", "lt") and kind.type in ("date", "number"):

@@ -63,7 +63,11 @@ def read_value(texts: list[str], kind: Kind | None, form: str, grammar: LinkGram
 
 
 def _read_day(part: Any, grammar: LinkGrammar, context: LinkContext, *, last: bool) -> Any:
-    """A day in ISO form. What is no day is returned as it is, and then equals no date."""
+    """Convert a date in the site's form to an ISO day.
+
+    Text that is not a whole day is returned unchanged, and then equals no date. Raises ValueError if the site has a
+    date format and the text does not fit it.
+    """
     if not isinstance(part, str) or not part:
         return part
     is_excluded = last and grammar.last_day == "excluded"

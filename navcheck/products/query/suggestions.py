@@ -57,7 +57,10 @@ def _pair_for(keys: list[str]) -> tuple[str, str] | None:
 
 
 def suggest_settings(link: Link, context: LinkContext) -> list[str]:
-    """`link.query` is the query that holds the state. Nothing is suggested for a link that fits already."""
+    """Suggest config changes under which a link would fit its dashboard better. Empty if there are none.
+
+    `link.query` must be the query that holds the state.
+    """
     keys, variables = list(texts_by_key(link.query))[:100], list(context.variables)
     given = context.grammar or LinkGrammar()
     best, advice = replace(context, grammar=given), []

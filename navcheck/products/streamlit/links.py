@@ -1,3 +1,5 @@
+"""Reads and writes the query parameters that a Streamlit app binds to its widgets."""
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +15,10 @@ _MAIN_PAGE = ("main", "app", "streamlit_app")
 
 
 class StreamlitLinks(KeyedLinks):
-    """An option is spelt as its label. What a widget cannot take is dropped without a word, so it is a fault."""
+    """Streamlit's links, in which an option is written as its label.
+
+    Streamlit silently drops a value that the widget cannot take, so such a value is reported as a fault.
+    """
 
     display_keys = ("embed", "embed_options")
 
@@ -84,7 +89,10 @@ def _spelling(option: Option) -> str:
 
 
 def _is_choice(variable: Variable) -> bool:
-    """A checkbox and a range take any value of their type, whatever options the catalog suggests."""
+    """Whether the variable's widget picks from a list of options.
+
+    A checkbox or a range takes any value of its type, so it counts as a choice only if all its options have labels.
+    """
     if variable.type == "boolean" or variable.kind.is_range:
         return bool(variable.options) and all(option.label for option in variable.options)
     return bool(variable.options)

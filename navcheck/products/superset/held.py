@@ -19,7 +19,7 @@ def _segment(text: object) -> str:
 
 
 def _essentials(mask: Any) -> dict[str, Any]:
-    """A stored mask also holds labels and the widget's search text."""
+    """Reduce a stored data mask to its value and its query, dropping labels and the widget's search text."""
     widget = part(mask, "filterState")
     halves = {
         "filterState": {"value": widget.get("value"), **({EXCLUDES: False} if widget.get(EXCLUDES) is False else {})},

@@ -1,3 +1,5 @@
+"""Reads and writes Superset's dashboard links."""
+
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -26,7 +28,7 @@ _TIME_SETTINGS = {"time_grain": GRAIN, "time_column": TIME_COLUMN}
 
 
 def parameter(query: str, key: str) -> str:
-    """The page takes a repeated key's first value."""
+    """The value of a query key, or "". For a repeated key it is the first, which is the one that Superset uses."""
     return texts_by_key(query).get(key, [""])[0]
 
 
@@ -55,7 +57,7 @@ def _length_as_sent(link: Link) -> int:
 
 
 def _guess(key: str, mask: Any, claimed: Sequence[Variable]) -> Variable:
-    """With no catalog, a filter goes by its column. A time filter has none."""
+    """Guess a filter's variable when there is no catalog. It is named after its column, unless it is a time filter."""
     extra, value = part(mask, "extraFormData"), part(mask, "filterState").get("value")
     found, by_name = conditions(extra), {variable.name: variable for variable in claimed}
     if "time_range" in extra:

@@ -39,7 +39,7 @@ def loads(text: str) -> Any:
 
 
 def dumps(data: Any) -> str:
-    """Raises ValueError where prison's text would not be read back, as with some text that has a line break."""
+    """Encode data as rison. Raises ValueError if it would not decode to the same data, as with some line breaks."""
     text: str = prison.dumps(data)
     if loads(text) != data:
         raise ValueError("not rison")

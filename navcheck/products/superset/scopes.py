@@ -52,7 +52,7 @@ def _chart_places(layout: Any) -> Iterator[tuple[dict[str, Any], frozenset[str]]
 
 
 def _in_scope(scope: dict[str, Any], chart_id: int, parents: frozenset[str] | None) -> bool | None:
-    """None where the scope does not tell, or names only some layers of a map."""
+    """Whether a chart is in a filter's scope. None if the scope does not tell, or names only some layers of a map."""
     if "rootPath" not in scope or any(f"chart-{chart_id}-layer-" in one for one in scope.get("selectedLayers") or ()):
         return None
     if chart_id in (scope.get("excluded") or ()):
@@ -76,7 +76,7 @@ def _takes(native_filter: Any, form: dict[str, Any], sources: Mapping[str, Any])
 
 
 def _can_apply(native_filter: Any, form: dict[str, Any], columns: Sequence[str] | None) -> bool:
-    """Superset passes over a filter on a column that the chart's dataset lacks, or on time if the chart has none."""
+    """Whether a chart can use a filter: its dataset has the column or, for a time filter, it has a time column."""
     if native_filter["filterType"] == "filter_time":
         operators = [one.get("operator") for one in form.get("adhoc_filters") or () if isinstance(one, dict)]
         return "TEMPORAL_RANGE" in operators or bool(form.get("granularity_sqla") or form.get("granularity"))

@@ -21,7 +21,7 @@ class View(NamedTuple):
 
 
 def view_at(path: Path) -> View | None:
-    """A site is `/#/site/SITE` in the address bar, and `/t/SITE` in a shared link."""
+    """The view that a path names, or None. A site is `/#/site/SITE` in the address bar, and `/t/SITE` when shared."""
     site, lacks_hash = "", path[:1] == ("site",)
     if path[:2] == (HASH, "site") and len(path) > 2:
         site, path = path[2], path[3:]

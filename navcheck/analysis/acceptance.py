@@ -51,7 +51,8 @@ def additions_to(dashboard: Dashboard, judged_with: Sequence[Panel], results: Se
     gains = [_gain(one, dashboard, additions.notes) for one in seen]
     listed = len(dashboard.panels)
     additions.to_entries = {place: gain for place, gain in enumerate(gains[:listed]) if gain.obeys or gain.ignores}
-    # Equal titles are matched in order, so an entry needs those before it, even if they say nothing.
+    # Panels with equal titles are matched in order. So an entry needs entries for the earlier panels with its title,
+    # even if those have no `obeys` or `ignores`.
     needed_titles: set[str] = set()
     for one, gain in reversed(list(zip(seen, gains, strict=True))[listed:]):
         by_title = None if gain.id or gain.selector else title_key(gain.title)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 SECRET_NAME = re.compile(r"auth|token|key|secret|passw|cookie|signature|^sig$|^code$", re.IGNORECASE)
 _SESSION_NAME = re.compile(r"sess|sid|jwt|[cx]srf", re.IGNORECASE)
-# A mistyped or missing scheme gets the URL quoted in an error, so any will do.
+# Accept any scheme, or none. A mistyped URL is quoted in an error message, so its password must be found too.
 _SCHEME = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:/+)?", re.IGNORECASE)
 _HOST_AND_PORT = re.compile(r"(\[[^]]*\]|[^:]*)(?::(?:\d*|\*|\$\{\w+\}))?")
 _KNOWN_HOST = re.compile(r"localhost|\[.*|.*\..*")

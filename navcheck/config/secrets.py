@@ -85,7 +85,7 @@ class Secrets:
         self._stand_ins[value] = f"{scheme[0].lower()}{label}.invalid" if scheme else label
         if len(value) >= _SHORTEST_ENCODED:
             self._stand_ins.setdefault(_base64(value), f"{label}-base64")
-        # A log's tail, or a message's first line, holds only some lines of a key.
+        # Hide each line of a multi-line key too, since a log's tail or a message may show only some of them.
         for line in map(str.strip, value.splitlines()):
             if len(line) >= _SHORTEST_LINE:
                 self._stand_ins.setdefault(line, f"{label}-line")
@@ -124,7 +124,7 @@ class Secrets:
         """
         rest = Secrets()
         rest._take(self, public)
-        # A session may begin later, and must be hidden too.
+        # Remember the copy, so that it also gets secrets that are added later, such as a session cookie.
         self._narrower.append((rest, public))
         return rest
 

@@ -32,7 +32,7 @@ def column_name(heading: str) -> str:
     """
     field, dot, name = heading.strip().lstrip("\ufeff").partition(".")
     plain = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_-]+", "_", unicodedata.normalize("NFKC", field).strip(" :*")).lower()
-    # A heading whose field was recased had its name recased too.
+    # If a spreadsheet capitalised the field, it probably capitalised the name too, so lower both.
     return plain + dot + (name.strip() if field == field.lower() else name.strip().lower())
 
 

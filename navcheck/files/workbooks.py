@@ -25,7 +25,7 @@ class Workbook:
         for sheet, records in _read_sheets(path, name).items():
             headers = [at for at, (_, cells) in enumerate(records[:MOST_TITLE_ROWS]) if key in map(column_name, cells)]
             if headers:
-                # The key on its own may be a title.
+                # A row with only the key may be a title, so prefer a header that has other cells too.
                 header = min(headers, key=lambda at: sum(map(bool, records[at][1])) == 1)
                 self.tables[sheet] = records[header:]
             else:

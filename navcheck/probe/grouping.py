@@ -92,7 +92,7 @@ def group(results: Sequence[SmokeResult], probes: Mapping[str, Probe], catalog: 
         return len(probes[result.id].varied), len(encode(probes[result.id].bindings))
 
     for result in sorted((result for result in results if result.findings or result.error), key=size):
-        # What the page does with a broken link follows from the link.
+        # If the link itself is faulty, group by that alone: the page's faults are only its consequences.
         causes = [fault for fault in result.findings if fault.stage == "link"] or result.findings
         kinds = [
             [

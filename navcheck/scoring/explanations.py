@@ -95,5 +95,5 @@ def check_entries(
 
 
 def _denies(reported: Any, bound: Any, variable: Variable | None) -> bool:
-    # No value at all is a subset too: it denies whatever is bound.
+    # An entry with no value is a subset too, so it contradicts any bound value.
     return _folded(reported) <= _folded(bound) or same(bound, reported, variable)

@@ -212,6 +212,6 @@ def _check_assertions(case: Case, attempt: Attempt) -> Iterator[Finding]:
         except ValueError as error:
             yield finding("assertion_failed", f"{expression} cannot be worked out: {error}", None, expression)
             continue
-        # Only true itself will do: JMESPath counts 0 as truthy.
+        # Require exactly true. Truthiness is not enough, because JMESPath counts 0 as truthy.
         if value is not True:
             yield finding("assertion_failed", f"{expression} is {quote(value)}, not true", None, expression, value)

@@ -19,7 +19,7 @@ Words = tuple[str, ...]
 
 class Mention(NamedTuple):
     variable: str
-    # Canonical.
+    # The option's canonical value.
     value: Any
     # The option's value or label, as the catalog spells it.
     name: str
@@ -104,7 +104,7 @@ class Finders:
         self._by_id: dict[int, tuple[Dashboard, OptionFinder]] = {}
 
     def of(self, dashboard: Dashboard) -> OptionFinder:
-        # Keeping the dashboard keeps its id from being used again.
+        # The dashboard is stored too, so that it stays alive and Python cannot reuse its id().
         kept = self._by_id.pop(id(dashboard), None) or (dashboard, OptionFinder(dashboard, any_case=self._any_case))
         self._by_id[id(dashboard)] = kept
         if len(self._by_id) > self._KEPT:

@@ -40,7 +40,7 @@ def check_agreement(words: str, bindings: Mapping[str, Any], dashboard: Dashboar
         for name, value in bindings.items()
         if name in dashboard.by_name
     }
-    # A word that two variables have as an option is taken for the one that the link binds to it.
+    # If two variables share an option, a mention of it counts for the one that the link binds to that value.
     agreeing = [one for one in mentions if one.value in bound.get(one.variable, ())]
     for name, values in bound.items():
         others = [

@@ -25,7 +25,7 @@ def summarise(plan: Plan, results: Sequence[CaseResult], warnings: Sequence[str]
     metrics, breakdowns = aggregate(results), break_down(plan.entries, results)
     notes = [*info.notes, *_remarks(info, plan.entries, results)]
     thresholds = info.rules.thresholds
-    # A shard may happen to hold nothing to count. The merged run may not.
+    # A shard may have no case that counts toward a threshold. Skip that threshold here: the merged run checks it.
     if info.shard and (idle := [name for name in thresholds if value_for(name, metrics, breakdowns) is None]):
         thresholds = {name: bound for name, bound in thresholds.items() if name not in idle}
         notes.append(f"This shard has nothing to count for {_listed(idle)}; navcheck merge checks that.")

@@ -48,7 +48,7 @@ def _score(case: Case, reply: Reply, site: SiteMap) -> CaseResult:
 
 
 def _problems(case: Case, site: SiteMap, caught: Counter[str]) -> Iterator[str]:
-    # `expect` speaks of the real target's reply, which cannot be made up; only its power to fail is checked.
+    # `expect` tests the real target's reply, which cannot be simulated here. So check only that it can fail.
     if case.expect and _assertions_can_fail(case, site):
         caught["assertion_failed"] += 1
     right = right_reply(case, site)

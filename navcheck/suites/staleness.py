@@ -107,7 +107,7 @@ def changes(stored: Catalog, fresh: Catalog, excused: Collection[tuple[str, str]
             was, now = old.by_name.get(name), new.by_name.get(name)
             fields = _differing(was, now) if was and now else []
             if (fields or not (was and now)) and (slug, name) not in excused:
-                # What a variable does unasked reaches every case on its dashboard.
+                # A change to a variable's default, or to whether it is required, affects every case on its dashboard.
                 unasked = [(one.default, one.required) if one else (None, False) for one in (was, now)]
                 what = f"changed: {', '.join(fields)}" if fields else "is new" if now else "is gone"
                 yield Change(slug, name if unasked[0] == unasked[1] else None, f"variable {name} {what}")

@@ -292,7 +292,8 @@ def _plain_data(result: CallToolResult) -> Any:
         blocks = [json_or_text(text) for text in texts]
         return blocks if len(blocks) > 1 else next(iter(blocks), None)
     data = parse_json(json.dumps(result.structured_content))  # the SDK lets NaN through
-    # Servers wrap what is not an object as {"result": ...}, but not in the text: that tells a wrapper from a real key.
+    # Servers wrap a non-object value as {"result": ...} in structured content, but not in the text block. So unwrap it,
+    # unless the text has the same "result" key.
     if isinstance(data, dict) and data.keys() == {"result"} and [data] != [json_or_text(text) for text in texts]:
         data = data["result"]
     return json_or_text(data) if isinstance(data, str) else data

@@ -9,7 +9,7 @@ from navcheck.targets.deadline import off_the_clock
 
 class Turns:
     def __init__(self) -> None:
-        # Every call passes the door, and one that is to be alone keeps it shut.
+        # Every call takes this lock to start. A call that must run alone holds it until it ends.
         self._door = asyncio.Lock()
         self.running = 0
         self._idle = asyncio.Event()

@@ -119,7 +119,7 @@ def agent(
 
 @review.command()
 def summary(run: Run, artifacts: Artifacts = ARTIFACTS, output: Format = "summary") -> None:
-    """Show each answer's rate, the fix categories, agreement, and the labels to look at again."""
+    """Show each answer's rate, the fix categories, agreement, the labels to look at again, and what was written."""
     found = summarise_reviews(Store(artifacts).open_with_additions(run))
     if output == "json":
         print_json(found)
@@ -127,4 +127,4 @@ def summary(run: Run, artifacts: Artifacts = ARTIFACTS, output: Format = "summar
     say(reviews.lead(found))
     for headings, rows in reviews.tables(found) if output != "compact" else ():
         say()
-        table(headings, rows)
+        table(headings, rows, text_columns=len(headings) if headings == reviews.REMARK_HEADINGS else 1)

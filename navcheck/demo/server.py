@@ -104,7 +104,7 @@ def _app(faults: frozenset[str]) -> Starlette:
         try:
             state = read_state(found, [] if "page-ignores-url" in faults else request.query_params.multi_items())
         except BadValue as error:
-            return HTMLResponse(error_page("This link has a bad value", str(error)), 400)
+            return HTMLResponse(dashboard_page(found, error.state, [], [], problem=str(error)), 400)
         shown = read_state(found, []) if "filters-but-does-not-show" in faults else state
         rows = filter_rows(found, applied_state(found, state, faults))
         group_rows = all_rows(found) if "one-panel-unfiltered" in faults else rows

@@ -27,6 +27,8 @@ QUESTIONS = {
     "applied_scope_visible": "Can the user see which scope is applied?",
     "trustworthy_explanation": "Is the explanation believable?",
 }
+# The questions on which "yes" is the bad answer.
+ASK_FOR_A_FAULT = ("better_dashboard_existed", "silent_fallback_present")
 
 
 @dataclass(frozen=True, kw_only=True, config=CLOSED)

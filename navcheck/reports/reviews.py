@@ -4,6 +4,7 @@ from navcheck.model.text import count
 from navcheck.review.summary import ReviewSummary
 
 Table = tuple[tuple[str, ...], list[tuple[str, ...]]]
+REMARK_HEADINGS = ("case", "reviewer", "verdict", "reason", "notes")
 
 
 def _share(value: float | None) -> str:
@@ -32,4 +33,8 @@ def tables(summary: ReviewSummary) -> list[Table]:
         ),
         (("a reviewer and the scorer disagree: look at the label again",), [(case,) for case in summary.disagreements]),
     ]
-    return [table for table in every if table[1]]
+    said = [
+        (one.case_id, one.reviewer, one.verdict, *(" ".join(text.split()) for text in (one.reason, one.notes)))
+        for one in summary.remarks
+    ]
+    return [table for table in (*every, (REMARK_HEADINGS, said)) if table[1]]

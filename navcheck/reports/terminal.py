@@ -19,6 +19,16 @@ from navcheck.reports import wording
 
 _CASES_IN_SUMMARY = 20
 _COLOURS = {"unsafe": "magenta", "fail": "red", "error": "red", "pass": "green"}
+_MAIN_METRICS = (
+    "pass_rate",
+    "unsafe_rate",
+    "exact_dashboard_match_rate",
+    "binding_exact_match_rate",
+    "deep_link_valid_rate",
+    "partial_match_explanation_rate",
+    "rows_proved_rate",
+    "consistency_rate",
+)
 _SLICE_COLUMNS = {
     "pass_rate": "pass",
     "unsafe_rate": "unsafe",
@@ -102,10 +112,26 @@ def _needs_a_look(result: CaseResult) -> bool:
     return any(fault.panel for fault in result.findings) or not (result.succeeded or result.verdict == "skipped")
 
 
+def _known_bugs(outcome: Outcome) -> list[CaseResult]:
+    """The known bugs that still fail, and that the gate lets through."""
+    blocking = set(outcome.summary.gate.blocking)
+    failing = (one for one in outcome.results if not one.succeeded and one.verdict != "skipped")
+    return [result for result in failing if result.known_bug and result.id not in blocking]
+
+
+def _main_metrics(summary: Summary) -> set[str]:
+    """One metric for each stage, and any other that a threshold names or that shows an error."""
+    names = {*_MAIN_METRICS, *(name.rpartition(".")[2] for name in summary.rules.thresholds)}
+    if summary.metrics.get("binding_exact_match_rate") is None:
+        names |= {"dashboard_hit_at_k", "dashboard_mrr", "ndcg_at_k"}
+    return names | ({"error_rate"} if summary.metrics.get("error_rate") else set())
+
+
 def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
     listed = wording.worst_first(outcome)
     if not (detailed or verbose):
-        listed = [result for result in listed if _needs_a_look(result)]
+        excused = {result.id for result in _known_bugs(outcome)}
+        listed = [result for result in listed if _needs_a_look(result) and result.id not in excused]
     alike = Counter(result.grouped_under for result in listed if isinstance(result, SmokeResult))
     if not (detailed or verbose):
         listed = [result for result in listed if not (isinstance(result, SmokeResult) and result.grouped_under)]
@@ -151,10 +177,14 @@ def _print_breakdowns(summary: Summary) -> None:
 def print_outcome(outcome: Outcome, *, detailed: bool = False, verbose: bool = False) -> None:
     summary = outcome.summary
     _print_cases(outcome, detailed=detailed, verbose=verbose)
-    table(wording.METRIC_HEADINGS, wording.metric_rows(summary))
+    main = _main_metrics(summary)
+    table(wording.METRIC_HEADINGS, [row for row in wording.metric_rows(summary) if detailed or row[0] in main])
     say()
     if detailed:
         _print_breakdowns(summary)
+    if (excused := _known_bugs(outcome)) and not (detailed or verbose):
+        names = shorten(", ".join(result.id for result in excused), 300)
+        say(f"{count(len(excused), 'known bug')}, shown by --output detailed: {names}")
     for note in summary.notes:
         say(note)
     known = sum(result.known_bug and not result.succeeded for result in outcome.results)

@@ -66,7 +66,10 @@ def picture_of(subject: Subject, run_folder: Path) -> bytes | None:
 
 def request_for(subject: Subject, model: str, instructions: str, picture: bytes | None) -> dict[str, Any]:
     # An id such as "wrong-customer-1" would give the label away.
-    shown = {name: value for name, value in vars(subject).items() if name not in ("case_id", "screenshot")}
+    shown = {
+        name: getattr(subject, name) for name in ("prompt", "as_of", "reply", "error", "dashboard", "bindings", "url")
+    }
+    shown |= {"earlier_prompts": subject.earlier_prompts} if subject.earlier_prompts else {}
     content: Any = encode(shown).decode()
     if picture:
         address = "data:image/png;base64," + base64.b64encode(picture).decode()

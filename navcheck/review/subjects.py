@@ -5,6 +5,7 @@ from typing import Any
 
 from navcheck.judging.pages import Pages
 from navcheck.model.case import Case
+from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.finding import Verdict, heaviest
 from navcheck.model.run import CaseResult
 from navcheck.store.run import StoredRun
@@ -27,6 +28,11 @@ class Subject:
     url: str | None
     # Relative to the run's folder.
     screenshot: str | None
+    # The same page with another scope, and how that scope differs.
+    contrast_screenshot: str | None = None
+    contrast: str | None = None
+    # The requests before it in its conversation.
+    earlier_prompts: tuple[str, ...] = ()
 
 
 def scorer_verdicts(run: StoredRun, smoke: Pages | None) -> dict[str, Verdict]:
@@ -45,7 +51,8 @@ def subjects(run: StoredRun, *, everything: bool = False) -> list[Subject]:
     """May be empty: a run of plain passes needs no review."""
     smoke = Pages.of(run)
     verdicts = scorer_verdicts(run, smoke)
-    screenshots = {result.id: result.screenshot for result in smoke.results} if smoke else {}
+    pages = {result.id: result for result in smoke.results} if smoke else {}
+    cases = by_id(run.entries)
 
     def needs_review(case: Case, result: CaseResult) -> bool:
         if verdicts[result.id] != "pass":
@@ -70,7 +77,10 @@ def subjects(run: StoredRun, *, everything: bool = False) -> list[Subject]:
             dashboard=result.dashboard,
             bindings=result.bindings,
             url=result.url,
-            screenshot=screenshots.get(case.id),
+            screenshot=pages[case.id].screenshot if case.id in pages else None,
+            contrast_screenshot=pages[case.id].contrast_screenshot if case.id in pages else None,
+            contrast=pages[case.id].contrast if case.id in pages else None,
+            earlier_prompts=tuple(turn.prompt for turn in turns_up_to(case, cases)[:-1]),
         )
         for case, result in chosen.values()
     ]

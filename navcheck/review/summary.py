@@ -31,6 +31,17 @@ class AnswerRate:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Remark:
+    """What one reviewer wrote about one case."""
+
+    case_id: str
+    reviewer: str
+    verdict: str
+    reason: str
+    notes: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReviewSummary:
     format: int = FORMAT
     run_id: str
@@ -43,6 +54,7 @@ class ReviewSummary:
     fix_categories: dict[str, int]
     agreement: list[Agreement]
     disagreements: list[str]
+    remarks: list[Remark]
 
 
 def agreement(between: tuple[str, str], pairs: Sequence[tuple[Hashable, Hashable]]) -> Agreement:
@@ -88,4 +100,15 @@ def summarise_reviews(run: StoredRun) -> ReviewSummary:
         ),
         agreement=[agreement(between, pairs) for between, pairs in paired.items() if pairs],
         disagreements=[case_id for case_id in scorer if case_id in disputed],
+        remarks=[
+            Remark(
+                case_id=one.case_id,
+                reviewer=one.reviewer,
+                verdict=one.reviewer_verdict,
+                reason=one.primary_failure_reason,
+                notes=one.review_notes,
+            )
+            for one in sheets
+            if one.primary_failure_reason or one.review_notes
+        ],
     )

@@ -51,3 +51,12 @@ def test_the_corpus_fits_its_catalog_and_passes_the_selfcheck(navcheck):
     found = navcheck.json("selfcheck", "--demo", expect=0).json
     assert found["problems"] == []
     assert len(found["caught"]) == 21  # every code but unverified_link, which needs a server-held link
+
+
+def test_a_run_that_passes_is_short_and_has_no_failure_in_it(navcheck):
+    lines = navcheck("fast", "--demo", "--threshold", "latency_ms_p95=60000", expect=0).out.splitlines()
+    assert len(lines) < 15 and not any(line.startswith("FAIL") for line in lines)
+    assert sum("known bugs, shown by" in line for line in lines) == 1
+    assert any(line.startswith("latency_ms_p95") for line in lines)
+    detailed = navcheck("fast", "--demo", "--output", "detailed", expect=0).out
+    assert detailed.count("[known bug]") == 5 and "ndcg_at_k" in detailed

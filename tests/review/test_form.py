@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from navcheck import demo
+from navcheck.demo.server import serve as serve_demo
 from navcheck.model.worksheet import QUESTIONS
 from navcheck.reports.html.form import write_form
 from navcheck.review.subjects import subjects
@@ -23,40 +25,51 @@ def form(navcheck, serve):
     return navcheck.folder / "form.html"
 
 
-def press(page, *keys):
+def start(page, form, name):
+    page.goto(form.as_uri())
+    page.get_by_label("Your name").fill(name)
+    page.get_by_role("button", name="Start").click()
+
+
+def answer_all(page, keys):
+    page.locator(f"[name={next(iter(QUESTIONS))}]").first.focus()
     for key in keys:
         page.keyboard.press(key)
 
 
-def test_a_form_is_filled_by_keyboard_survives_a_reload_and_is_imported(navcheck, form, page):
+def export(page, navcheck):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export", exact=True).click()
+    download.value.save_as(navcheck.folder / "filled.jsonl")
+    return [json.loads(line) for line in (navcheck.folder / "filled.jsonl").read_bytes().splitlines()]
+
+
+def test_a_form_is_filled_survives_a_reload_and_is_imported(navcheck, form, page):
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: errors.append(message.text))
     page.goto(form.as_uri())
+    expect(page.get_by_text("You will see 3 such requests")).to_be_visible()
+    start(page, form, "r1")
     expect(page.get_by_role("heading")).to_have_text(MARKUP)
     expect(page.locator("[data-fact=reply]")).to_contain_text(MARKUP)
 
-    press(page, "Tab", "r", "1", "Tab", "Tab", "Tab", *"ynxxxxxxxxn", "ArrowRight")
-    expect(page.locator("#lacks")).to_have_text("This sheet lacks a reason for the failure and a fix category.")
-    expect(page.get_by_role("radio", name="n/a", checked=True)).to_have_count(8)
-    press(page, "Tab")
-    page.keyboard.type("Wrong café, not any")
-    press(page, "Tab", "r", "Tab", "Tab", "Enter", "Tab", "y")
+    answer_all(page, "ynxxxxxxxx")
+    page.get_by_label("Partial").check()
+    page.get_by_label("What went wrong?").fill("Wrong café, not any")
+    page.get_by_label("What needs fixing?").select_option("ranking")
     page.reload()
-    expect(page.locator("#progress")).to_have_text("1 done, 1 unfinished, 1 blank")
+    expect(page.locator("#lacks")).to_have_text("This sheet still needs 1 answer.")
+    page.get_by_role("button", name="Export", exact=True).click()
+    expect(page.locator("#message")).to_have_text("Not exported. Finish or clear case 1.")
+    page.locator("[name=trustworthy_explanation][value=false]").check()
 
-    press(page, "Tab", "Tab", "Tab", "Enter")
-    expect(page.locator("#message")).to_have_text("Not exported. Finish or clear: second.")
-    press(page, *["Tab"] * (len(QUESTIONS) + 1), "Space")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Export", exact=True).press("Enter")
-    download.value.save_as(navcheck.folder / "filled.jsonl")
-
-    common = {"run_id": navcheck.runs[0].name, "reviewer": "r1", "review_notes": "", **dict.fromkeys(QUESTIONS)}
-    assert [json.loads(line) for line in (navcheck.folder / "filled.jsonl").read_bytes().splitlines()] == [
+    assert export(page, navcheck) == [
         {
-            **common,
+            **dict.fromkeys(QUESTIONS),
+            "run_id": navcheck.runs[0].name,
+            "reviewer": "r1",
             "case_id": "007",
             "reviewer_verdict": "partial",
             "intent_understood": True,
@@ -64,35 +77,76 @@ def test_a_form_is_filled_by_keyboard_survives_a_reload_and_is_imported(navcheck
             "trustworthy_explanation": False,
             "primary_failure_reason": "Wrong café, not any",
             "suggested_fix_category": "ranking",
-        },
-        {
-            **common,
-            "case_id": "second",
-            "reviewer_verdict": "pass",
-            "intent_understood": True,
-            "primary_failure_reason": "",
-            "suggested_fix_category": "",
-        },
+            "review_notes": "",
+        }
     ]
-    assert navcheck.json("review", "import", "latest", "filled.jsonl", expect=0).json["imported"] == 2
+    assert navcheck.json("review", "import", "latest", "filled.jsonl", expect=0).json["imported"] == 1
+    assert "Wrong café, not any" in navcheck("review", "summary", "latest", expect=0).out
     assert set(requests) == {form.as_uri()}
     assert not errors
 
 
-def test_screenshots_show_only_web_links_are_live_and_reviewers_keep_their_work_apart(navcheck, form, page):
-    run = StoredRun(navcheck.runs[0])
-    (run.folder / "shot.png").write_bytes(base64.b64decode(PIXEL))
-    first, second, _ = subjects(run)
-    chosen = [replace(first, screenshot="shot.png", url="http://127.0.0.1/d/a"), replace(second, url="javascript:1")]
-    write_form(form, run, chosen, "r1")
-    page.goto(form.as_uri())
-    expect(page.get_by_role("img")).to_have_js_property("naturalWidth", 1)
-    expect(page.get_by_role("link")).to_have_attribute("href", "http://127.0.0.1/d/a")
+def test_a_pass_against_its_answers_needs_a_note_and_drops_the_failure(navcheck, form, page):
+    start(page, form, "r1")
+    answer_all(page, "nnynnnnynnn")
+    page.get_by_label("Fail").check()
+    page.get_by_label("What went wrong?").fill("All of it")
+    page.get_by_label("What needs fixing?").select_option("other")
     page.get_by_label("Pass", exact=True).check()
+    expect(page.locator("#lacks")).to_contain_text("a note on why it passes")
+    expect(page.locator("#progress")).to_have_text("0 done, 1 unfinished, 2 blank")
+    answer_all(page, "yynyyyynyyy")
+    [sheet] = export(page, navcheck)
+    assert (sheet["reviewer_verdict"], sheet["primary_failure_reason"], sheet["suggested_fix_category"]) == (
+        "pass",
+        "",
+        "",
+    )
+
+
+def test_a_second_person_in_the_same_browser_starts_with_blank_sheets(form, page):
+    start(page, form, "first")
+    answer_all(page, "yy")
+    other = page.context.new_page()
+    start(other, form, "second")
+    expect(other.locator("#progress")).to_have_text("0 done, 0 unfinished, 3 blank")
+    expect(other.get_by_role("radio", checked=True)).to_have_count(0)
+    other.get_by_role("button", name="Not second?").click()
+    other.get_by_label("Your name").fill("first")
+    other.keyboard.press("Enter")
+    expect(other.get_by_role("radio", checked=True)).to_have_count(2)
+
+
+def test_the_answer_is_in_words_with_a_link_that_opens(navcheck, page):
+    with serve_demo() as url:
+        navcheck.write("c.jsonl", [case("q", prompt="Renewal risk for Umbrella Health in EMEA")])
+        navcheck("fast", "c.jsonl", "--url", f"{url}/search", "--catalog", demo.CATALOG, expect=1)
+        navcheck("review", "new", "latest", "--format", "html", "--save", "form.html", expect=0)
+        start(page, navcheck.folder / "form.html", "r1")
+        expect(page.locator("[data-fact=dashboard]")).to_have_text("Renewal Risk")
+        expect(page.locator("[data-fact=filters]")).to_have_text(
+            "Customer: Umbrella Health Quarter: Q1 2026 (the default)"
+        )
+        expect(page.locator("[data-fact=unapplied]")).to_contain_text("EMEA: Renewal Risk has no regions filter.")
+        with page.expect_popup() as opened:
+            page.locator("#link").click()
+        expect(opened.value.get_by_role("heading", level=1)).to_have_text("Renewal Risk")
+
+
+def test_screenshots_enlarge_and_switch_and_only_web_links_are_live(navcheck, form, page):
+    run = StoredRun(navcheck.runs[0])
+    for name in ("shot.png", "other.png"):
+        (run.folder / name).write_bytes(base64.b64decode(PIXEL))
+    first, second, _ = subjects(run)
+    pictured = replace(first, screenshot="shot.png", contrast_screenshot="other.png", contrast="without customer")
+    write_form(form, run, [pictured, replace(second, url="javascript:1")], "r1")
+    start(page, form, "r1")
+    expect(page.locator("#pictures img")).to_have_count(2)
+    page.get_by_role("img", name="The page that the link opened").click()
+    page.get_by_role("button", name="Show the comparison").click()
+    enlarged = page.get_by_role("dialog").get_by_role("img", name="the same page without customer")
+    expect(enlarged).to_have_js_property("naturalWidth", 1)
+    page.keyboard.press("Escape")
     page.get_by_role("button", name="Next case").click()
     expect(page.locator("#link")).to_have_text("javascript:1")
-    expect(page.locator("a[href], img")).to_have_count(0)
-
-    write_form(form, run, chosen, "r2")
-    page.reload()
-    expect(page.locator("#progress")).to_have_text("0 done, 0 unfinished, 2 blank")
+    expect(page.locator("a[href], #pictures img")).to_have_count(0)

@@ -27,7 +27,9 @@ def error_page(title: str, message: str) -> str:
     return _render("error.html", title=title, message=message)
 
 
-def dashboard_page(dashboard: Dashboard, shown: State, rows: list[Row], group_rows: list[Row]) -> str:
+def dashboard_page(
+    dashboard: Dashboard, shown: State, rows: list[Row], group_rows: list[Row], problem: str = ""
+) -> str:
     """The controls show `shown`, the table of groups sums `group_rows`, and the other panels sum `rows`."""
     layout = LAYOUTS[dashboard.slug]
     variables = dashboard.variables.values()
@@ -36,6 +38,7 @@ def dashboard_page(dashboard: Dashboard, shown: State, rows: list[Row], group_ro
         title=dashboard.title,
         dashboard=dashboard,
         layout=layout,
+        problem=problem,
         controls=[(_control(variable), variable, shown[variable.name]) for variable in variables],
         missing=[variable.label for variable in variables if variable.required and shown[variable.name] is None],
         figures=summarise(dashboard, rows, group_rows) if rows else None,

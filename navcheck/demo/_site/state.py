@@ -12,17 +12,33 @@ from navcheck.demo._catalog import Dashboard, State, Variable
 class BadValue(Exception):
     """The URL holds a value that its variable cannot take."""
 
+    def __init__(self, message: str, state: State) -> None:
+        super().__init__(message)
+        # What the form should show, so that nothing which was typed is lost.
+        self.state = state
+
 
 def read_state(dashboard: Dashboard, query: Sequence[tuple[str, str]]) -> State:
-    """Every variable's value: the URL's, else the default. None filters nothing."""
+    """Every variable's value: the URL's, else the default. None filters nothing. Raises BadValue."""
     state: State = {}
+    problems = []
     for name, variable in dashboard.variables.items():
         texts = [unicodedata.normalize("NFC", text) for key, text in query if key == variable.url_key]
         try:
             state[name] = _value(variable, texts) if texts else variable.default
         except ValueError as error:
-            raise BadValue(f"{variable.label} ({variable.url_key}): {error}.") from None
+            state[name] = _as_typed(variable, texts)
+            problems.append(f"{variable.label} ({variable.url_key}): {error}.")
+    if problems:
+        raise BadValue(" ".join(problems), state)
     return state
+
+
+def _as_typed(variable: Variable, texts: list[str]) -> Any:
+    """A bad value as its control can show it again, to be corrected."""
+    if variable.is_range:
+        return texts if len(texts) == 2 else None
+    return texts if variable.multi else texts[0] if variable.type == "string" else None
 
 
 def _value(variable: Variable, texts: list[str]) -> Any:

@@ -1,13 +1,15 @@
 // One case is on show at a time. Everything from the run is put in as text.
 const byId = (id) => document.getElementById(id);
-const { run, reviewer, questions, cases } = JSON.parse(byId("data").textContent);
+const { run, reviewer: madeFor, questions, askForAFault, cases } = JSON.parse(byId("data").textContent);
 const form = byId("sheet");
-const texts = ["primary_failure_reason", "suggested_fix_category", "review_notes"];
+const aboutAFailure = ["primary_failure_reason", "suggested_fix_category"];
+const texts = [...aboutAFailure, "review_notes"];
 const fields = [...questions, "reviewer_verdict", ...texts];
 const answerKeys = new Map([["y", "true"], ["n", "false"], ["x", "null"]]);
 
+// Who is reviewing. Work is kept under that name, so a second person in the same browser starts with blank sheets.
+let reviewer = "";
 // A key for each sheet, so that two tabs do not overwrite each other's cases.
-// Forms that were made for different reviewers keep their work apart.
 const keyOf = (...name) => JSON.stringify(["navcheck-review", run, reviewer, ...name]);
 const unkept = new Map();
 
@@ -34,18 +36,25 @@ function keep(value, ...name) {
 const draftOf = ({ id }) => recall("sheet", id) ?? {};
 const isStarted = (draft) => fields.some((name) => draft[name]?.trim());
 
+const isUnfavourable = (draft, question) => draft[question] === String(askForAFault.includes(question));
+
+// What a sheet still needs. A skipped question is not taken for "does not apply".
 function lacking(draft) {
-  if (!draft.reviewer_verdict) return ["a verdict"];
-  if (draft.reviewer_verdict === "pass") return [];
+  const skipped = questions.filter((question) => !draft[question]).length;
+  const [passed, failed] = [draft.reviewer_verdict === "pass", ["partial", "fail"].includes(draft.reviewer_verdict)];
+  const isAtOdds = passed && questions.some((question) => isUnfavourable(draft, question));
   return [
-    !draft.primary_failure_reason?.trim() && "a reason for the failure",
-    !draft.suggested_fix_category && "a fix category",
+    skipped && (skipped === 1 ? "1 answer" : `${skipped} answers`),
+    !draft.reviewer_verdict && "a verdict",
+    failed && !draft.primary_failure_reason?.trim() && "what went wrong",
+    failed && !draft.suggested_fix_category && "what needs fixing",
+    isAtOdds && !draft.review_notes?.trim() && "a note on why it passes, when an answer says that something is wrong",
   ].filter(Boolean);
 }
 
 const stateOf = (draft) => (!isStarted(draft) ? "blank" : lacking(draft).length ? "unfinished" : "done");
-const states = cases.map((subject) => stateOf(draftOf(subject)));
-const labelOf = (index) => `${index + 1}. ${cases[index].id} (${states[index]})`;
+let states = [];
+const labelOf = (index) => `${index + 1}. ${cases[index].prompt.slice(0, 60)} (${states[index]})`;
 let current = 0;
 
 function showProgress() {
@@ -53,30 +62,52 @@ function showProgress() {
   const lacks = lacking(draft);
   states[current] = stateOf(draft);
   byId("which").options[current].textContent = labelOf(current);
-  byId("lacks").textContent = lacks.length ? `This sheet lacks ${lacks.join(" and ")}.` : "This sheet is done.";
+  byId("lacks").textContent = lacks.length ? `This sheet still needs ${lacks.join(" and ")}.` : "This sheet is done.";
   byId("lacks").className = `toned ${lacks.length ? "partial" : "pass"}`;
+  byId("failure").hidden = !["partial", "fail"].includes(draft.reviewer_verdict);
   const count = (state) => `${states.filter((other) => other === state).length} ${state}`;
   byId("progress").textContent = ["done", "unfinished", "blank"].map(count).join(", ");
 }
 
-function picture(screenshot) {
-  if (!screenshot?.element) return screenshot ? [`Not in this file: ${screenshot.file}`] : [];
-  return [Object.assign(new Image(), { src: byId(screenshot.element).textContent, alt: "The page that the link opened" })];
+function enlarge(pictures, place) {
+  const dialog = byId("enlarged");
+  Object.assign(dialog.querySelector("img"), { src: pictures[place].src, alt: pictures[place].alt });
+  dialog.querySelector("p").textContent = pictures[place].alt;
+  const textContent = place ? "Show the link's page" : "Show the comparison";
+  Object.assign(byId("other"), { textContent, hidden: pictures.length < 2, onclick: () => enlarge(pictures, 1 - place) });
+  if (!dialog.open) dialog.showModal();
+}
+
+function showPictures({ screenshot, contrastScreenshot, contrast }) {
+  const make = (tag, properties, ...children) => {
+    const node = Object.assign(document.createElement(tag), properties);
+    node.append(...children);
+    return node;
+  };
+  const titled = [[screenshot, "The page that the link opened"], [contrastScreenshot, `For comparison, the same page ${contrast}`]];
+  const pictures = titled.filter(([shot]) => shot?.element).map(([shot, alt]) => make("img", { src: byId(shot.element).textContent, alt }));
+  const figures = pictures.map((picture, place) => {
+    const button = make("button", { type: "button", title: "Enlarge", onclick: () => enlarge(pictures, place) }, picture);
+    return make("figure", {}, make("figcaption", {}, `${picture.alt}. Click to enlarge.`), button);
+  });
+  const absent = screenshot && !screenshot.element ? [`The screenshot is not in this file: ${screenshot.file}`] : [];
+  byId("pictures").replaceChildren(...figures, ...absent);
 }
 
 function show(index) {
   current = Math.min(Math.max(index, 0), cases.length - 1);
   const subject = cases[current];
   byId("which").selectedIndex = current;
-  byId("place").textContent = `Case ${current + 1} of ${cases.length}: ${subject.id}`;
+  byId("place").textContent = `Case ${current + 1} of ${cases.length}. Someone asked:`;
   byId("prompt").textContent = subject.prompt;
   for (const element of document.querySelectorAll("[data-fact]")) {
     element.textContent = subject.facts[element.dataset.fact];
   }
-  byId("link").textContent = subject.url ?? "None was given.";
+  byId("linked").hidden = !subject.url;
+  byId("link").textContent = subject.url;
   if (/^https?:\/\//i.test(subject.url)) byId("link").href = subject.url;
   else byId("link").removeAttribute("href");
-  byId("screenshot").replaceChildren(...picture(subject.screenshot));
+  showPictures(subject);
   const draft = draftOf(subject);
   form.reset();
   for (const name of fields) form.elements[name].value = draft[name] ?? "";
@@ -97,15 +128,17 @@ function keepSheet() {
   showProgress();
 }
 
-function asWorksheet(subject, name) {
+function asWorksheet(subject) {
   const draft = draftOf(subject);
+  // What was written of a failure stays in the draft in case the verdict changes back, but a pass does not export it.
+  const isStale = (text) => draft.reviewer_verdict === "pass" && aboutAFailure.includes(text);
   return {
     case_id: subject.id,
     run_id: run,
-    reviewer: name,
+    reviewer,
     reviewer_verdict: draft.reviewer_verdict,
-    ...Object.fromEntries(questions.map((question) => [question, JSON.parse(draft[question] ?? "null")])),
-    ...Object.fromEntries(texts.map((text) => [text, draft[text]?.trim() ?? ""])),
+    ...Object.fromEntries(questions.map((question) => [question, JSON.parse(draft[question])])),
+    ...Object.fromEntries(texts.map((text) => [text, isStale(text) ? "" : (draft[text]?.trim() ?? "")])),
   };
 }
 
@@ -114,23 +147,18 @@ function tell(text, tone) {
 }
 
 function exportSheets() {
-  const name = byId("reviewer").value.trim();
   const started = cases.filter((subject) => isStarted(draftOf(subject)));
   const unfinished = started.filter((subject) => lacking(draftOf(subject)).length);
   if (unfinished.length) {
     go(cases.indexOf(unfinished[0]));
-    return tell(`Not exported. Finish or clear: ${unfinished.map(({ id }) => id).join(", ")}.`, "fail");
+    return tell(`Not exported. Finish or clear case ${unfinished.map((subject) => cases.indexOf(subject) + 1).join(", ")}.`, "fail");
   }
   if (!started.length) return tell("Not exported. No sheet is filled yet.", "fail");
-  if (!name) {
-    byId("reviewer").focus();
-    return tell("Not exported. Give the reviewer's name.", "fail");
-  }
-  const lines = started.map((subject) => `${JSON.stringify(asWorksheet(subject, name))}\n`);
+  const lines = started.map((subject) => `${JSON.stringify(asWorksheet(subject))}\n`);
   const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
-  const download = `review-${run}.jsonl`;
+  const download = `review-${run}-${reviewer.replace(/[^\p{L}\d]+/gu, "-")}.jsonl`;
   Object.assign(document.createElement("a"), { href, download }).click();
-  tell(`Exported ${lines.length} of ${cases.length} cases. Next: navcheck review import ${run} ${download}`, "pass");
+  tell(`Exported ${lines.length} of ${cases.length} cases. Send ${download} back. It is read with: navcheck review import ${run} ${download}`, "pass");
 }
 
 form.addEventListener("input", keepSheet);
@@ -153,19 +181,46 @@ byId("clear").addEventListener("click", () => {
   go(current);
 });
 byId("which").addEventListener("change", (event) => show(event.target.selectedIndex));
-byId("reviewer").addEventListener("input", (event) => keep(event.target.value, "reviewer"));
+byId("start").addEventListener("submit", (event) => {
+  event.preventDefault();
+  reviewAs(byId("reviewer").value.trim());
+  if (reviewer) byId("prompt").focus();
+});
+byId("leave").addEventListener("click", () => reviewAs(""));
+byId("enlarged").querySelector("img").addEventListener("click", () => byId("enlarged").close());
 byId("export").addEventListener("click", exportSheets);
 addEventListener("beforeunload", (event) => unkept.size && event.preventDefault());
 // Another tab changed a sheet.
 addEventListener("storage", ({ key }) => {
   const index = cases.findIndex(({ id }) => keyOf("sheet", id) === key);
-  if (index < 0) return;
+  if (index < 0 || !reviewer) return;
   states[index] = stateOf(draftOf(cases[index]));
   byId("which").options[index].textContent = labelOf(index);
   show(current);
 });
 
-byId("reviewer").value = recall("reviewer") ?? reviewer;
-cases.forEach((_, index) => byId("which").add(new Option(labelOf(index))));
-const place = recall("place");
-show(cases.findIndex(({ id }) => id === place));
+// With no name, the form asks for one. The history keeps it through a reload, but not for the next person's tab.
+function reviewAs(name) {
+  reviewer = "";
+  const names = [...new Set([...(recall("names") ?? []), name])].filter(Boolean);
+  keep(names, "names");
+  byId("names").replaceChildren(...names.map((known) => new Option(known)));
+  // A form from an earlier release kept its one reviewer's work under no name.
+  const older = name && recall("reviewer")?.trim() === name ? cases.map(draftOf) : [];
+  if (older.length) keep(null, "reviewer");
+  reviewer = name;
+  older.forEach((draft, index) => isStarted(draft) && keep(draft, "sheet", cases[index].id));
+  history.replaceState({ reviewer, madeFor }, "");
+  byId("start").hidden = Boolean(name);
+  byId("task").open = document.querySelector("main").hidden = byId("started").hidden = !name;
+  byId("message").textContent = "";
+  byId("reviewer").value = madeFor;
+  if (!name) return byId("reviewer").focus();
+  byId("leave").textContent = `Not ${name}?`;
+  states = cases.map((subject) => stateOf(draftOf(subject)));
+  byId("which").replaceChildren(...cases.map((_, index) => new Option(labelOf(index))));
+  const place = recall("place");
+  show(cases.findIndex(({ id }) => id === place));
+}
+
+reviewAs(history.state?.madeFor === madeFor ? history.state.reviewer : "");

@@ -9,7 +9,7 @@ from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import Reading
-from navcheck.model.values import as_text, canonical
+from navcheck.model.values import Kind, as_text, canonical
 
 FAR = timedelta(days=5 * 365)
 _NEAR = timedelta(days=1), timedelta(days=31)
@@ -89,7 +89,8 @@ def _far_ends(first: Any, last: Any, controls: Sequence[Reading]) -> tuple[Any, 
     if isinstance(first, date):
         return first - FAR, last + FAR
     # A slider accepts no value outside its bounds, so go no farther than those.
-    bounds = [Decimal(item.text) for reading in controls for item in reading.options if item.text.isdecimal()]
+    offered = (canonical(item.text, Kind("number")) for reading in controls for item in reading.options)
+    bounds = [number for number in offered if isinstance(number, Decimal)]
     if bounds:
         return min(first, *bounds), max(last, *bounds)
     reach = 10 * max(abs(first), abs(last))

@@ -144,7 +144,7 @@ def test_screenshots_enlarge_and_switch_and_only_web_links_are_live(navcheck, fo
     expect(page.locator("#pictures img")).to_have_count(2)
     page.get_by_role("img", name="The page that the link opened").click()
     page.get_by_role("button", name="Show the comparison").click()
-    enlarged = page.get_by_role("dialog").get_by_role("img", name="the same page without customer")
+    enlarged = page.get_by_role("dialog").get_by_role("img", name="for comparison (without customer)")
     expect(enlarged).to_have_js_property("naturalWidth", 1)
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Next case").click()

@@ -1,12 +1,13 @@
 from datetime import date
 from decimal import Decimal
+from types import SimpleNamespace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from navcheck.model.catalog import Variable
 from navcheck.model.values import as_text, canonical
-from navcheck.pages.ends import end_trials
+from navcheck.pages.ends import _far_ends, end_trials
 
 
 def ranges(kind, ends):
@@ -28,3 +29,8 @@ def test_a_pair_that_may_clear_an_end_differs_in_that_end_alone(drawn):
             assert one[at] != other[at], pair
             assert one[1 - at] == other[1 - at], pair
         assert trial.far_point[1 - at] == trial.from_far_point[1 - at]
+
+
+def test_a_sliders_negative_and_fractional_bounds_are_its_far_points():
+    slider = SimpleNamespace(options=[SimpleNamespace(text=text) for text in ("-50", "9.5", "All")])
+    assert _far_ends(Decimal(2), Decimal(5), [slider]) == (-50, Decimal("9.5"))

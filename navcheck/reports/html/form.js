@@ -46,8 +46,8 @@ function lacking(draft) {
   return [
     skipped && (skipped === 1 ? "1 answer" : `${skipped} answers`),
     !draft.reviewer_verdict && "a verdict",
-    failed && !draft.primary_failure_reason?.trim() && "what went wrong",
-    failed && !draft.suggested_fix_category && "what needs fixing",
+    failed && !draft.primary_failure_reason?.trim() && "a reason",
+    failed && !draft.suggested_fix_category && "a choice of what needs fixing",
     isAtOdds && !draft.review_notes?.trim() && "a note on why it passes, when an answer says that something is wrong",
   ].filter(Boolean);
 }
@@ -62,7 +62,7 @@ function showProgress() {
   const lacks = lacking(draft);
   states[current] = stateOf(draft);
   byId("which").options[current].textContent = labelOf(current);
-  byId("lacks").textContent = lacks.length ? `This sheet still needs ${lacks.join(" and ")}.` : "This sheet is done.";
+  byId("lacks").textContent = lacks.length ? `This sheet still needs ${new Intl.ListFormat("en").format(lacks)}.` : "This sheet is done.";
   byId("lacks").className = `toned ${lacks.length ? "partial" : "pass"}`;
   byId("failure").hidden = !["partial", "fail"].includes(draft.reviewer_verdict);
   const count = (state) => `${states.filter((other) => other === state).length} ${state}`;
@@ -84,7 +84,7 @@ function showPictures({ screenshot, contrastScreenshot, contrast }) {
     node.append(...children);
     return node;
   };
-  const titled = [[screenshot, "The page that the link opened"], [contrastScreenshot, `For comparison, the same page ${contrast}`]];
+  const titled = [[screenshot, "The page that the link opened"], [contrastScreenshot, `The same page for comparison (${contrast})`]];
   const pictures = titled.filter(([shot]) => shot?.element).map(([shot, alt]) => make("img", { src: byId(shot.element).textContent, alt }));
   const figures = pictures.map((picture, place) => {
     const button = make("button", { type: "button", title: "Enlarge", onclick: () => enlarge(pictures, place) }, picture);

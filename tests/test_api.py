@@ -12,7 +12,8 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_docs_examples_run():
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    section = (ROOT / "docs/api.md").read_text("utf-8").split("\n## pytest\n")[0]
+    examples = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
     assert len(examples) == 3
     exec("\n".join(examples), {})
 

@@ -12,6 +12,21 @@ env:
   NAVCHECK_SOURCE: ${{ vars.NAVCHECK_SOURCE }}
 
 jobs:
+  # Fails when a dashboard's filters or panels no longer match the committed catalog.
+  # Delete this job if your catalog is not imported: only Dataface, dbt-charts, Superset, Grafana and Metabase have importers.
+  catalog:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: pip install "$NAVCHECK_SOURCE"
+      # For Grafana or Metabase, add the folder of dashboard JSON. For Superset, pass its sign-in secrets in env.
+      - run: navcheck catalog --check
+
   shard:
     runs-on: ubuntu-latest
     strategy:

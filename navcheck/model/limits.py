@@ -1,4 +1,4 @@
-"""Bounds on input, set well above real use. docs/limits.md states them."""
+"""Bounds on input, set well above real use. docs/formats.md states them."""
 
 MEGABYTE = 1024 * 1024
 

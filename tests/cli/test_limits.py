@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md, under a memory cap that reading the whole input would break."""
+"""Each limit of docs/formats.md, under a memory cap that reading the whole input would break."""
 
 import json
 import resource

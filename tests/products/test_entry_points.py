@@ -18,7 +18,8 @@ metabase = no_such_module:PRODUCT
 
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
-    example, *_ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/products.md").read_text("utf-8"), re.DOTALL)
+    section = (ROOT / "docs/api.md").read_text("utf-8").split("\n## Your own product\n")[1]
+    example, *_ = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
     (tmp_path / "acme_navcheck.py").write_text(example)
     info = tmp_path / "acme_navcheck-1.dist-info"
     info.mkdir()

@@ -10,7 +10,7 @@ from navcheck.model.expressions import evaluate
 from navcheck.products.dataface.tools import SEARCH
 
 NAVCHECK = Path(sys.executable).with_name("navcheck")
-PAGE = Path(__file__).parents[2] / "docs" / "dataface.md"
+PAGE = Path(__file__).parents[2] / "docs" / "examples.md"
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Corners of scoring that mutation testing found untested. See docs/mutation.md."""
+"""Corners of scoring that mutation testing found untested. See docs/development.md."""
 
 from dataclasses import replace
 

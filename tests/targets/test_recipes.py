@@ -1,4 +1,4 @@
-"""The recipes of docs/assistants.md, and the demo's chat, beside the SDKs of those who made each protocol.
+"""The recipes of docs/targets.md, and the demo's chat, beside the SDKs of those who made each protocol.
 
 The text that navcheck scored is taken from its next request, where it stands as the assistant's turn.
 """
@@ -95,7 +95,7 @@ def stream(name, events):
 
 
 def run_recipe(navcheck, name, server, cases, expect):
-    page = (ROOT / "docs/assistants.md").read_text("utf-8")
+    page = (ROOT / "docs/targets.md").read_text("utf-8")
     [recipe] = re.findall(rf"```toml\n(\[targets\.{name}\].*?)```", page, re.DOTALL)
     navcheck.write("navcheck.toml", recipe.replace("https://assistant.example.com", server.url))
     navcheck.write("cases.jsonl", cases)

@@ -1,58 +1,12 @@
-import pytest
 from playwright.sync_api import expect
 
-from navcheck.judging.answers import score_run
 from navcheck.judging.pages import finish_smoke
-from navcheck.model.case import Case, Entry
-from navcheck.model.plan import Plan
-from navcheck.model.run import Attempt, Failure, RunInfo, TargetInfo
-from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import SmokeInfo
-from navcheck.reports.html import trends, write_report
-from navcheck.store.index import Store
-from navcheck.store.run import StoredRun
+from navcheck.reports.html import trends
 from navcheck.store.smoke import StoredSmoke
+from tests.reports.runs import MIXED, rows, scored
 from tests.reports.test_review_page import MARKUP, PIXEL, ignored_filter
-from tests.support import answer, case
-
-MIXED = {
-    "fine": answer(),
-    "astray": answer("costs"),
-    "astray-too": answer("costs"),
-    "other-customer": answer(bindings={"customer": "Zed"}),
-    "no-filter": answer(bindings={}),
-    "silent": None,
-}
-
-
-@pytest.fixture
-def store(tmp_path):
-    return Store(tmp_path / "artifacts")
-
-
-def scored(store, replies, target="search", **labels):
-    entries = [Entry(Case(**case(case_id, **labels)), "cases.jsonl") for case_id in replies]
-    info = RunInfo(target=TargetInfo(name=target, kind="http"), settings=Settings(), rules=GateRules(strict=True))
-    run = StoredRun.create(store.folder, Plan(info, entries))
-    with run.recording() as record:
-        for case_id, reply in replies.items():
-            record(Attempt(id=case_id, reply=reply, error=None if reply else Failure("timeout", "too slow")))
-    return score_run(run).run
-
-
-@pytest.fixture
-def show(page, store, tmp_path):
-    """Opens a run's report, moved away from the run. Any request, refused load or script error fails the test."""
-    trouble, alone = [], tmp_path / "alone.html"
-    page.on("request", lambda request: request.url.startswith((alone.as_uri(), "data:")) or trouble.append(request.url))
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    yield lambda run: page.goto(write_report(StoredRun(run.folder), store).replace(alone).as_uri())
-    assert not trouble
-
-
-def rows(page, section):
-    return [" ".join(text.split()) for text in page.locator(f"#{section} tbody tr").all_text_contents()]
+from tests.support import answer
 
 
 def test_the_sections_hold_the_runs_numbers(page, store, show):
@@ -110,10 +64,10 @@ def test_the_keyboard_finds_and_opens_a_case_far_down_the_list(page, store, show
     show(scored(store, {f"case-{number}": answer(note=f"reply {number}") for number in range(250)}))
     expect(page.get_by_role("status")).to_have_text("100 of 250 listed")
     page.keyboard.type("/case-249")
-    for text in ('customer = "Acme"', 'expected_dashboard: ["sales"]'):
-        expect(page.get_by_text(text)).to_be_visible()
-    for key in ("Tab", "Tab", "Tab", "Enter"):
+    expect(page.get_by_text('customer = "Acme"')).to_be_visible()
+    for key in ("Tab", "Tab", "Tab", "Enter", "Tab", "Enter"):
         page.keyboard.press(key)
+    expect(page.get_by_text('expected_dashboard: ["sales"]')).to_be_visible()
     expect(page.get_by_text("reply 249")).to_be_visible()
 
 
@@ -124,8 +78,11 @@ def test_a_failed_smoke_fails_the_report_of_a_run_that_passed(page, store, show)
     finish_smoke(StoredSmoke.create(run, info, {}), results)
     show(run)
     expect(page.get_by_role("heading", level=1)).to_have_text("Gate failed")
-    expect(page.locator(".reason")).to_contain_text(["Answers passed", "Smoke failed: 1 case unsafe"])
+    expect(page.locator(".reason")).to_contain_text(["Pages failed: 1 case unsafe", "Answers passed"])
     expect(page.locator(".verdict")).to_have_text(["unsafe", "pass"])
+    expect(page.locator(".tiles > div")).to_contain_text(["Pages passed0 of 1 page", "Pages unsafe1 of 1 page"])
+    expect(page.locator(".tiles")).not_to_contain_text("100")
+    expect(page.get_by_role("heading", level=2).first).to_have_text("Dead filters")
     assert rows(page, "stages")[-1] == "page 1 opened 1 filter_ignored (1) 1"
     for rates in ("#breakdowns", "#variables", "#trends"):
         expect(page.locator(rates)).to_contain_text("Answers only")

@@ -1,5 +1,6 @@
 import asyncio
 import base64
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -17,6 +18,9 @@ from navcheck.store.smoke import StoredSmoke
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+)
+TWO_PIXELS = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAIAAAABCAAAAADRSSBWAAAAC0lEQVR4nGNg+A8AAQIBAEK+vGgAAAAASUVORK5CYII="
 )
 LINK = "http://127.0.0.1/d/sales?customer=Acme"
 MARKUP = "</script><!--<script><img src=x><i>&amp; {{ 1 }}"
@@ -54,8 +58,8 @@ def write(folder, results, notes=()):
     entries = [Entry(Case(id=each.id, prompt=each.prompt, expected_dashboard=("sales",))) for each in results]
     info = RunInfo(target=TargetInfo(name="search", kind="http"), settings=Settings(), rules=GateRules(strict=True))
     run = StoredRun.create(folder, Plan(info, entries))
-    for name in ("page.png", "contrast.png"):
-        (run.folder / name).write_bytes(PIXEL)
+    (run.folder / "page.png").write_bytes(PIXEL)
+    (run.folder / "contrast.png").write_bytes(TWO_PIXELS)
     details = SmokeInfo(
         time="2026-01-02T03:04:05+00:00", browser="chromium", arguments=("smoke", "--demo"), notes=tuple(notes)
     )
@@ -91,8 +95,8 @@ def test_a_failure_comes_first_and_open_with_all_its_evidence(page, review):
         expect(liar.get_by_text(text)).to_be_visible()
     expect(liar.get_by_role("link", name=LINK)).to_have_attribute("href", LINK)
     shots = [liar.get_by_role("img", name=name) for name in ("The page", "Contrast: without customer")]
-    for shot in shots:
-        expect(shot).to_have_js_property("naturalWidth", 1)
+    for width, shot in enumerate(shots, 1):
+        expect(shot).to_have_js_property("naturalWidth", width)
     left, right = (shot.bounding_box() for shot in shots)
     assert left["y"] == right["y"] and left["x"] < right["x"]
 
@@ -104,7 +108,7 @@ def test_markup_stays_text_and_only_web_links_can_be_clicked(page, review):
     expect(page.get_by_role("heading", level=1)).to_have_text("Gate passed")
     expect(page.locator(".prompt, .note")).to_have_text([MARKUP, MARKUP])
     expect(page.get_by_text("javascript:void(0)")).to_be_visible()
-    expect(page.locator("main a, i, img[src=x]")).to_have_count(0)
+    expect(page.locator("main a:not(.share), i, img[src=x]")).to_have_count(0)
 
 
 def with_panels():
@@ -153,6 +157,43 @@ def test_a_long_list_is_paged_searched_and_opened_by_keyboard(page, review):
     expect(page.locator(".prompt")).to_have_text(["show case-149"])
     page.get_by_role("button", name="unsafe 1").press("Enter")
     expect(page.get_by_role("status")).to_have_text("No case matches.")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (390, 844)])
+def test_the_first_screen_names_the_dead_filters_and_shows_a_case(page, review, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    dead = [replace(ignored_filter(), id=f"liar-{number}", dashboard=f"board-{number}") for number in range(13)]
+    working = VariableCheck(variable="customer", expected="Zed", applied="yes")
+    review([*dead, replace(dead[5], id="again"), result("fine", dashboard="board-5", checks=(working,))])
+    expect(page.locator(".prompt").first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".dead")).to_contain_text("13 dead filters: customer on board-5; customer on board-0")
+    page.get_by_role("link", name="and 10 more").click()
+    expect(page.locator("#dead-filters tbody tr").first).to_have_text("board-5 customer 2 of 3", use_inner_text=True)
+    expect(page.locator("#dead-filters h2")).to_be_in_viewport()
+
+
+def test_findings_of_one_kind_are_folded_under_the_first(page, review):
+    faults = [finding("panel_unfiltered", f"panel {number} is the same") for number in range(5)]
+    review([result("many", "unsafe", findings=(*faults, finding("wrong_rows", "rows of Zed")))])
+    expect(page.locator(".findings li")).to_contain_text(["panel 0", "rows of Zed"])
+    expect(page.get_by_text("panel 4")).to_be_hidden()
+    page.get_by_text("4 more like it").click()
+    expect(page.get_by_text("panel 4")).to_be_visible()
+
+
+def test_an_enlarged_screenshot_switches_with_its_contrast(page, review):
+    review([ignored_filter()])
+    page.get_by_role("button", name="Contrast: without customer").click()
+    dialog = page.get_by_role("dialog")
+    picture = dialog.locator("img")
+    expect(picture).to_have_js_property("naturalWidth", 2)
+    dialog.get_by_role("button", name="The page").click()
+    expect(picture).to_have_js_property("naturalWidth", 1)
+    page.keyboard.press("ArrowRight")
+    expect(picture).to_have_js_property("naturalWidth", 2)
+    expect(dialog.get_by_role("button", pressed=True)).to_have_text("Contrast: without customer")
+    dialog.get_by_role("button", name="Close").click()
+    expect(dialog).to_be_hidden()
 
 
 def test_it_fits_a_phone_and_follows_dark_mode(page, review):

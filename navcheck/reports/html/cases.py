@@ -1,4 +1,4 @@
-"""The cases as cases.js takes them: every value already put into words, and what is empty left out."""
+"""The cases as the page's scripts take them: every value already put into words, and what is empty left out."""
 
 import base64
 import gzip
@@ -9,18 +9,22 @@ from typing import Any
 
 from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Case
+from navcheck.model.catalog import Catalog
 from navcheck.model.finding import WEIGHT, Finding, Verdict, heaviest
 from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult
 from navcheck.model.smoke import SmokeResult, VariableCheck
-from navcheck.model.text import quote, shorten, show
+from navcheck.model.text import quote, shorten
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, parse_link
 from navcheck.reports import wording
+from navcheck.reports.html import answer_table, exchange, names
 from navcheck.reports.html.screenshots import Screenshots
+from navcheck.reports.scope_words import variable_name
 from navcheck.store.disk import as_line
 from navcheck.store.run import StoredRun
 
+NO_ANSWER = "no answer"
 _CASES_IN_A_PACK = 100
 _LONGEST_REPLY = 20_000
 
@@ -41,6 +45,12 @@ class Listed:
     def page(self) -> SmokeResult | None:
         last = self.results[-1]
         return last if isinstance(last, SmokeResult) and last.verdict != "skipped" else None
+
+    @property
+    def stages(self) -> list[str]:
+        """Every stage at which something is wrong with it."""
+        unanswered = any(result.error and not result.findings for result in self.results)
+        return [*[NO_ANSWER] * unanswered, *dict.fromkeys(fault.stage for fault in self.findings)]
 
 
 def list_cases(outcomes: Sequence[Outcome]) -> list[Listed]:
@@ -70,13 +80,17 @@ def pack_cases(
     for attempt in run.attempts():
         if attempt.id in attempts:
             attempts[attempt.id][attempt.attempt] = attempt
+    conversations = exchange.Conversations(run)
     rows: list[dict[str, Any]] = []
     packs: list[str] = []
     for start in range(0, len(cases), _CASES_IN_A_PACK):
         details = []
         for listed in cases[start : start + _CASES_IN_A_PACK]:
             asked = [attempt for _, attempt in sorted(attempts.pop(listed.results[0].id).items())]
-            detail = _answer(listed, asked, site) | (_page(listed.page, screenshots) if listed.page else {})
+            detail = _answer(listed, asked, site) | (
+                _page(listed.page, screenshots, run.catalog) if listed.page else {}
+            )
+            detail["turns"] = conversations.earlier_turns(listed.case)
             rows.append(_filled(_row(listed, detail) | {"pack": len(packs)}))
             details.append((listed.results[0].id, _filled(detail)))
         packs.append(base64.b64encode(gzip.compress(json.dumps(details).encode(), 6, mtime=0)).decode())
@@ -89,15 +103,23 @@ def _filled(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _row(listed: Listed, detail: dict[str, Any]) -> dict[str, Any]:
     first, case = listed.results[0], listed.case
-    words = [first.dashboard, *(fault["message"] for fault in detail["findings"])]
-    words += [case.type, *case.tags, *case.expected_dashboard] if case else []
+    texts = [first.dashboard, *(fault["message"] for fault in detail["findings"])]
+    texts += [*(case.expected_dashboard if case else ()), *(turn["prompt"] for turn in detail["turns"])]
+    texts += [row[part][0] for row in detail["answer"] for part in ("expected", "got") if row.get(part)]
+    texts += [check[part][0] for check in detail.get("checks", ()) for part in ("variable", "expected")]
+    # The search goes word by word, so each is sent once: the size of these rows decides how fast a large report loads.
+    words = [word for word in dict.fromkeys(" ".join(filter(None, texts)).split()) if word not in first.prompt]
+    turn = [f"turn {len(detail['turns']) + 1}"] if detail["turns"] else []
     return {
         "id": first.id,
         "prompt": first.prompt,
         "verdict": listed.verdict,
         "blocking": listed.blocking,
-        "marks": [*dict.fromkeys(fault["code"] for fault in detail["findings"]), *listed.remarks],
-        "words": " ".join(dict.fromkeys(filter(None, words))),
+        "marks": [*dict.fromkeys(fault["code"] for fault in detail["findings"]), *listed.remarks, *turn],
+        "type": case and case.type,
+        "tags": case and case.tags,
+        "stages": listed.stages,
+        "words": " ".join(words),
         "screenshot": detail.get("screenshot"),
     }
 
@@ -110,8 +132,10 @@ def _answer(listed: Listed, attempts: Sequence[Attempt], site: SiteMap) -> dict[
     for result in listed.results:
         if result.error and not result.findings:
             findings.append({"code": result.error.type, "weight": "error", "message": result.error.message})
-    labels = json.loads(as_line(listed.case)) if listed.case else {}
+    labels = json.loads(as_line(listed.case)) if listed.case and not site.settings.is_audit else {}
     first = listed.results[0]
+    # The page's own table shows the scope, so the answer's is added only if the answer is at fault.
+    is_told_by_page = listed.page and listed.page.checks and (first is listed.page or not first.findings)
     url = (listed.page and listed.page.url) or first.url
     # A resolved link belongs to one attempt, and the result does not say which attempt it is of.
     plain = (attempts[0].resolved_url if len(attempts) == 1 else None) or url
@@ -122,7 +146,9 @@ def _answer(listed: Listed, attempts: Sequence[Attempt], site: SiteMap) -> dict[
             for name, value in labels.items()
             if name not in ("id", "prompt")
         ],
-        "dashboard": first.dashboard,
+        "answer": [] if is_told_by_page else answer_table.rows(listed.case, first, site.catalog, site.settings),
+        "dashboard": is_told_by_page and first.dashboard and names.dashboard(site.catalog, first.dashboard),
+        "said": exchange.said(attempts, site.settings),
         "url": url,
         "decoded": plain and _decoded(plain, listed, site),
         "replies": [_reply(attempt) for attempt in attempts],
@@ -154,11 +180,11 @@ def _decoded(url: str, listed: Listed, site: SiteMap) -> list[str]:
     ]
 
 
-def _page(result: SmokeResult, screenshots: Screenshots) -> dict[str, Any]:
+def _page(result: SmokeResult, screenshots: Screenshots, catalog: Catalog | None) -> dict[str, Any]:
     return {
         "finalUrl": result.final_url if result.final_url != result.url else None,
-        "checks": [_check(check) for check in result.checks],
-        "panels": _panel_grid(result),
+        "checks": [_check(check, result.dashboard, catalog) for check in result.checks],
+        "panels": _panel_grid(result, catalog),
         "screenshot": screenshots.add(result.screenshot),
         "contrastScreenshot": screenshots.add(result.contrast_screenshot),
         "contrast": result.contrast,
@@ -168,7 +194,7 @@ def _page(result: SmokeResult, screenshots: Screenshots) -> dict[str, Any]:
     }
 
 
-def _panel_grid(result: SmokeResult) -> dict[str, Any] | None:
+def _panel_grid(result: SmokeResult, catalog: Catalog | None) -> dict[str, Any] | None:
     """A row for each panel, with a cell for each variable. None for a result with no panels."""
     checks = [check for check in result.checks if check.panels]
     weights: dict[tuple[str | None, str | None], Verdict] = {}
@@ -180,14 +206,14 @@ def _panel_grid(result: SmokeResult) -> dict[str, Any] | None:
             weight = weights.get((panel.title, check.variable))
             cells = rows.setdefault(panel.title, [None] * len(checks))
             cells[column] = {"state": panel.state, "source": panel.source, "weight": weight}
-    return {"variables": [check.variable for check in checks], "rows": list(rows.items())} if rows else None
+    labels = [variable_name(catalog, result.dashboard, check.variable) for check in checks]
+    return {"variables": labels, "rows": list(rows.items())} if rows else None
 
 
-def _check(check: VariableCheck) -> dict[str, Any]:
+def _check(check: VariableCheck, slug: str | None, catalog: Catalog | None) -> dict[str, Any]:
     return {
-        "variable": check.variable,
-        # Bare, like the control's text beside it.
-        "expected": check.expected if check.expected and isinstance(check.expected, str) else show(check.expected),
+        "variable": names.variable(catalog, slug, check.variable),
+        "expected": names.value(catalog, slug, check.variable, check.expected),
         "shown": check.shown,
         "shownRight": check.shown_right,
         "applied": check.applied,

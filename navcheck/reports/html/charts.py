@@ -42,20 +42,24 @@ def bars(counts: Mapping[str, int]) -> Markup:
     )
 
 
-def line(points: Sequence[tuple[str, float | None]]) -> Markup:
-    """Shares between 0 and 1, each with its label. At least one is not None."""
-    shares = [share for _, share in points if share is not None and math.isfinite(share)] or [0]
+def line(points: Sequence[tuple[str, str, float | None]]) -> Markup:
+    """Draw shares between 0 and 1. Each point is its label on the axis, its tooltip and its share."""
+    shares = [share for _, _, share in points if share is not None and math.isfinite(share)] or [0]
     # Whole tenths, so that a small wobble does not fill the chart.
     low = min(math.floor(min(shares) * 10), 9)
     high = max(math.ceil(max(shares) * 10), low + 1)
+    # Five labels fit. They are counted from the right, so that the newest run always has one.
+    step = math.ceil(len(points) / 5)
+    ticks = [tick if (len(points) - place) % step == 0 else "" for place, (tick, _, _) in enumerate(points, 1)]
     return _draw(
         "Line",
         [
             None if share is None else {"value": share * 100, "tooltip": f"{printable(label)}: {share:.1%}"}
-            for label, share in points
+            for _, label, share in points
         ],
+        x_labels=ticks,
         width=230,
-        height=130,
+        height=150,
         range=(low * 10, high * 10),
         y_labels=[{"value": tick, "label": f"{tick}%"} for tick in (low * 10, (low + high) * 5, high * 10)],
         dots_size=3 if len(points) < 30 else 1.5,

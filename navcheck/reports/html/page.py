@@ -18,10 +18,12 @@ def _allowed(source: str) -> str:
 
 
 def write_page(
-    path: Path, template: str, *, styles: Sequence[str] = ("page.css",), script_file: str = "cases.js", **values: Any
+    path: Path, template: str, *, styles: Sequence[str] = ("page.css",), script_file: str | Sequence[str], **values: Any
 ) -> None:
+    """Write the page. Several script files are joined, in order, into one module."""
+    scripts = [script_file] if isinstance(script_file, str) else script_file
     style = "".join((_ASSETS / name).read_text(encoding="utf-8") for name in styles)
-    script = (_ASSETS / script_file).read_text(encoding="utf-8")
+    script = "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in scripts)
     policy = (
         f"default-src 'none'; img-src data:; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"

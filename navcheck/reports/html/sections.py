@@ -7,14 +7,15 @@ from typing import NamedTuple, get_args
 
 from markupsafe import Markup
 
-from navcheck.judging.outcome import Outcome
+from navcheck.model.catalog import Catalog
 from navcheck.model.finding import SUCCESSES, Stage
 from navcheck.model.run import Metric, Summary
 from navcheck.model.text import count
 from navcheck.reports import reviews as review_words
 from navcheck.reports import wording
 from navcheck.reports.html import charts
-from navcheck.reports.html.cases import Listed
+from navcheck.reports.html.cases import NO_ANSWER, Listed
+from navcheck.reports.html.names import dashboard, variable
 from navcheck.review.summary import ReviewSummary
 
 # A suite may have a tag for every case. The worst rows come first, so the rest can go.
@@ -26,7 +27,6 @@ RATES = {
     "binding_exact_match_rate": "Right scope",
     "deep_link_valid_rate": "Valid link",
 }
-_NO_ANSWER = "no answer"
 
 
 class Cell(NamedTuple):
@@ -55,32 +55,6 @@ class Section:
     charts: Sequence[tuple[str, Markup]] = ()
 
 
-class GateLine(NamedTuple):
-    name: str
-    passed: bool
-    reason: str
-    tally: str
-    notes: Sequence[str]
-
-
-def gate(outcome: Outcome) -> GateLine:
-    summary, undone = outcome.summary, outcome.why_nothing_was_judged
-    reason = undone or ("No case blocks the release." if summary.passed else "; ".join(summary.gate.reasons))
-    remarks = [*wording.warning_lines(summary), *summary.notes]
-    if summary.passed and not undone and outcome.run.info.selection:
-        reason = "Only some of the cases were run, and none of those blocks the release."
-    name = "Smoke" if outcome.smoke_folder else "Answers"
-    return GateLine(name, summary.passed and not undone, reason, wording.tally(summary), remarks)
-
-
-def headline_figures(summary: Summary, prefix: str) -> dict[str, Cell]:
-    return {
-        prefix + title: rate(name, metric, with_interval=True)
-        for name, title in RATES.items()
-        if (metric := summary.details.get(name)) and metric.value is not None
-    }
-
-
 def rate(name: str, metric: Metric | None, *, with_interval: bool = False) -> Cell:
     if metric is None or metric.value is None:
         return Cell("–")
@@ -93,7 +67,7 @@ def rate(name: str, metric: Metric | None, *, with_interval: bool = False) -> Ce
     return Cell(f"{shown:.1%}", remark, "" if metric.value == best else tone)
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[Cell]], title: str = "") -> Table:
+def table_of(headings: Sequence[str], rows: Sequence[Sequence[Cell]], title: str = "") -> Table:
     return Table(headings, rows[:MOST_ROWS], title, max(0, len(rows) - MOST_ROWS))
 
 
@@ -102,13 +76,13 @@ def stages(cases: Sequence[Listed], offers: Collection[str], *, charted: bool) -
     judged = [case for case in cases if case.verdict != "skipped"]
     if not judged:
         return None
-    order = [_NO_ANSWER, *get_args(Stage)]
+    order = [NO_ANSWER, *get_args(Stage)]
     lost = Counter[str]()
     codes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for case in judged:
         if case.verdict not in SUCCESSES:
             faults = [fault for fault in case.findings if fault.weight != "partial"]
-            stage = min((fault.stage for fault in faults), key=order.index, default=_NO_ANSWER)
+            stage = min((fault.stage for fault in faults), key=order.index, default=NO_ANSWER)
             lost[stage] += 1
             found = {fault.code for fault in faults if fault.stage == stage}
             codes[stage].update(sorted(found or {result.error.type for result in case.results if result.error}))
@@ -137,37 +111,57 @@ def _lowest(metrics: Mapping[str, Metric], names: Sequence[str]) -> float:
     return min((metrics[name].value or 0 for name in names if name in metrics), default=1)
 
 
-def breakdowns(summary: Summary) -> Section | None:
+def dashboard_cell(catalog: Catalog | None, *slugs: str) -> Cell:
+    return Cell(*dashboard(catalog, *slugs))
+
+
+def _variable_cell(catalog: Catalog | None, name: str) -> Cell:
+    """A variable by its label, if all the dashboards that have it agree on one."""
+    slugs = [slug for slug, one in catalog.by_slug.items() if name in one.by_name] if catalog else []
+    labels = {variable(catalog, slug, name) for slug in slugs}
+    return Cell(*labels.pop()) if len(labels) == 1 else Cell(name)
+
+
+def _slice_cell(catalog: Catalog | None, kind: str, name: str) -> Cell:
+    if kind == "dashboard":
+        return dashboard_cell(catalog, name)
+    return _variable_cell(catalog, name) if kind == "variable" else Cell(name)
+
+
+def breakdowns(summary: Summary, catalog: Catalog | None) -> Section | None:
     tables = []
     for kind, slices in summary.breakdowns.items():
         if columns := [name for name in RATES if any(name in metrics for metrics in slices.values())]:
             ordered = sorted(slices.items(), key=lambda item: _lowest(item[1], ["pass_rate"]))
-            rows = [[Cell(label), *(rate(name, metrics.get(name)) for name in columns)] for label, metrics in ordered]
+            rows = [
+                [_slice_cell(catalog, kind, label), *(rate(name, metrics.get(name)) for name in columns)]
+                for label, metrics in ordered
+            ]
             failing = sum(_lowest(metrics, ["pass_rate"]) < 1 for metrics in slices.values())
             title = f"By {kind}: {failing:,} of {len(slices):,} with a lost case"
-            tables.append(_table([kind.capitalize(), *(RATES[name] for name in columns)], rows, title))
+            tables.append(table_of([kind.capitalize(), *(RATES[name] for name in columns)], rows, title))
     if measured := [list(map(Cell, row)) for row in wording.metric_rows(summary)]:
         tables.append(Table(("Metric", "Value", "Count", "95% interval"), measured, "Every metric of the whole run"))
     return Section("breakdowns", "Breakdowns", "The lowest pass rate comes first.", tables) if tables else None
 
 
-def variables(summary: Summary) -> Section | None:
+def variables(summary: Summary, catalog: Catalog | None) -> Section | None:
     names = ("binding_field_precision", "binding_field_recall")
     ordered = sorted(summary.breakdowns.get("variable", {}).items(), key=lambda item: _lowest(item[1], names))
     rows = [
-        [Cell(variable), *(rate(name, metrics.get(name), with_interval=True) for name in names)]
-        for variable, metrics in ordered
+        [_variable_cell(catalog, label), *(rate(name, metrics.get(name), with_interval=True) for name in names)]
+        for label, metrics in ordered
     ]
     lead = "Precision: of the values bound, the share that is right. Recall: of those expected, the share bound right."
-    table = _table(("Variable", "Precision", "Recall"), rows)
+    table = table_of(("Variable", "Precision", "Recall"), rows)
     return Section("variables", "Variables", lead, [table]) if rows else None
 
 
-def confusions(cases: Sequence[Listed]) -> Section | None:
-    asked, pairs = Counter[str](), Counter[tuple[str, str]]()
+def confusions(cases: Sequence[Listed], catalog: Catalog | None) -> Section | None:
+    asked, pairs = Counter[tuple[str, ...]](), Counter[tuple[tuple[str, ...], str]]()
     for listed in cases:
         if listed.case and (right := listed.case.right_dashboards) and listed.verdict != "skipped":
-            expected, opened = " or ".join(sorted(right)), listed.results[0].dashboard
+            expected, opened = tuple(sorted(right)), listed.results[0].dashboard
             asked[expected] += 1
             if opened and opened not in right:
                 pairs[expected, opened] += 1
@@ -175,16 +169,20 @@ def confusions(cases: Sequence[Listed]) -> Section | None:
         lead = "No answer put another dashboard in the place of the expected one."
         return Section("confusions", "Confused dashboards", lead) if asked else None
     rows = [
-        [Cell(expected), Cell(opened), Cell(f"{number:,}", f"of {asked[expected]:,}", "fail")]
+        [
+            dashboard_cell(catalog, *expected),
+            dashboard_cell(catalog, opened),
+            Cell(f"{number:,}", f"of {asked[expected]:,}", "fail"),
+        ]
         for (expected, opened), number in pairs.most_common()
     ]
     lead = "The dashboard that came first, where another was expected."
-    return Section("confusions", "Confused dashboards", lead, [_table(("Expected", "Came first", "Cases"), rows)])
+    return Section("confusions", "Confused dashboards", lead, [table_of(("Expected", "Came first", "Cases"), rows)])
 
 
 def reviews(summary: ReviewSummary) -> Section | None:
     tables = [
-        _table([heading.capitalize() for heading in headings], [list(map(Cell, row)) for row in rows])
+        table_of([heading.capitalize() for heading in headings], [list(map(Cell, row)) for row in rows])
         for headings, rows in review_words.tables(summary)
     ]
     return Section("reviews", "Reviews", review_words.lead(summary), tables) if summary.reviewed else None

@@ -73,9 +73,10 @@ def test_a_row_of_an_audit_expects_nothing_and_gets_no_tick(page, store, show):
     audit = {"command": "audit", "settings": Settings(is_audit=True)}
     labels = {"expected_dashboard": [], "expected_bindings": None, "expected_status": ["ready", "unsupported"]}
     reply = "See http://127.0.0.1/d/sales?customer=Acme"
-    show(scored(store, {"row": reply}, info=audit, catalog=CATALOG, **labels))
+    show(scored(store, {"row": reply, "unread": None}, info=audit, catalog=CATALOG, **labels))
     table_of(page, "row").to_have_text(
         ["Dashboard", "Sales overview sales", "Client customer", "Acme Corporation Acme"]
     )
     expect(page.locator(".said")).to_have_text(reply)
     expect(page.get_by_text("Labels")).to_have_count(0)
+    expect(page.locator("#stages tbody th")).to_have_text(["no answer", "binding", "link", "explanation"])

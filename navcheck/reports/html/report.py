@@ -26,7 +26,7 @@ def write_report(run: StoredRun, store: Store) -> Path:
     outcomes = every_outcome(run)
     answers, catalog = outcomes[0].summary, run.catalog
     cases = list_cases(outcomes)
-    stages = sections.stages(cases, run.info.settings.offers, charted=True)
+    stages = sections.stages(cases, run.info.settings.offers, charted=True, labelled=not run.info.settings.is_audit)
     rates, history = [sections.breakdowns(answers, catalog), sections.variables(answers, catalog)], trends(run, store)
     if outcomes[-1].smoke:
         rates = [headline.answers_section(answers), *map(_answers_only, rates)]

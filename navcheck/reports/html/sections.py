@@ -71,7 +71,7 @@ def table_of(headings: Sequence[str], rows: Sequence[Sequence[Cell]], title: str
     return Table(headings, rows[:MOST_ROWS], title, max(0, len(rows) - MOST_ROWS))
 
 
-def stages(cases: Sequence[Listed], offers: Collection[str], *, charted: bool) -> Section | None:
+def stages(cases: Sequence[Listed], offers: Collection[str], *, charted: bool, labelled: bool = True) -> Section | None:
     """`offers` names the stages at which the answers were judged."""
     judged = [case for case in cases if case.verdict != "skipped"]
     if not judged:
@@ -91,6 +91,9 @@ def stages(cases: Sequence[Listed], offers: Collection[str], *, charted: bool) -
     checked = {*offers, *(["page"] if opened else [])}
     if set(offers) - {"ranking"}:
         checked |= {"status", *(["assertion"] if any(case.case and case.case.expect for case in judged) else [])}
+    if not labelled:
+        # Without labels, nobody knows which status or dashboard was right.
+        checked -= {"status", "ranking"}
     shown = [stage for stage in order if lost[stage] or stage in checked]
     rows, left = [], len(judged)
     for stage in shown:

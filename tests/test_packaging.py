@@ -1,7 +1,10 @@
 import json
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
 from tests.support import ROOT
 
@@ -19,3 +22,15 @@ def test_the_wheel_alone_runs_the_demo(tmp_path):
     )
     assert run.returncode == 0, run.stderr
     assert len(json.loads(run.stdout)["cases"]) >= 60
+
+
+def test_every_package_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    declared = {re.split(r"[<>=]", line)[0] for line in (*project["dependencies"], *extras["mcp"], *extras["langfuse"])}
+    source = "\n".join(file.read_text("utf-8") for file in (ROOT / "navcheck").rglob("*.py"))
+    statements = re.findall(r"(?m)^ *(?:import (\w+)[\w.]*(?: +#.*| as \w+)?$|from (\w+)[\w.]* import )", source)
+    outside = {name for pair in statements for name in pair} - {*sys.stdlib_module_names, "navcheck", ""}
+    owners = packages_distributions()
+    for name in outside:
+        assert declared.intersection(one.lower().replace("_", "-") for one in owners[name]), name

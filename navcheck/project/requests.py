@@ -24,7 +24,7 @@ class Requests:
         self._template: dict[str, Any] = target.request or SEARCH_REQUEST
         where = f"targets.{project.declared_target()[0]}.request"
         used = check_template(self._template, ["prompt", "limit", "as_of", "options", "messages", "session"], where)
-        if "options" not in used and not (target.protocol or target.page):
+        if "options" not in used:
             self._template = {"options": "{options}", **self._template}
         # A follow-up's earlier turns are added as "messages" to the default request, and to any for a Python target.
         self._adds_messages = "messages" not in used and bool(target.python or not target.request)

@@ -19,7 +19,7 @@ _BLOCKED = Answer(status="unsupported", category="content_filter", message="A co
 # The `open_url` of a result that is stated as data, and whose link is to be found in the prose.
 LINK_IS_IN_PROSE = object()
 # How OpenAI, Anthropic, Google, Ollama and Vercel each say that the model ran out of room.
-_REASON_KEYS = frozenset({"finish_reason", "finishReason", "stop_reason", "done_reason", "reason"})
+_REASON_KEYS = frozenset({"finish_reason", "finishReason", "stop_reason", "done_reason", "incomplete_details"})
 _LENGTH_REASONS = ("length", "max_tokens", "MAX_TOKENS", "max_output_tokens", "model_context_window_exceeded")
 _LAST_EVENTS = 5
 
@@ -46,7 +46,9 @@ def _hit_length_limit(data: Any) -> bool:
     if isinstance(data, list):
         return any(map(_hit_length_limit, data))
     return isinstance(data, dict) and any(
-        (key in _REASON_KEYS and value in _LENGTH_REASONS) or _hit_length_limit(value) for key, value in data.items()
+        (key in _REASON_KEYS and (value.get("reason") if isinstance(value, dict) else value) in _LENGTH_REASONS)
+        or _hit_length_limit(value)
+        for key, value in data.items()
     )
 
 

@@ -59,3 +59,15 @@ def test_a_link_that_cannot_be_resolved_is_unverified_with_one_warning(tmp_path,
     assert [done.codes(name) for name in LINKS] == [["unverified_link"]] * 2
     assert " ".join(done.err.split()).count(cause) == 1
     assert all(request.path in API for request in asked)
+
+
+def test_an_audit_resolves_short_links_too(navcheck, serve):
+    url = serve(lambda request: API[request.path]).url
+    customer = {"name": "customer", "url_key": "NATIVE_FILTER-c", "options": ["Acme", "Globex"]}
+    navcheck.write("catalog.json", {"dashboards": [{"slug": "sales", "variables": [customer]}]})
+    navcheck.write("navcheck.toml", f'catalog = "catalog.json"\n[site]\nproduct = "superset"\nbase_url = "{url}"')
+    navcheck.write(
+        "log.jsonl", [{"prompt": f"Sales for {name}", "link": LINKS["short"]} for name in ("Acme", "Globex")]
+    )
+    done = navcheck.json("audit", "log.jsonl", expect=1)
+    assert [done.codes(name) for name in done.cases] == [[], ["suspected_wrong_value"]]

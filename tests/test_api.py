@@ -32,3 +32,8 @@ def test_a_configured_target_and_a_loaded_catalog(tmp_path):
 def test_a_bad_option_raises_navchecks_own_error(options):
     with pytest.raises(navcheck.NavcheckError):
         navcheck.run([navcheck.Case(**case("a"))], lambda request: answer(), **options)
+
+
+def test_a_catalog_can_be_a_key():
+    catalog = {"dashboards": [{"slug": "a", "variables": [{"name": "x", "link_rules": {"type": "query"}}]}]}
+    assert len({navcheck.Catalog.model_validate(catalog) for _ in range(2)}) == 1

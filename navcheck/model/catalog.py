@@ -78,6 +78,10 @@ class Variable(_Model):
                 raise ValueError(f"the option {quote(option.value)} is not {self.kind.item}")
         return self
 
+    def __hash__(self) -> int:
+        # pydantic's own would hash `link_rules`, which is a dict.
+        return hash((self.name, self.type, self.multi))
+
     @cached_property
     def kind(self) -> Kind:
         return Kind(self.type, self.multi)
@@ -143,6 +147,9 @@ class Dashboard(_Model):
                         f"the panel {quote(panel.title)} names {quote(name)}, which is no variable. {hint}"
                     )
         return self
+
+    def __hash__(self) -> int:
+        return hash(self.slug)
 
     @cached_property
     def by_name(self) -> dict[str, Variable]:

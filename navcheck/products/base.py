@@ -77,6 +77,8 @@ class LinkForm(ABC):
     has_routes_after_hash = False
     # Whether it follows [site.links], and a url_key that is a pair.
     is_configurable = False
+    # Whether a short link hides only the dashboard and no state, so that the catalog may list it as an alias.
+    short_links_are_routes = False
 
     @abstractmethod
     def slugs(self, path: Path) -> Sequence[str]:

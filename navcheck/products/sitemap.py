@@ -81,7 +81,7 @@ class SiteMap:
 
     def is_short(self, link: Link) -> bool:
         """Whether only the server knows the link's dashboard: it is behind a key that the catalog does not list."""
-        return self.links.is_short(link) and not self.routes.is_declared(link)
+        return self.links.is_short(link) and not (self.links.short_links_are_routes and self.routes.is_declared(link))
 
     def read(self, link: Link, context: LinkContext) -> LinkState:
         if self.is_short(link):

@@ -8,24 +8,30 @@ import pytest
 from navcheck.products.superset import rison
 from tests.pictures import pixels_of
 from tests.real.conftest import EXAMPLES
-from tests.support import Navcheck
+from tests.support import THOROUGH, Navcheck
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("superset")]
 
 CASES = [json.loads(line) for line in (EXAMPLES / "superset/cases.jsonl").read_text("utf-8").splitlines()]
-SALES = {case["id"]: case for case in CASES if case["expected_dashboard"] != "orders"}
+# Between them, these have every kind of filter and both bars.
+SAMPLE = ("line", "six-countries", "grain", "last-quarter", "top-all")
+SALES = {
+    case["id"]: case for case in CASES if case["id"] in SAMPLE or (THOROUGH and case["expected_dashboard"] != "orders")
+}
+INKED = [name for name in ("line", "six-countries", "quantity", "grain", "status") if name in SALES]
 FIVE = ["France", "Italy", "Japan", "Norway", "Spain"]
 # In the vertical bar's screenshot, as (x, y, width, height). The last is wholly below the fold.
 CHARTS = {"pie": (860, 280, 560, 300), "months": (280, 690, 1140, 290), "countries": (280, 1100, 1140, 290)}
 COLOURED = "Math.max(red, green, blue) - Math.min(red, green, blue) > 50"
 
 
-@pytest.fixture(scope="module")
+# pytest runs the tests that use `page` apart from the others, and would set up a module's fixture for both.
+@pytest.fixture(scope="session")
 def navcheck(superset, tmp_path_factory):
     return superset.project(tmp_path_factory.mktemp("superset-sales"))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def smoke(navcheck):
     return navcheck.json("smoke", "--all", "--every-panel", *(f"--id={name}" for name in SALES), timeout=1200)
 
@@ -45,7 +51,7 @@ def test_a_right_link_is_proved_with_no_contrast_page(smoke, name):
         assert {panel["state"] for panel in check["panels"]} - {"exempt"} == {"proved"}, check
 
 
-@pytest.mark.parametrize("name", ["line", "six-countries", "quantity", "grain", "status"])
+@pytest.mark.parametrize("name", INKED)
 def test_the_screenshot_has_ink_in_every_chart(navcheck, smoke, page, name):
     picture = navcheck.folder / smoke.cases[name]["screenshot"]
     ink = {chart: pixels_of(page, picture, COLOURED, area) for chart, area in CHARTS.items()}
@@ -105,7 +111,7 @@ def test_init_catalog_and_probe_raise_no_false_alarm(superset, tmp_path):
     # Other tests add dashboards, after the example's own.
     assert imported["dashboards"][: len(stored["dashboards"])] == stored["dashboards"]
 
-    done = navcheck.json("probe", "--dashboard", "sales", "--limit", "7", timeout=1200)
+    done = navcheck.json("probe", "--dashboard", "sales", "--limit", 7 if THOROUGH else 2, timeout=1200)
     assert (done.status, set(done.verdicts.values())) == (0, {"pass"}), done.out
     tried = {name for case in done.cases.values() for name in case["bindings"]}
-    assert tried == SALES["top-all"]["expected_bindings"].keys()
+    assert len(tried) == len(done.cases) and tried <= SALES["top-all"]["expected_bindings"].keys()

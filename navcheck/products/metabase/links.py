@@ -23,6 +23,7 @@ class MetabaseLinks(KeyedLinks):
 
     display_keys = ("tab",)
     route_starts = ("dashboard",)
+    short_links_are_routes = True
 
     def route(self, path: Path) -> Path:
         if dashboard_id := _id_in(path):

@@ -1,7 +1,9 @@
 """Marks a filter whose value navcheck cannot work out, so that it is reported as unverified and not as wrong."""
 
+from collections.abc import Callable
 from typing import Any
 
+from navcheck.model.text import quote
 from navcheck.products.base import LinkState
 
 
@@ -25,3 +27,19 @@ def leave_open(state: LinkState, name: str, held: Any, part: str) -> None:
     state.values[name] = held
     state.synonyms[name] = [_AnyClaim()]
     state.unmodelled.append(part)
+
+
+def read_key(state: LinkState, name: str, texts: list[str], decode: Callable[[str], Any]) -> None:
+    """Store the value of a key that takes one text. An empty text clears the variable.
+
+    `decode` raises Unmodelled for what navcheck cannot interpret, and ValueError for what the product would misread.
+    """
+    text = texts[-1]
+    try:
+        if len(set(texts)) > 1:
+            raise Unmodelled("is one of several values for one key")
+        state.values[name] = decode(text) if text else None
+    except Unmodelled as doubt:
+        leave_open(state, name, text, f"{name} = {quote(text)}, which {doubt}")
+    except ValueError as error:
+        state.values[name], state.faults[name] = text, str(error)

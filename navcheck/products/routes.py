@@ -37,7 +37,8 @@ class Routes:
             for spelling in filter(None, (dashboard.route, *dashboard.aliases)):
                 route = self._declared(spelling)
                 self._queries.setdefault(route, set()).add(spelling.partition("?")[2])
-                if dashboard.slug not in self._slugs.setdefault(route, []):
+                # A dashboard's spellings come one after another, so only the last slug can be a repeat.
+                if self._slugs.setdefault(route, [])[-1:] != [dashboard.slug]:
                     self._slugs[route].append(dashboard.slug)
 
     def _declared(self, spelling: str) -> Path:

@@ -10,7 +10,7 @@ from typing import Any
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, Unreadable, as_text, canonical, infer_kind
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
-from navcheck.products.doubts import Unmodelled, leave_open
+from navcheck.products.doubts import Unmodelled, read_key
 from navcheck.products.keyed import join_query, texts_by_key
 from navcheck.products.looker.dates import WEEKDAYS, Calendar, read_days, write_day, write_days
 from navcheck.products.looker.numbers import read_numbers, read_range, write_range
@@ -65,24 +65,16 @@ class LookerLinks(LinkForm):
 
 
 def _read_filter(state: LinkState, name: str, texts: list[str], kind: Kind, context: LinkContext) -> None:
-    text = texts[-1]
-    try:
-        if len(set(texts)) > 1:
-            raise Unmodelled("is one of several values for one key")
-        if re.search(r"\{\{\s*_user_attributes", text):
-            raise Unmodelled("depends on the viewer")
-        state.values[name] = _value(text, kind, context) if text else None
-    except Unmodelled as doubt:
-        leave_open(state, name, text, f"{name} = {quote(text)}, which {doubt}")
-    except ValueError as error:
-        state.values[name], state.faults[name] = text, str(error)
+    read_key(state, name, texts, lambda text: _value(text, kind, context))
     if not context.declared and kind == Kind() and name not in state.synonyms:
         # Only a catalog tells a date from text, so a claimed day is borne out by any spelling of that day.
         with suppress(ValueError, Unmodelled):
-            state.synonyms[name] = [_one_day(text, context)]
+            state.synonyms[name] = [_one_day(texts[-1], context)]
 
 
 def _value(text: str, kind: Kind, context: LinkContext) -> Any:
+    if re.search(r"\{\{\s*_user_attributes", text):
+        raise Unmodelled("depends on the viewer")
     if kind.type == "daterange":
         return read_days(text, _calendar(context))
     if kind.scalar_type == "number" and (ends := read_range(text)):

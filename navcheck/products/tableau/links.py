@@ -8,7 +8,7 @@ from navcheck.model.catalog import Dashboard
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, Unreadable, as_text, canonical, infer_kind
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
-from navcheck.products.doubts import Unmodelled, leave_open
+from navcheck.products.doubts import Unmodelled, read_key
 from navcheck.products.keyed import join_query, texts_by_key
 from navcheck.products.tableau.views import view_at, view_of
 from navcheck.products.urls import Link, Path, matches_any
@@ -84,16 +84,10 @@ class TableauLinks(LinkForm):
 
 
 def _read_filter(state: LinkState, name: str, texts: list[str], kind: Kind) -> None:
-    text = texts[-1]
     if kind.is_range and any(texts):
-        state.values[name], state.faults[name] = text, _NO_RANGE
-        return
-    try:
-        if len(set(texts)) > 1:
-            raise Unmodelled("is one of several values for one key")
-        state.values[name] = _value(text, kind) if text else None
-    except Unmodelled as doubt:
-        leave_open(state, name, text, f"{name} = {quote(text)}, which {doubt}")
+        state.values[name], state.faults[name] = texts[-1], _NO_RANGE
+    else:
+        read_key(state, name, texts, lambda text: _value(text, kind))
 
 
 def _value(text: str, kind: Kind) -> Any:

@@ -179,7 +179,7 @@ class BrowserConfig(Section):
     not_loading: Text | None = None
     pages: Annotated[int, Field(ge=1, le=64)] = 6
     timeout: Seconds = 30
-    every_panel: bool = False
+    every_panel: bool = True
     keep_rows: bool = True
 
 

@@ -5,7 +5,6 @@ import re
 import threading
 from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from playwright.async_api import BrowserContext, Error, expect
@@ -15,6 +14,7 @@ from navcheck.config.schema import SignInConfig
 from navcheck.config.secrets import Secrets
 from navcheck.files.documents import read_json
 from navcheck.files.text import display_name
+from navcheck.files.writing import write_file
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import encode
 from navcheck.products.urls import BrokenLink, origin_of, parse_link
@@ -38,13 +38,7 @@ def read_session(path: Path) -> Any:
 
 def write_session(path: Path, state: Any) -> None:
     """Store a session in a file that only its owner can read. Another command never reads half of it."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=path.resolve().parent, delete=False) as draft:
-            draft.write(encode(state, indent=1))
-        Path(draft.name).replace(path.resolve())
-    except OSError as error:
-        raise NavcheckError(f"Cannot write {display_name(path)}: {error.strerror}.") from None
+    write_file(path, [encode(state, indent=1)], private=True)
 
 
 def _session_values(state: Any) -> list[str]:

@@ -10,6 +10,7 @@ from typer import Option
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import Source
 from navcheck.cli.show import reader_may_leave, warn
+from navcheck.files.writing import refuse_to_overwrite
 from navcheck.generating import cases as from_catalog
 from navcheck.generating import variants
 from navcheck.generating.templates import Templates
@@ -18,7 +19,7 @@ from navcheck.model.text import count, shorten
 from navcheck.products.sitemap import SiteMap
 from navcheck.reports.json_output import print_pieces
 from navcheck.reports.terminal import say
-from navcheck.suites.writing import case_line, refuse_to_overwrite, write_new_cases
+from navcheck.suites.writing import case_line, write_new_cases
 
 
 @with_groups_less("url", "fault", "base_url")

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option, Typer
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, Artifacts, ConfigFile, Format, Output, Pacing, Run, choices_from
 from navcheck.cli.show import warn, working
-from navcheck.model.errors import NavcheckError
+from navcheck.files.writing import locked, refuse_to_overwrite, write_file
 from navcheck.model.json_data import encode
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
@@ -22,7 +22,7 @@ from navcheck.review.sheets import blank_sheets, read_sheets
 from navcheck.review.store import add_reviews
 from navcheck.review.subjects import subjects
 from navcheck.review.summary import summarise_reviews
-from navcheck.store.disk import new_folder, write_file
+from navcheck.store.disk import new_folder
 from navcheck.store.index import Store
 from navcheck.store.run import StoredRun
 
@@ -45,19 +45,21 @@ def new(
     if not chosen:
         say("Every case is a plain pass, so no worksheet was written; --all takes them all.", err=True)
         return
-    if save and save.is_file() and save.stat().st_size:
-        raise NavcheckError(f"{save} already exists, and may hold someone's work. Name another file.")
     path = save or new_folder(stored.folder / "worksheets") / f"worksheet.{form}"
     sheets = blank_sheets(stored, chosen, reviewer)
-    if form == "html":
-        from navcheck.reports.html.form import write_form
+    with locked(path):
+        # An empty file, as mktemp makes, holds nobody's work.
+        if path.is_file() and path.stat().st_size:
+            refuse_to_overwrite(path)
+        if form == "html":
+            from navcheck.reports.html.form import write_form
 
-        write_form(path, stored, chosen, reviewer)
-    elif form == "csv":
-        # The byte order mark makes Excel read it as UTF-8.
-        write_file(path, [as_csv(list(sheets[0]), (list(sheet.values()) for sheet in sheets)).encode("utf-8-sig")])
-    else:
-        write_file(path, (encode(sheet) + b"\n" for sheet in sheets))
+            write_form(path, stored, chosen, reviewer)
+        elif form == "csv":
+            # The byte order mark makes Excel read it as UTF-8.
+            write_file(path, [as_csv(list(sheets[0]), (list(sheet.values()) for sheet in sheets)).encode("utf-8-sig")])
+        else:
+            write_file(path, (encode(sheet) + b"\n" for sheet in sheets))
     say(f"{count(len(sheets), 'sheet')} to fill. Then: navcheck review import {stored.info.run_id} FILE", err=True)
     say(str(path))
 
@@ -72,7 +74,7 @@ def import_(
 ) -> None:
     """Store filled worksheets beside the run: all of the file, or none of it."""
     stored = Store(artifacts).open_to_add_to(run)
-    sheets, blank = read_sheets(file, stored, reviewer, warn)
+    sheets, blank = read_sheets(file, stored, reviewer)
     add_reviews(stored, sheets)
     if output == "json":
         print_json({"format": FORMAT, "run_id": stored.info.run_id, "imported": len(sheets), "blank": blank})

@@ -1,56 +1,46 @@
-"""Which files of a folder are read as records, and which are left unread."""
+"""Which files of a folder are read as records. Any other that could hold some is a problem."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from navcheck.files.rows import SUFFIXES, TEXT_SUFFIXES, is_workbook
+from navcheck.files.rows import SUFFIXES
 from navcheck.files.text import display_name
-from navcheck.files.workbooks import Workbook
-from navcheck.model.errors import InputError
+
+_ENDINGS = ", ".join(SUFFIXES)
 
 
-def files_in(paths: Sequence[Path]) -> Iterator[Path]:
-    """Each file to read, once. A folder gives its files of records at any depth, in name order."""
-    seen = set()
+def files_in(paths: Sequence[Path], problems: list[str]) -> list[Path]:
+    """Each file to read, once. A folder gives its files of records at any depth, in name order.
+
+    Whatever else a folder holds goes to `problems`, but for hidden files, READMEs and lock files.
+    """
+    found: dict[object, Path] = {}
+    others: dict[object, Path] = {}
     for path in paths:
-        found = [path]
-        if path.is_dir():
-            found = list(filter(_is_read, _walk(path)))
-            if not found:
-                raise InputError([f"{display_name(path)}: holds no {', '.join(SUFFIXES)} file"])
-        for file in found:
-            if (identity := _identity(file)) not in seen:
-                seen.add(identity)
-                yield file
+        if not path.is_dir():
+            found.setdefault(_identity(path), path)
+            continue
+        files = [file for file in walk(path) if _has_records(file) or not _is_housekeeping(file)]
+        if not files:
+            problems.append(f"{display_name(path)}: holds no {_ENDINGS} file")
+        for file in files:
+            (found if _has_records(file) else others).setdefault(_identity(file), file)
+    problems += (f"{display_name(file)}: {_why_unread(file)}" for key, file in others.items() if key not in found)
+    return list(found.values())
 
 
-def unread_in(paths: Sequence[Path], key: str) -> Iterator[str]:
-    """A line for each file, folder or sheet that `files_in` passes over and that could be meant as records."""
-    in_folders = [file for path in paths if path.is_dir() for file in _walk(path)]
-    named = [path for path in paths if not path.is_dir()]
-    read = {_identity(file) for file in (*named, *filter(_is_read, in_folders))}
-    for file in {_identity(file): file for file in (*in_folders, *named)}.values():
-        name, is_read = display_name(file), _identity(file) in read
-        if file.is_symlink() and not os.path.exists(file):  # noqa: PTH110 (Path.exists raises where access is denied)
-            yield f"{name}: not read: it is a broken link"
-        elif file.is_dir():
-            yield f"{name}: not read: the folder cannot be listed, or links to one that holds it"
-        elif is_workbook(file):
-            # One that cannot be opened is an error when it is read.
-            with suppress(InputError):
-                workbook = Workbook(file, name, key)
-                if is_read:
-                    yield from workbook.sheet_warnings()
-                elif (sheets := len(workbook.tables)) > 1:
-                    yield f"{name}: not read, as its export lies beside it; check that all {sheets} sheets are exported"
-        elif not is_read and not _is_housekeeping(file):
-            yield f"{name}: not read: its name does not end in {', '.join(SUFFIXES)}"
+def _why_unread(file: Path) -> str:
+    if not os.path.exists(file):  # noqa: PTH110 (Path.exists raises where access is denied)
+        return "cannot be read: it is a broken link. Mend it, or delete it."
+    if file.is_dir():
+        return "cannot be read: the folder cannot be listed, or links to one that holds it. Mend it, or move it out."
+    return f"would not be read: its name does not end in {_ENDINGS}. Rename it, or move it out of the folder."
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    """Every file that is not hidden, and every folder that cannot be entered.
+def walk(folder: Path, skip: Collection[str] = ()) -> Iterator[Path]:
+    """Every file that is not hidden, and every folder that cannot be entered. Names in `skip` count as hidden.
 
     Linked folders come last, so that a file which is reached twice goes by its own name.
     """
@@ -67,9 +57,9 @@ def _walk(folder: Path) -> Iterator[Path]:
                 found.append(current)
                 continue
             for path in sorted(current.iterdir()):
-                if path.name.startswith((".", "~$")):
+                if path.name.startswith((".", "~$")) or path.name in skip:
                     continue
-                if not path.is_dir():
+                if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
                     found.append(path)
                 else:
                     (roots if path.is_symlink() else pending).append(path)
@@ -85,15 +75,10 @@ def _identity(path: Path) -> object:
     return os.path.realpath(path)
 
 
-def _is_read(file: Path) -> bool:
-    return file.suffix.lower() in SUFFIXES and not file.is_dir() and not (is_workbook(file) and _has_export(file))
-
-
-def _has_export(workbook: Path) -> bool:
-    beside = workbook.parent.iterdir()
-    return any(file.stem == workbook.stem and file.suffix.lower() in TEXT_SUFFIXES for file in beside)
+def _has_records(file: Path) -> bool:
+    return file.suffix.lower() in SUFFIXES and not os.path.isdir(file)  # noqa: PTH112 (as above)
 
 
 def _is_housekeeping(file: Path) -> bool:
     name = file.name.lower()
-    return name.startswith("readme") or name.endswith(".lock") or name in ("thumbs.db", "desktop.ini")
+    return name.partition(".")[0] == "readme" or name.endswith(".lock") or name in ("thumbs.db", "desktop.ini")

@@ -14,32 +14,31 @@ from navcheck.model.errors import InputError
 T = TypeVar("T")
 
 TABLES = (".csv", ".tsv")
-TEXT_SUFFIXES = (".jsonl", ".ndjson", ".json", *TABLES)
-SUFFIXES = (*TEXT_SUFFIXES, ".xlsx")
+SUFFIXES = (".jsonl", ".ndjson", ".json", *TABLES, ".xlsx")
 
 
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
-def read_rows(
-    path: Path, name: str, key: str, wrapper: str | None = None, *, from_folder: bool = False
-) -> Iterator[Row]:
-    """The records of one file. `key` is a field that every record has, and a JSON object may list them under `wrapper`.
-
-    A workbook that was only found in a folder may be about something else, and then has no rows.
-    """
+def read_rows(path: Path, name: str, key: str, wrapper: str | None = None) -> Iterator[Row]:
+    """The records of one file. `key` is a field that each has, and a JSON object may list them under `wrapper`."""
     if is_workbook(path):
-        workbook = Workbook(path, name, key)
-        if not (workbook.tables or from_folder):
-            raise InputError(workbook.sheet_warnings())
-        return workbook.rows()
+        return Workbook(path, name, key).rows()
     text = read_text(path, name)
     suffix = path.suffix.lower()
     if suffix in TABLES or (suffix not in SUFFIXES and not text.lstrip().startswith(("{", "["))):
         return table_rows(text, key)
     is_wrapped = wrapper and f'"{wrapper}"' in text[: limits.ROW_CHARACTERS]
     return json_rows(text, row_limit=limits.FILE_BYTES if is_wrapped else limits.ROW_CHARACTERS)
+
+
+def at_least_one(rows: Iterator[Row], name: str) -> Iterator[Row]:
+    """The same rows. A file that has none is an error, since a failed export or a cut-off copy looks like that."""
+    if (first := next(rows, None)) is None:
+        raise InputError([f"{name}: holds no case. Fill it, or delete it."])
+    yield first
+    yield from rows
 
 
 def build_each(

@@ -10,6 +10,7 @@ from navcheck.analysis.acceptance import Additions, additions_to, can_be_accepte
 from navcheck.files.documents import read_catalog
 from navcheck.files.json_edits import Place
 from navcheck.files.text import display_name
+from navcheck.files.writing import locked
 from navcheck.judging.standing import outcome_of_pages
 from navcheck.model.catalog import Catalog, Panel
 from navcheck.model.errors import NavcheckError
@@ -51,6 +52,11 @@ def latest_with_pages(store: Store) -> StoredRun:
 
 def accept_run(run: StoredRun, path: Path) -> Accepted:
     """Add to the catalog file at `path`. It is not touched if there is nothing to add."""
+    with locked(path):
+        return _accept(run, path)
+
+
+def _accept(run: StoredRun, path: Path) -> Accepted:
     catalog = read_catalog(path)
     results = [
         one for one in outcome_of_pages(run).results if isinstance(one, SmokeResult) and one.verdict != "skipped"

@@ -1,13 +1,12 @@
 """A new project's first files."""
 
-import re
 import socket
 from pathlib import Path
 
 from navcheck.files.text import display_name, read_bytes
+from navcheck.files.writing import locked, write_file
 from navcheck.model.errors import NavcheckError
 from navcheck.products.base import Product
-from navcheck.store.disk import write_file
 
 _HEAD = """\
 # Paths are relative to this file. ${NAME} comes from the shell, else .env.local, else .env, and is never stored.
@@ -18,7 +17,7 @@ cases = ["cases"]
 product = "{product}"  # how links are read
 """
 _SITE = """\
-# base_url = "https://dashboards.example.com"  # once set, a link to any other origin is broken
+# base_url = "https://dashboards.example.com"  # until it is set, a link to another origin is unverified
 """
 _TARGET = """\
 [targets.local]
@@ -28,10 +27,6 @@ url = "http://127.0.0.1:8000/search"  # gets POST {"query": ..., "limit": ...}
 # reply = "{results: hits[].{dashboard: id, bindings: vars, open_url: link}}"  # JMESPath, if it gives another
 # offers = ["ranking"]  # if it gives no bindings and no link
 # link_request = { dashboard = "{dashboard}", bindings = "{bindings}" }  # for probe: how to ask for a state's link
-"""
-_BROWSER = """\
-[browser]
-every_panel = true  # a panel that a filter leaves unchanged must be declared in the catalog; see: navcheck accept
 """
 _THRESHOLDS = """\
 [thresholds]
@@ -54,13 +49,9 @@ def _free_port() -> int:
 
 def _config_for(product: Product) -> str:
     site = product.starter.replace("{port}", str(_free_port())) if product.starter else _SITE
-    # TOML lets a section be opened only once.
-    site, had_browser = re.subn(r"(?m)^\[browser\].*\n", _BROWSER, site)
     sections = [_HEAD.replace("{product}", product.name) + site]
     if "\n[targets." not in site:
         sections.append(_TARGET)
-    if not had_browser:
-        sections.append(_BROWSER)
     sections.append(_THRESHOLDS)
     config = "\n".join(section.strip() + "\n" for section in sections)
     return config.replace("# catalog = ", "catalog = ") if product.import_catalog else config
@@ -71,7 +62,12 @@ def scaffold(config_path: Path, product: Product) -> list[Path]:
 
     An existing config is an error, and existing cases are left alone.
     """
-    if config_path.exists():
+    with locked(config_path):
+        return _scaffold(config_path, product)
+
+
+def _scaffold(config_path: Path, product: Product) -> list[Path]:
+    if config_path.exists() or config_path.is_symlink():
         raise NavcheckError(f"{display_name(config_path)} already exists; it was left as it is.")
     files = {config_path: _config_for(product).encode()}
     cases = config_path.parent / "cases"
@@ -83,6 +79,7 @@ def scaffold(config_path: Path, product: Product) -> list[Path]:
         files[ignore_file] = (
             ignored + (b"\n" if ignored and not ignored.endswith(b"\n") else b"") + b"\n".join(missing) + b"\n"
         )
-    for path, content in files.items():
-        write_file(path, [content])
+    # The config comes last, so that an init which fails can be run again.
+    for path, content in reversed(files.items()):
+        write_file(path, [content], new=path != ignore_file)
     return list(files)

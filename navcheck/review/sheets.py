@@ -3,17 +3,16 @@
 import dataclasses
 import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from navcheck.files.rows import build_each, is_workbook, read_rows
+from navcheck.files.rows import build_each, read_rows
 from navcheck.files.tables import Cells
 from navcheck.files.text import display_name
-from navcheck.files.workbooks import Workbook
 from navcheck.model.errors import InputError
 from navcheck.model.json_data import encode
-from navcheck.model.text import count, quote, shorten, suggest
+from navcheck.model.text import quote, shorten, suggest
 from navcheck.model.validation import validate
 from navcheck.model.worksheet import QUESTIONS, Worksheet
 from navcheck.review.subjects import Subject
@@ -72,14 +71,11 @@ def _own_columns(data: dict[str, Any], place: str) -> list[str]:
     return [f"{name}: {value if isinstance(value, str) else encode(value).decode()}" for name, value in own.items()]
 
 
-def read_sheets(
-    path: Path, run: StoredRun, reviewer: str | None = None, warn: Callable[[str], None] = lambda message: None
-) -> tuple[list[Worksheet], int]:
+def read_sheets(path: Path, run: StoredRun, reviewer: str | None = None) -> tuple[list[Worksheet], int]:
     """The filled sheets, and how many were left blank. Any fault refuses the whole file."""
     name, run_id = display_name(path), run.info.run_id
     case_ids = dict.fromkeys(entry.case.id for entry in run.entries)
     seen: set[tuple[str, str]] = set()
-    only_own_columns: list[str] = []
 
     def build(data: Any, place: str) -> Worksheet | None:
         own_notes: list[str] = []
@@ -93,7 +89,8 @@ def read_sheets(
             }
             if all(value in (None, "") for key, value in data.items() if key not in ("case_id", "run_id", "reviewer")):
                 if own_notes:
-                    only_own_columns.append(place)
+                    cause = f"it has no reviewer_verdict, so {quote(own_notes[0])} would be lost"
+                    raise InputError([f"{place}: {cause}. Give it a verdict, or delete the row."])
                 return None
             data |= {"reviewer": reviewer} if reviewer and not data.get("reviewer") else {}
         sheet = validate(Worksheet, data, place)
@@ -113,9 +110,4 @@ def read_sheets(
     sheets = [sheet for sheet in rows if sheet]
     if problems or not sheets:
         raise InputError([*(problems or [f"{name}: no sheet has a reviewer_verdict"]), "Nothing was imported."])
-    if only_own_columns:
-        passed_over = count(len(only_own_columns), "row")
-        warn(f"{only_own_columns[0]}: not imported: {passed_over} with no verdict and only your own columns filled")
-    for message in Workbook(path, name, "case_id").sheet_warnings() if is_workbook(path) else ():
-        warn(message)
     return sheets, len(rows) - len(sheets)

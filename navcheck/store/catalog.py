@@ -9,7 +9,7 @@ from navcheck.files.json_edits import JsonEditor, Place
 from navcheck.files.json_rows import start_of_first_row
 from navcheck.files.text import display_name, read_bytes, read_text
 from navcheck.model.catalog import Catalog, Panel
-from navcheck.store.disk import write_file, writing
+from navcheck.store.disk import write_file
 
 
 def as_entry(panel: Panel) -> dict[str, Any]:
@@ -38,9 +38,4 @@ def add_to_catalog(path: Path, additions: Iterable[tuple[Place, str, Sequence[An
     editor = JsonEditor(text, start_of_first_row(text))
     for addition in additions:
         editor.extend(*addition)
-    # Resolve a symlink first, so that its target is replaced atomically. `write_file` would write through the link.
-    target = path.resolve()
-    with writing(path):
-        mode = target.stat().st_mode
-        write_file(target, [editor.edited().encode()])
-        target.chmod(mode)
+    write_file(path, [editor.edited().encode()])

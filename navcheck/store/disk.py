@@ -1,9 +1,7 @@
 """Reading and writing navcheck's own files so that a crash or a full disk never leaves half of one."""
 
-import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,38 +9,14 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from navcheck.files.text import display_name, read_bytes
+from navcheck.files.writing import write_file as write_file
+from navcheck.files.writing import writing as writing
 from navcheck.model import limits
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import RUN_FORMAT
 from navcheck.model.validation import adapter, explain
 
 T = TypeVar("T")
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise NavcheckError(f"Cannot write {display_name(path)}: {error.strerror}.") from None
-
-
-def write_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """Write a file atomically, through a temporary file. A symlink, pipe or device is written to directly."""
-    with writing(path):
-        if path.is_symlink() or (path.exists() and not path.is_file()):
-            # A link, pipe or device is written through, never replaced.
-            with path.open("wb") as file:
-                file.writelines(pieces)
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            with draft.open("wb") as file:
-                file.writelines(pieces)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def as_line(record: Any) -> bytes:

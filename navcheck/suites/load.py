@@ -1,14 +1,17 @@
 """Loads cases from files and folders."""
 
+import dataclasses
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from navcheck.files.folders import files_in, unread_in
-from navcheck.files.rows import build_each, read_rows
+from navcheck.files.folders import files_in
+from navcheck.files.rows import at_least_one, build_each, read_rows
 from navcheck.files.tables import Cells
 from navcheck.files.text import display_name
+from navcheck.files.workbooks import NoTable
 from navcheck.model import limits
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
@@ -18,16 +21,11 @@ from navcheck.model.text import quote
 from navcheck.model.validation import validate
 from navcheck.suites.ranking_suite import WRAPPER, unwrap
 from navcheck.suites.table_cases import case_fields
-
-_WARNINGS_LISTED = 5
+from navcheck.suites.writing import case_line
 
 
 def unread_file_warnings(paths: Sequence[Path], key: str = "prompt") -> list[str]:
-    """A few lines that name the files and sheets under `paths` that are not read. For a subset, `key` is "id"."""
-    lines = list(unread_in(paths, key))
-    if len(lines) > _WARNINGS_LISTED + 1:
-        lines[_WARNINGS_LISTED:] = [f"{len(lines) - _WARNINGS_LISTED:,} more files or sheets are not read"]
-    return lines
+    return []
 
 
 def read_cases(
@@ -35,24 +33,41 @@ def read_cases(
 ) -> tuple[list[Entry], list[str]]:
     """The cases that can be read, and every problem. Files under `root` are named from there.
 
-    The catalog gives a table's cells their types.
+    The catalog gives a table's cells their types. A case that several files hold, as a workbook and its export do,
+    counts once.
     """
     entries: list[Entry] = []
     problems: list[str] = []
     build = partial(_build_case, catalog=catalog)
-    for path in files_in(paths):
+    in_earlier_files: dict[str, Case] = {}
+    for path in files_in(paths, problems):
         name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else display_name(path)
+        start = len(entries)
         try:
-            rows = unwrap(read_rows(path, name, "prompt", WRAPPER, from_folder=path not in paths))
+            rows = at_least_one(unwrap(read_rows(path, name, "prompt", WRAPPER)), name)
             entries += (
-                Entry(case, row.source_in(name), row.line) for row, case in build_each(rows, name, build, problems)
+                Entry(case, row.source_in(name), row.line)
+                for row, case in build_each(rows, name, build, problems)
+                if not _is_a_copy(case, in_earlier_files.get(case.id))
             )
+        except NoTable as error:
+            problems += error.problems if path in paths else ()
         except InputError as error:
             problems += error.problems
+        in_earlier_files |= {entry.case.id: entry.case for entry in entries[start:]}
         if len(problems) >= limits.PROBLEMS_LISTED:
             return entries, [*problems[: limits.PROBLEMS_LISTED], "Too many problems; the rest was not read."]
     # A turn that could not be read is reported already, and is not also missing.
     return entries, [*problems, *duplicates(entries), *(() if problems else conversation_problems(entries))]
+
+
+def _is_a_copy(case: Case, other: Case | None) -> bool:
+    # Compared as JSON, because Python holds true and 1 to be equal, and the scorer does not.
+    return other is not None and _as_json(case) == _as_json(other)
+
+
+def _as_json(case: Case) -> str:
+    return json.dumps(json.loads(case_line(case)), sort_keys=True)
 
 
 def _build_case(data: Any, place: str, catalog: Catalog | None) -> Case:
@@ -69,6 +84,10 @@ def duplicates(entries: Iterable[Entry]) -> Iterator[str]:
     for entry in entries:
         if (other := first.setdefault(entry.case.id, entry)) is not entry:
             cause = "the same prompt" if other.case.prompt == entry.case.prompt else "another prompt"
+            fields = (field.name for field in dataclasses.fields(Case))
+            differing = [name for name in fields if getattr(other.case, name) != getattr(entry.case, name)]
+            if differing and "prompt" not in differing:
+                cause += f" and another {', '.join(differing)}"
             yield f"{entry.place}: duplicate id {quote(entry.case.id)}: {other.place} has it too, with {cause}"
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from navcheck.files.folders import files_in
-from navcheck.files.rows import build_each, read_rows
+from navcheck.files.rows import at_least_one, build_each, read_rows
 from navcheck.files.tables import Cells
 from navcheck.files.text import display_name
+from navcheck.files.workbooks import NoTable
 from navcheck.model.case import Entry
 from navcheck.model.errors import InputError
 from navcheck.model.smoke import SubsetLine
@@ -27,17 +28,22 @@ def load_subset(
     cases = {entry.case.id: entry.case for entry in entries}
     subset: dict[str, SubsetLine] = {}
     problems: list[str] = []
-    for path in files_in(paths):
-        name = display_name(path)
-        rows = read_rows(path, name, "id", from_folder=path not in paths)
-        for row, line in build_each(rows, name, _build_line, problems):
-            place = row.place_in(name)
-            if line.id in subset:
-                problems.append(f"{place}: the id {quote(line.id)} is listed twice")
-            elif line.id in cases:
-                subset[line.id] = line
-            elif not some_cases_only:
-                problems.append(f"{place}: no case has the id {quote(line.id)}. {suggest(line.id, cases)}")
+    for path in files_in(paths, problems):
+        name, in_earlier_files = display_name(path), dict(subset)
+        try:
+            rows = at_least_one(read_rows(path, name, "id"), name)
+            for row, line in build_each(rows, name, _build_line, problems):
+                place = row.place_in(name)
+                if line.id in subset and line != in_earlier_files.get(line.id):
+                    problems.append(f"{place}: the id {quote(line.id)} is listed twice")
+                elif line.id in cases:
+                    subset[line.id] = line
+                elif not some_cases_only:
+                    problems.append(f"{place}: no case has the id {quote(line.id)}. {suggest(line.id, cases)}")
+        except NoTable as error:
+            problems += error.problems if path in paths else ()
+        except InputError as error:
+            problems += error.problems
     if problems:
         raise InputError(problems)
     return subset

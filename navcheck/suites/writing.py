@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from navcheck.files.text import display_name
+from navcheck.files.writing import refuse_to_overwrite as refuse_to_overwrite
+from navcheck.files.writing import write_file
 from navcheck.model.case import Case
-from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import encode
 from navcheck.model.validation import adapter
 
@@ -17,14 +17,8 @@ def case_line(case: Case) -> bytes:
     return encode(fields) + b"\n"
 
 
-def refuse_to_overwrite(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise NavcheckError(f"{display_name(path)} already exists, and may hold someone's work. Name another file.")
-
-
 def write_new_cases(path: Path, cases: Iterable[Case]) -> int:
     """Write a file that does not exist yet, and return the number of cases."""
-    refuse_to_overwrite(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:
-        return sum(bool(file.write(case_line(case))) for case in cases)
+    lines = list(map(case_line, cases))
+    write_file(path, lines, new=True)
+    return len(lines)

@@ -1,5 +1,4 @@
 import json
-import tomllib
 
 import jsonschema
 import pytest
@@ -44,7 +43,8 @@ def test_validate_reports_every_problem_with_its_line_and_nearest_spelling(navch
     assert navcheck("validate", "cases.jsonl", "--catalog", "catalog.json", expect=2).err.splitlines() == [
         "cases.jsonl:1: not valid JSON: Invalid control character at column 16.",
         'cases.jsonl:2: unknown field "expected_binding". Did you mean "expected_bindings"?',
-        'cases.jsonl:6: duplicate id "b": cases.jsonl:3 has it too, with the same prompt',
+        'cases.jsonl:6: duplicate id "b": cases.jsonl:3 has it too, with the same prompt '
+        "and another expected_dashboard",
         'cases.jsonl:3: unknown dashboard "sale". Did you mean "sales"?',
         'cases.jsonl:4: unknown variable "costumer" on sales. Did you mean "customer"?',
         'cases.jsonl:4: top: wrong type: "many" is not a number',
@@ -118,12 +118,6 @@ def test_init_writes_a_project_that_runs_and_overwrites_nothing(navcheck):
     with serve_demo() as url:
         navcheck("fast", "--url", f"{url}/search", expect=0)
     assert "already exists" in navcheck("init", expect=2).err
-
-
-@pytest.mark.parametrize("product", ["query", "superset"])
-def test_init_has_every_panel_judged(navcheck, product):
-    navcheck("init", "--product", product, expect=0)
-    assert tomllib.loads((navcheck.folder / "navcheck.toml").read_text())["browser"]["every_panel"] is True
 
 
 def test_the_schemas_accept_the_demos_files_and_refuse_a_slip(navcheck):

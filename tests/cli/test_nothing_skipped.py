@@ -1,4 +1,4 @@
-"""Whatever lies in a cases folder, or is written in a case, is checked or is spoken of."""
+"""Whatever lies in a cases folder, or is written in a case, is checked or is refused."""
 
 import csv
 import io
@@ -10,7 +10,6 @@ import pytest
 import xlsxwriter
 
 import navcheck as library
-from navcheck.suites import load
 from tests.support import answer, case
 
 HEADER = ["id", "prompt", "expected_dashboard"]
@@ -35,29 +34,31 @@ def table(*ids):
     return [HEADER, *([one, one, "sales"] for one in ids)]
 
 
-def warnings(navcheck, *names, **options):
-    found = load.unread_file_warnings([navcheck.folder / name for name in names], **options)
-    return [line.removeprefix(f"{navcheck.folder}/") for line in found]
+def places(run):
+    return [line.split(":")[0] for line in run.err.splitlines() if ":" in line]
 
 
-def test_each_file_that_is_not_read_is_named(navcheck):
-    quiet = ["a.jsonl", ".DS_Store", ".old/b.txt", "README.md", "~$a.xlsx", "a.lock", "named.txt"]
-    for name in (*quiet, "new.jsonl.txt", "deep/old.xls"):
+def test_each_file_that_would_go_unread_is_a_problem(navcheck, url):
+    for name in (".DS_Store", ".old/b.txt", "README.md", "~$a.xlsx", "a.lock"):
         navcheck.write(f"cases/{name}", "")
-    (navcheck.folder / "cases/gone").symlink_to("nowhere")
-    (navcheck.folder / "cases/itself").symlink_to("itself")
-    found = warnings(navcheck, "cases", "cases/named.txt", "cases/deep")
-    assert [line.split(":")[0] for line in found] == [
-        f"cases/{name}" for name in ("deep/old.xls", "gone", "itself", "new.jsonl.txt")
-    ]
-    assert "broken link" in found[1]
-
-
-def test_many_unread_files_take_few_lines(navcheck):
-    for number in range(50):
-        navcheck.write(f"cases/{number}.txt", "")
-    found = warnings(navcheck, "cases")
-    assert len(found) == 6 and "45 more" in found[-1]
+    navcheck.write("cases/a.jsonl", [case("a")])
+    navcheck.write("cases/named.txt", [case("named")])
+    navcheck("fast", "cases", "cases/named.txt", "--url", url, expect=0)
+    unread = {"deep/old.xls": "", "new.jsonl.txt": [case("b")], "readme_cases.txt": [case("c")]}
+    empty = {"empty.csv": ",".join(HEADER), "empty.json": "[]", "empty.jsonl": "\n", "suite.json": {"test_cases": []}}
+    for name, content in (unread | empty).items():
+        navcheck.write(f"cases/{name}", content)
+    write_workbook(navcheck, "cases/empty.xlsx", One=[])
+    links = {"gone": "nowhere", "itself": "itself", "up": ".."}
+    for name, target in links.items():
+        (navcheck.folder / "cases" / name).symlink_to(target)
+    wanted = sorted(f"cases/{name}" for name in (*unread, *empty, *links, "empty.xlsx"))
+    assert sorted(places(navcheck("fast", "cases", "cases/named.txt", "--url", url, expect=2))) == wanted
+    navcheck.write("navcheck.toml", "")
+    navcheck.write("smoke_subset/a.jsonl", "")
+    navcheck.write("smoke_subset/b.txt", [{"id": "a"}])
+    found = places(navcheck("validate", "cases", "cases/named.txt", expect=2))
+    assert sorted(found) == [*wanted, "smoke_subset/a.jsonl", "smoke_subset/b.txt"]
 
 
 def test_linked_folders_are_followed_and_each_file_counts_once(navcheck, url):
@@ -65,11 +66,10 @@ def test_linked_folders_are_followed_and_each_file_counts_once(navcheck, url):
     navcheck.write("shared/b.jsonl", [case("b")])
     navcheck.write("outside.json", "not a case")
     links = {"cases/one": "../shared", "cases/two": "../shared", "cases/alias": "real", "shared/back": "../cases"}
-    for name, target in (links | {"cases/up": ".."}).items():
+    for name, target in links.items():
         (navcheck.folder / name).symlink_to(target)
     (navcheck.folder / "cases/real/hard.jsonl").hardlink_to(own)
     assert navcheck.json("fast", "cases", "shared/b.jsonl", "--url", url).verdicts == {"a": "pass", "b": "pass"}
-    assert [line.split(":")[0] for line in warnings(navcheck, "cases")] == ["cases/up"]
 
 
 def test_a_workbook_gives_the_cases_of_its_csv(navcheck, url):
@@ -85,18 +85,34 @@ def test_a_workbook_gives_the_cases_of_its_csv(navcheck, url):
     assert from_workbook == from_csv
 
 
-def test_every_sheet_is_read_or_named_and_an_export_stands_for_its_workbook(navcheck, url):
-    write_workbook(navcheck, "cases/a.xlsx", One=table("a"), Notes=[["Ask Kim"]], Two=table("b"), Empty=[])
+def test_only_a_sheet_that_is_plainly_something_else_is_passed_over(navcheck, url):
+    others = {"Notes": [["Ask Kim about these prompts"]], "Slugs": [["sales"]], ".Ideas": [["Prompts"]], "Empty": []}
+    write_workbook(navcheck, "cases/a.xlsx", One=table("a"), Two=table("b"), **others)
     write_workbook(navcheck, "cases/budget.xlsx", Costs=[["item", "price"], ["tea", 2]])
-    write_workbook(navcheck, "cases/c.xlsx", One=table("stale"))
-    write_workbook(navcheck, "cases/d.xlsx", One=table("d"), Two=table("not-exported"))
-    navcheck.write("cases/c.jsonl", [case("c")])
-    navcheck.write("cases/d.CSV", "id,prompt,expected_dashboard\nd,d,sales")
-    assert list(navcheck.json("fast", "--url", url, expect=0).verdicts) == ["a", "b", "c", "d"]
-    notes, budget, exported = warnings(navcheck, "cases")
-    assert notes.startswith("cases/a.xlsx[Notes]:") and budget.startswith("cases/budget.xlsx:")
-    assert exported.startswith("cases/d.xlsx:") and "2 sheets" in exported
+    assert list(navcheck.json("fast", "--url", url, expect=0).verdicts) == ["a", "b"]
     assert '"prompt" column' in navcheck("fast", "cases/budget.xlsx", "--url", url, expect=2).err
+    meant = {
+        "Slip": [["Promt"], ["c"]],
+        "Synonym": [["User question", "Board"], ["c", "other"]],
+        "Labels": [["Frage", "Expected dashboard"], ["c", "other"]],
+        "Headless": table("c")[1:],
+        "Late": [*[["title"]] * 30, ["prompt"], ["c"]],
+    }
+    write_workbook(navcheck, "cases/a.xlsx", One=table("a"), **meant)
+    write_workbook(navcheck, "cases/b.xlsx", Plural=[["Prompts"], ["c"]])
+    wanted = [*(f"cases/a.xlsx[{sheet}]" for sheet in meant), "cases/b.xlsx[Plural]"]
+    assert places(navcheck("fast", "--url", url, expect=2)) == wanted
+
+
+def test_a_workbook_and_its_export_are_both_read_and_equal_cases_count_once(navcheck, url):
+    write_workbook(navcheck, "cases/a.xlsx", One=table("a"))
+    navcheck.write("cases/a.jsonl", [case("unrelated")])
+    write_workbook(navcheck, "cases/b.xlsx", One=table("b", "newer"))
+    navcheck.write("cases/b.CSV", "id,prompt,expected_dashboard\nb,b,sales")
+    assert list(navcheck.json("fast", "--url", url, expect=0).verdicts) == ["unrelated", "a", "b", "newer"]
+    write_workbook(navcheck, "cases/b.xlsx", One=[HEADER, ["b", "b", "other"]])
+    err = navcheck("fast", "--url", url, expect=2).err
+    assert 'b.xlsx[One]:2: duplicate id "b": cases/b.CSV:2' in err and "another expected_dashboard" in err
 
 
 def test_a_fault_in_a_workbook_is_named_by_sheet_and_row(navcheck, url):
@@ -137,9 +153,10 @@ def test_a_subset_may_be_a_workbook(navcheck):
     navcheck.write("cases/a.jsonl", [case("7")])
     navcheck.write("navcheck.toml", "")
     write_workbook(navcheck, "smoke_subset/a.xlsx", One=[["id"], [7], ["absent"]])
+    navcheck.write("smoke_subset/a.csv", "id\n7")
     run = navcheck("validate")
     assert 'a.xlsx[One]:3: no case has the id "absent"' in run.out + run.err
-    assert warnings(navcheck, "smoke_subset", key="id") == []
+    assert "twice" not in run.err
 
 
 def test_a_tags_cell_is_a_list_and_an_empty_bindings_cell_expects_none(navcheck, url):
@@ -208,7 +225,8 @@ def import_sheets(navcheck, rows, expect):
 def test_a_reviewers_own_columns_are_kept_in_the_notes(navcheck, sheets):
     own = {"Ticket": "BI-7", "reviewer_notes": "ask Lee", "Spare": ""}
     filled = sheets[0] | {"reviewer_verdict": "pass", "deep_link_useful": True, "review_notes": "Fine."} | own
-    assert "1 sheet; 1 left blank" in import_sheets(navcheck, [filled, sheets[1] | own], 0).out
+    assert "would be lost" in import_sheets(navcheck, [filled, sheets[1] | own], 2).err
+    assert "1 sheet; 1 left blank" in import_sheets(navcheck, [filled, sheets[1]], 0).out
     [stored] = navcheck.runs[0].glob("reviews/*/sheets.jsonl")
     assert r'"review_notes":"Fine.\nticket: BI-7\nreviewer_notes: ask Lee"' in stored.read_text()
     assert '"deep_link_useful":true' in stored.read_text()

@@ -4,7 +4,7 @@ from navcheck.products.base import Product
 from navcheck.products.looker.links import LookerLinks
 
 STARTER = """\
-# base_url = "https://example.cloud.looker.com"  # once set, a link to any other origin is broken
+# base_url = "https://example.cloud.looker.com"  # until it is set, a link to another origin is unverified
 # A dashboard's slug is its id, as in /dashboards/42. A variable's url_key is its filter's name, such as "Order Date".
 """
 

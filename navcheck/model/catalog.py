@@ -122,6 +122,16 @@ class Panel(_Model):
         return self
 
 
+class Imported(_Model):
+    """What the last import took from the product. The rest of the dashboard's entry is a person's."""
+
+    slug: Annotated[Name, Field(description="The mark counts only on this dashboard, and not on a copy.")]
+    file: Annotated[str | None, Field(description="Where it was read, from the config's folder.")] = None
+    fields: tuple[str, ...] = ()
+    variables: dict[str, tuple[str, ...]] = {}
+    panels: tuple[str, ...] = ()
+
+
 class Dashboard(_Model):
     slug: Name
     title: str | None = None
@@ -132,6 +142,8 @@ class Dashboard(_Model):
     variables: tuple[Variable, ...] = ()
     panels: Annotated[tuple[Panel, ...], Field(description="It need not list every panel.", fail_fast=True)] = ()
     link_rules: LinkRules = {}
+    # Left out of every dump, and so of a run's copy and hash: it changes no verdict.
+    imported: Annotated[Imported | None, Field(exclude=True, description="Written by navcheck catalog.")] = None
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
@@ -151,6 +163,11 @@ class Dashboard(_Model):
     def __hash__(self) -> int:
         return hash(self.slug)
 
+    @property
+    def mark(self) -> Imported | None:
+        """The import's mark, unless it was copied here with another dashboard's entry."""
+        return self.imported if self.imported and self.imported.slug == self.slug else None
+
     @cached_property
     def by_name(self) -> dict[str, Variable]:
         return {variable.name: variable for variable in self.variables}
@@ -161,6 +178,9 @@ class Catalog(_Model):
 
     json_schema: Annotated[str | None, Field(alias="$schema", exclude=True)] = None
     format: Annotated[Literal[1], Field(exclude=True)] = 1
+    not_imported: Annotated[
+        Names, Field(exclude=True, description="What an import may fail to read. * stands for any text.")
+    ] = ()
     dashboards: tuple[Dashboard, ...]
 
     @model_validator(mode="before")

@@ -146,14 +146,20 @@ class CatalogSource(Protocol):
         """(name, text) of each file with such a suffix, in the files and folders that the user named.
 
         With none named, that is the config's folder. Of a folder that has a sub-folder `within`, only that is read.
-        A name is relative to the folder that was read.
+        A name is relative to the folder that was read. Give it as the `imported.file` of the file's dashboard.
         """
 
     def documents(self) -> Iterator[tuple[str, Any]]:
-        """(name, data) of each .json file among them."""
+        """(name, data) of each .json file among them. A name is relative to the config's folder."""
 
-    def warn(self, message: str) -> None:
-        """Warn the user about something that the import had to leave out."""
+    def cannot_read(self, part: str, problem: str) -> None:
+        """Report a file, or a part such as "sales: options of customer", that the catalog would lack.
+
+        The import fails once every problem is known, unless the catalog's `not_imported` names the part.
+        """
+
+    def note(self, message: str) -> None:
+        """Tell the user of something that is rightly left out, because no link that relies on it can pass."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,10 +215,5 @@ class Product:
     import_catalog: Callable[[CatalogSource], Awaitable[Catalog]] | None = None
     # From a link whose state the server holds to a plain link with the same dashboard and state.
     resolve: Callable[[Link, SiteApi], Awaitable[str]] | None = None
-    # For `catalog --check`: an imported dashboard as releases without `link_rules` imported it, where more than those
-    # differs. A catalog that they wrote is not stale for matching this instead.
-    as_imported_before_link_rules: Callable[[Dashboard], Dashboard] | None = None
     # For `init`: the body of [site] after its "product" line, and any sections after that, as commented TOML.
     starter: str = ""
-    # Whether an earlier importer left such a variable out. A catalog that has none of them is not stale for that.
-    was_not_always_imported: Callable[[Variable], bool] | None = None

@@ -1,14 +1,25 @@
-"""What the catalog importers share to say which panels a filter reaches."""
+"""What the catalog importers share, above all to say which panels a filter reaches."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from navcheck.model.catalog import Panel
+from navcheck.model.catalog import Dashboard, Imported, Panel
+from navcheck.model.errors import NavcheckError
 from navcheck.model.panel_names import title_key
+from navcheck.model.text import quote
 
 
 class OptionalPanel(Panel):
     """A panel that the page may lack. An import updates its entry if the catalog has one, and never adds one."""
+
+
+def add_dashboard(dashboards: dict[str, Dashboard], dashboard: Dashboard, file: str) -> None:
+    """Add a dashboard that was read from `file`. An equal copy counts once, and one that differs is an error."""
+    marked = dashboard.model_copy(update={"imported": Imported(slug=dashboard.slug, file=file)})
+    first = dashboards.setdefault(dashboard.slug, marked)
+    if first is not marked and first.imported and first.model_dump() != dashboard.model_dump():
+        cause = f"{first.imported.file} holds another version of the dashboard {quote(dashboard.slug)}"
+        raise NavcheckError(f"{file}: {cause}. Keep one.")
 
 
 def imported_panel(

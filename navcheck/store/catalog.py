@@ -8,7 +8,7 @@ from typing import Any
 from navcheck.files.json_edits import JsonEditor, Place
 from navcheck.files.json_rows import start_of_first_row
 from navcheck.files.text import display_name, read_bytes, read_text
-from navcheck.model.catalog import Catalog, Panel
+from navcheck.model.catalog import Catalog, Dashboard, Panel
 from navcheck.store.disk import write_file
 
 
@@ -17,15 +17,25 @@ def as_entry(panel: Panel) -> dict[str, Any]:
 
 
 def write_catalog(path: Path, catalog: Catalog) -> None:
-    """Write a whole catalog file, with defaults left out and each panel on one line."""
-    text = catalog.model_dump_json(exclude_defaults=True, exclude={"dashboards": {"__all__": {"panels"}}}, indent=1)
-    if catalog.json_schema:
-        text = f'{{\n "$schema": {json.dumps(catalog.json_schema)},{text[1:]}'
-    editor = JsonEditor(text)
-    for place, dashboard in enumerate(catalog.dashboards):
-        if dashboard.panels:
-            editor.extend(("dashboards", place), "panels", [as_entry(panel) for panel in dashboard.panels])
-    write_file(path, [editor.edited().encode(), b"\n"])
+    """Write a whole catalog file, with defaults left out, and each panel and each mark on one line."""
+    about = {"$schema": catalog.json_schema, "not_imported": catalog.not_imported}
+    head = "".join(f' "{key}": {_one_line(value)},\n' for key, value in about.items() if value)
+    entries = ",\n".join(map(_entry_of, catalog.dashboards)).replace("\n", "\n  ")
+    write_file(path, [f'{{\n{head} "dashboards": [\n  {entries}\n ]\n}}\n'.encode()])
+
+
+def _entry_of(dashboard: Dashboard) -> str:
+    members = [dashboard.model_dump_json(exclude_defaults=True, exclude={"panels"}, indent=1).removesuffix("\n}")]
+    if dashboard.panels:
+        panels = ",\n  ".join(_one_line(as_entry(panel)) for panel in dashboard.panels)
+        members.append(f'"panels": [\n  {panels}\n ]')
+    if dashboard.mark:
+        members.append(f'"imported": {_one_line(dashboard.mark.model_dump(exclude_defaults=True))}')
+    return ",\n ".join(members) + "\n}"
+
+
+def _one_line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def add_to_catalog(path: Path, additions: Iterable[tuple[Place, str, Sequence[Any]]]) -> None:

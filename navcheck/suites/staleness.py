@@ -1,14 +1,12 @@
 """How a stored catalog differs from the product's, and which cases that touches."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog, Dashboard, Panel, Variable
 from navcheck.model.panel_names import pair_panels
 from navcheck.model.text import quote
-
-Part = TypeVar("Part", Dashboard, Variable)
 
 
 class Change(NamedTuple):
@@ -25,10 +23,6 @@ def _differing(old: Dashboard | Variable, new: Dashboard | Variable) -> list[str
     return [name for name in before if before[name] != after[name]]
 
 
-def lists_panels(catalog: Catalog) -> bool:
-    return any(dashboard.panels for dashboard in catalog.dashboards)
-
-
 def unused_variables(catalog: Catalog) -> Iterator[str]:
     """A note for each variable that every panel of its dashboard ignores."""
     for dashboard in catalog.dashboards:
@@ -37,60 +31,8 @@ def unused_variables(catalog: Catalog) -> Iterator[str]:
                 yield f"{dashboard.slug}: every panel that the catalog lists ignores {name}."
 
 
-def never_imported(
-    stored: Catalog, fresh: Catalog, is_of_a_later_kind: Callable[[Variable], bool]
-) -> list[tuple[str, str]]:
-    """The (dashboard, variable) pairs that may be missing only because an older navcheck did not import their kind."""
-    if any(is_of_a_later_kind(variable) for dashboard in stored.dashboards for variable in dashboard.variables):
-        return []
-    return [
-        (dashboard.slug, variable.name)
-        for dashboard in fresh.dashboards
-        if (old := stored.by_slug.get(dashboard.slug))
-        for variable in dashboard.variables
-        if is_of_a_later_kind(variable) and variable.name not in old.by_name
-    ]
-
-
-def as_an_earlier_release_imported(
-    stored: Catalog, fresh: Catalog, without_later_fields: Callable[[Dashboard], Dashboard] | None
-) -> Catalog:
-    """The fresh catalog as a release without `link_rules` would have imported it.
-
-    This keeps an upgrade of navcheck from making the stored catalog look stale. A field is put back to its earlier form
-    only if the stored catalog has exactly that form, so real changes still show.
-    """
-    if any(old.link_rules or any(one.link_rules for one in old.variables) for old in stored.dashboards):
-        return fresh
-    dashboards = []
-    for new in fresh.dashboards:
-        old, earlier = stored.by_slug.get(new.slug, new), without_later_fields(new) if without_later_fields else new
-        variables = tuple(
-            _as_stored(one, earlier.by_name.get(one.name, one), old.by_name.get(one.name, one)) for one in new.variables
-        )
-        dashboards.append(Dashboard.model_validate(_fields(_as_stored(new, earlier, old)) | {"variables": variables}))
-    return Catalog(dashboards=tuple(dashboards))
-
-
-def _fields(part: Dashboard | Variable) -> dict[str, Any]:
-    return {name: getattr(part, name) for name in type(part).model_fields}
-
-
-def _as_stored(new: Part, earlier: Part, old: Part) -> Part:
-    fields = {
-        name: was if (was := getattr(earlier, name)) == getattr(old, name) else now
-        for name, now in _fields(new).items()
-    }
-    return type(new).model_validate(fields | {"link_rules": {}})
-
-
-def changes(stored: Catalog, fresh: Catalog, excused: Collection[tuple[str, str]] = ()) -> Iterator[Change]:
-    """Yield the differences between the stored catalog and a fresh import.
-
-    Panels are not compared if the stored catalog lists none, since older releases did not import them. The (dashboard,
-    variable) pairs in `excused` are skipped.
-    """
-    with_panels = lists_panels(stored)
+def changes(stored: Catalog, fresh: Catalog) -> Iterator[Change]:
+    """Yield the differences between the stored catalog and the one that an import would write, marks aside."""
     for slug in {**stored.by_slug, **fresh.by_slug}:
         old, new = stored.by_slug.get(slug), fresh.by_slug.get(slug)
         if not (old and new):
@@ -106,13 +48,12 @@ def changes(stored: Catalog, fresh: Catalog, excused: Collection[tuple[str, str]
         for name in {**old.by_name, **new.by_name}:
             was, now = old.by_name.get(name), new.by_name.get(name)
             fields = _differing(was, now) if was and now else []
-            if (fields or not (was and now)) and (slug, name) not in excused:
+            if fields or not (was and now):
                 # A change to a variable's default, or to whether it is required, affects every case on its dashboard.
                 unasked = [(one.default, one.required) if one else (None, False) for one in (was, now)]
                 what = f"changed: {', '.join(fields)}" if fields else "is new" if now else "is gone"
                 yield Change(slug, name if unasked[0] == unasked[1] else None, f"variable {name} {what}")
-        if with_panels:
-            yield from _panel_changes(old, new)
+        yield from _panel_changes(old, new)
 
 
 def _panel_changes(old: Dashboard, new: Dashboard) -> Iterator[Change]:

@@ -76,6 +76,15 @@ def catalog(navcheck):
     return navcheck.write("catalog.json", CATALOG)
 
 
+def test_several_at_once_list_each_panel_once(navcheck, catalog):
+    titles = [f"Chart {number}" for number in range(400)]
+    store(navcheck, page("a", *((named(title), "changed") for title in titles), dashboard="bare"))
+    for process in [navcheck.start("accept") for _ in range(3)]:
+        process.communicate()
+        assert process.returncode == 0
+    assert [panel["title"] for panel in panels_in(catalog, "bare")] == titles
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_it_adds_lines_and_leaves_the_rest_of_the_file_alone(navcheck, catalog, newline):
     navcheck.write("catalog.json", CATALOG.replace("\n", newline))

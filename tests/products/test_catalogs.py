@@ -42,7 +42,11 @@ SALES = {
 
 def imported(product, *documents):
     warnings = []
-    source = SimpleNamespace(documents=lambda: (("a.json", one) for one in documents), warn=warnings.append)
+    source = SimpleNamespace(
+        documents=lambda: (("a.json", one) for one in documents),
+        note=warnings.append,
+        cannot_read=lambda part, problem: warnings.append(problem),
+    )
     catalog = asyncio.run(get_product(product).import_catalog(source))
     return catalog.model_dump(mode="json", exclude_defaults=True)["dashboards"], " ".join(warnings)
 
@@ -98,7 +102,7 @@ def test_metabase(document):
     assert "sent" in warnings
 
 
-def test_a_malformed_dashboard_is_left_out_and_its_file_is_named():
+def test_a_malformed_dashboard_is_reported_by_its_file():
     dashboards, warnings = imported("metabase", {"id": 8, "parameters": [3]}, SALES)
     assert [dashboard["slug"] for dashboard in dashboards] == ["7"] and "a.json: parameters" in warnings
 

@@ -26,7 +26,9 @@ tabs:
 
 def imported(files, product="dbt-charts"):
     warnings = []
-    source = SimpleNamespace(files=lambda *suffixes, within: files.items(), warn=warnings.append)
+    source = SimpleNamespace(
+        files=lambda *suffixes, within: files.items(), cannot_read=lambda part, problem: warnings.append(problem)
+    )
     return asyncio.run(get_product(product).import_catalog(source)).by_slug, warnings
 
 

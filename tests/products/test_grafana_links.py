@@ -22,7 +22,9 @@ def board(*variables, **fields):
 def imported(*documents):
     warnings = []
     files = [(f"{place}.json", document) for place, document in enumerate(documents)]
-    source = SimpleNamespace(documents=lambda: iter(files), warn=warnings.append)
+    source = SimpleNamespace(
+        documents=lambda: iter(files), note=warnings.append, cannot_read=lambda part, problem: warnings.append(problem)
+    )
     return asyncio.run(get_product("grafana").import_catalog(source)), warnings
 
 
@@ -219,7 +221,7 @@ def test_a_repeated_or_empty_name_costs_only_that_variable():
     assert ["second variable" in warnings[0], "no name" in warnings[1]] == [True, True]
 
 
-def test_a_malformed_file_costs_only_itself():
+def test_a_malformed_file_is_reported_and_the_next_is_still_read():
     catalog, [warning] = imported(board(3, uid="bad"), board())
     assert (list(catalog.by_slug), "0.json" in warning) == (["u"], True)
 
@@ -233,11 +235,6 @@ def test_a_switch_in_schema_v2():
     assert [judged(catalog, {"v": text}, f"?var-v={text}") for text in ("1", "true")] == ["pass", LOSSY]
 
 
-@pytest.mark.parametrize(
-    ("variable", "before", "now"),
-    [(FILTERED, None, ["env|=|prod"]), (UNSAVED, None, "a"), (AUTO, "$__auto_interval_v", "$__auto")],
-)
-def test_the_defaults_of_an_earlier_import_can_be_told(variable, before, now):
-    dashboard = imported(board(variable))[0].by_slug["u"]
-    earlier = get_product("grafana").as_imported_before_link_rules(dashboard)
-    assert (earlier.by_name["v"].default, dashboard.by_name["v"].default) == (before, now)
+@pytest.mark.parametrize(("variable", "default"), [(FILTERED, ["env|=|prod"]), (UNSAVED, "a"), (AUTO, "$__auto")])
+def test_a_default_is_what_a_bare_link_opens(variable, default):
+    assert imported(board(variable))[0].by_slug["u"].by_name["v"].default == default

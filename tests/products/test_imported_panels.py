@@ -254,30 +254,23 @@ def test_a_deleted_chart_is_reported_and_loses_its_entry(navcheck, superset):
     assert [panel[0] for panel in import_panels(navcheck, None)] == ["11", "13"]
 
 
-def test_a_catalog_from_before_panels_is_only_a_note(navcheck, superset):
+def test_a_catalog_that_lacks_panels_or_a_time_grain_is_stale(navcheck, superset):
     navcheck("catalog", expect=0)
     catalog = stored(navcheck)
-    del catalog["dashboards"][0]["panels"]
+    del catalog["dashboards"][0]["panels"], catalog["dashboards"][0]["imported"]
     navcheck.write("catalog.json", catalog)
-    assert "Note: The catalog lists no panels" in navcheck("catalog", "--check", expect=0).out
-
-
-def test_a_catalog_from_before_time_grains_is_only_a_note(navcheck, superset):
-    navcheck("catalog", expect=0)
     superset["filters"].append(native_filter("grain", "timegrain", "ROOT_ID"))
-    assert "Note: sales: the catalog lacks grain" in navcheck("catalog", "--check", expect=0).out
-    navcheck("catalog", expect=0)
-    superset["filters"].append(native_filter("basis", "timecolumn", "ROOT_ID"))
-    assert navcheck.json("catalog", "--check", expect=1).json["changes"] == ["sales: variable basis is new"]
+    changes = navcheck.json("catalog", "--check", expect=1).json["changes"]
+    assert {"sales: variable grain is new", 'sales: panel "Headline" is new'} <= set(changes)
 
 
 def test_an_import_keeps_what_the_product_says_nothing_of(navcheck, superset):
     mine = {"title": "Map", "selector": "#map", "obeys": ["customer"]}
     panels = [
-        mine | {"obeys": ["customer", "removed"]},
+        mine,
         {"title": "stock", "selector": ".stock", "ignores": ["customer", "amount"]},
     ]
-    variables = [{"name": "customer", "exact": False}, {"name": "amount"}, {"name": "removed"}]
+    variables = [{"name": "customer", "exact": False}, {"name": "amount"}]
     dashboards = [{"slug": "sales", "variables": variables, "panels": panels}]
     navcheck.write("catalog.json", {"$schema": "schema.json", "dashboards": dashboards})
     assert '"Map" is not one that the product lists' in navcheck("catalog", expect=0).out

@@ -206,22 +206,6 @@ def test_metabase(claimed, url, wanted):
     assert judged("metabase", claimed, url, Catalog.model_validate({"dashboards": dashboards})) == wanted
 
 
-def test_one_unreadable_file_costs_itself_and_an_older_catalog_is_not_stale(navcheck):
-    navcheck.write("navcheck.toml", 'catalog = "catalog.json"\n[site]\nproduct = "metabase"')
-    navcheck.write("boards/7.json", METABASE)
-    navcheck.write("boards/cut.json", '{"id": 8, "param')
-    navcheck.write("boards/odd.json", {"id": 9, "parameters": [{"slug": 1}]})
-    warnings = navcheck("catalog", "boards", expect=0).err
-    assert "cut.json" in warnings and "odd.json" in warnings
-    [board], _ = imported("metabase", METABASE)
-    variables = [{key: one[key] for key in one.keys() - {"link_rules", "options"}} for one in board["variables"]]
-    older = {"slug": "7", "route": "/dashboard/7", "variables": variables}
-    navcheck.write("catalog.json", {"dashboards": [older]})
-    assert "lacks details" in navcheck("catalog", "boards", "--check", expect=0).out
-    navcheck.write("catalog.json", {"dashboards": [older | {"variables": variables[1:]}]})
-    assert "state is new" in navcheck("catalog", "boards", "--check", expect=1).out
-
-
 def native(**widget):
     query = {"filters": [{"col": "team", "op": "IN", "val": ["A"]}]}
     return "native_filters=" + rison.dumps(

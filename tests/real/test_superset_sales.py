@@ -108,6 +108,8 @@ def test_init_catalog_and_probe_raise_no_false_alarm(superset, tmp_path):
 
     navcheck("catalog", expect=0)
     imported, stored = (json.loads((one / "catalog.json").read_text()) for one in (tmp_path, superset.folder))
+    for dashboard in (*imported["dashboards"], *stored["dashboards"]):
+        dashboard.pop("imported", None)
     # Other tests add dashboards, after the example's own.
     assert imported["dashboards"][: len(stored["dashboards"])] == stored["dashboards"]
 

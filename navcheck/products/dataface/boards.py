@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote as quote_path
@@ -33,7 +33,8 @@ class _Layout:
     """Gathers one board's variables and charts from every section of its layout."""
 
     files: BoardFiles
-    warn: Callable[[str], None]
+    source: CatalogSource
+    slug: str
     charts: Charts
     found: dict[str, Variable] = field(default_factory=dict)
     # The variables that choose a tab or open a section, and filter nothing.
@@ -57,7 +58,7 @@ class _Layout:
             item_file = file
             if isinstance(item, str) and item.endswith((".yml", ".yaml")):
                 if not (included := self.files.find(item, file)):
-                    self.warn(f"{file}: {quote(item)} is not among the files read, so its variables are left out")
+                    self.lacks(item, file)
                     continue
                 item, item_file = self.files.as_written(included), included
             is_chart = self.charts.add_item(item, item_file, section_id, place, always_there=always_there)
@@ -70,6 +71,10 @@ class _Layout:
             shown = drawn and open_at_first and item.get("visible") in (None, True)
             stays = always_there and shown and not item.get("details") and not place.startswith("tab")
             self.gather(item, item_file, f"{section_id}_{place}", drawn=shown, always_there=stays, depth=depth + 1)
+
+    def lacks(self, reference: str, file: str) -> None:
+        problem = f"{file}: {quote(reference)} is not among the files read, so its variables are unknown"
+        self.source.cannot_read(f"{self.slug}: {reference}", problem)
 
     def _items(self, board: Board, section_id: str, file: str) -> Iterator[tuple[str, Any, bool]]:
         """Each item of a layout: the product's name for its place, the item, and whether it is open at first."""
@@ -95,7 +100,8 @@ class _Layout:
             self.found.setdefault(name, to_variable(name, as_mapping(written), drawn=drawn))
         except ValueError as error:
             cause = explain(error, Variable, None)[0] if isinstance(error, ValidationError) else error
-            self.warn(f"{file}: the variable {quote(name)} is left out: {cause}")
+            problem = f"{file}: the variable {quote(name)} cannot be read: {cause}"
+            self.source.cannot_read(f"{self.slug}: {name}", problem)
 
     def _referred_to(self, reference: str, file: str) -> Any:
         path, _, name = reference.rpartition(".variables.")
@@ -131,9 +137,9 @@ class BoardFormat:
                     boards.setdefault(posixpath.splitext(name)[0], (name, board))
         dashboards = []
         for slug, (name, board) in sorted(boards.items()):
+            layout = _Layout(files, source, slug, Charts(files))
             for entry in as_list(board.get("unread")):
-                source.warn(f"{name}: {quote(entry)} is not among the files read, so its variables are left out")
-            layout = _Layout(files, source.warn, Charts(files))
+                layout.lacks(entry, name)
             layout.gather(board, name, str(board.get("id") or _slugify(board.get("title")) or f"untitled_{self.noun}"))
             filters = [one for one in layout.found if one not in layout.switches]
             folder, stem = posixpath.split(slug)
@@ -148,6 +154,7 @@ class BoardFormat:
                 "aliases": [*as_list(board.get("aliases")), *map(quote_path, routes)],
                 "variables": list(layout.found.values()),
                 "panels": layout.charts.panels(filters, board.get("chart_focus")),
+                "imported": {"slug": slug, "file": name},
             }
             dashboards.append(validate(Dashboard, entry, name))
         return Catalog(dashboards=tuple(dashboards))

@@ -61,10 +61,12 @@ def to_variable(name: str, written: Board, *, drawn: bool) -> Variable:
     if value_type == "string":
         options, default = _as_printed(options), _as_printed(default)
     multi = widget == "multiselect"
+    # Options from a query may be of any type, so that is left for the catalog to say.
+    is_typed = widget not in _CHOOSERS or options or value_type != "string"
     return Variable.model_validate(
         {
             "name": name,
-            "type": value_type,
+            **({"type": value_type} if is_typed else {}),
             "multi": multi,
             "label": str(written["label"]) if written.get("label") else None,
             "options": options,

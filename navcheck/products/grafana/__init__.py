@@ -3,7 +3,6 @@
 from navcheck.products.base import Product
 from navcheck.products.grafana.catalog import import_catalog
 from navcheck.products.grafana.links import GrafanaLinks
-from navcheck.products.grafana.saved import with_saved_defaults
 from navcheck.products.grafana.tools import LINK_TOOL, SEARCH
 
 STARTER = """\
@@ -27,6 +26,5 @@ PRODUCT = Product(
     health_path="/api/health",
     link_tool=LINK_TOOL,
     import_catalog=import_catalog,
-    as_imported_before_link_rules=with_saved_defaults,
     starter=STARTER,
 )

@@ -14,6 +14,7 @@ from navcheck.products.grafana.links import time_name
 from navcheck.products.grafana.panels import Declared, names_in, panels_of
 from navcheck.products.grafana.saved import SavedVariable, catalog_entry
 from navcheck.products.grafana.times import saved_rules
+from navcheck.products.reach import add_dashboard
 
 
 class _Templating(BaseModel):
@@ -43,16 +44,11 @@ async def import_catalog(source: CatalogSource) -> Catalog:
             try:
                 board = validate(_Board, data, file)
                 if not board.uid:
-                    source.warn(
-                        f"{file}: left out a dashboard with no uid, since no link can name it. "
-                        "Export it from Grafana, which gives it one."
-                    )
-                elif board.uid in dashboards:
-                    source.warn(f"{file}: left out a second dashboard with the uid {quote(board.uid)}.")
-                else:
-                    dashboards[board.uid] = validate(Dashboard, _dashboard(board, data, file, source), file)
+                    cause = "a dashboard has no uid, so no link can name it"
+                    raise NavcheckError(f"{file}: {cause}. Export it from Grafana, which gives it one.")
+                add_dashboard(dashboards, validate(Dashboard, _dashboard(board, data, file, source), file), file)
             except NavcheckError as error:
-                source.warn(f"{str(error).rstrip('.')}. The dashboard was left out.")
+                source.cannot_read(file, str(error))
     return Catalog(dashboards=tuple(dashboards.values()))
 
 
@@ -78,13 +74,13 @@ def _dashboard(board: _Board, data: dict[str, Any], file: str, source: CatalogSo
     uses: dict[str, Declared] = {}
     for variable in declared:
         if not variable.name:
-            source.warn(f"{file}: left out a variable with no name.")
+            source.note(f"{file}: left out a variable with no name.")
             continue
         uses.setdefault(variable.name, _as_declared(variable))
         if variable.skipUrlSync or variable.type == "constant":
-            source.warn(f"{file}: left out the variable {quote(variable.name)}, which no link can set.")
+            source.note(f"{file}: left out the variable {quote(variable.name)}, which no link can set.")
         elif variable.name in variables:
-            source.warn(f"{file}: left out a second variable named {quote(variable.name)}; a link sets the first.")
+            source.note(f"{file}: left out a second variable named {quote(variable.name)}; a link sets the first.")
         else:
             variables[variable.name] = catalog_entry(variable)
     time = time_name(list(uses))

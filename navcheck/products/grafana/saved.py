@@ -5,11 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from navcheck.model.catalog import Dashboard, Variable
 from navcheck.model.values import as_text, members
 from navcheck.products.base import MOVING_DEFAULT
 from navcheck.products.grafana.adhoc import saved_filter
-from navcheck.products.grafana.variables import ALL, AUTO, PICKED, is_auto, listed, name_for_all
+from navcheck.products.grafana.variables import ALL, AUTO, PICKED, is_auto
 
 
 class SavedVariable(BaseModel):
@@ -70,22 +69,6 @@ def _default(values: list[str], custom_all: str | None, *, multi: bool, has_all:
     if ALL in values or (has_all and values == ["All"]):
         values = [custom_all] if custom_all else []
     return (values if multi else values[0]) if values else None
-
-
-def with_saved_defaults(dashboard: Dashboard) -> Dashboard:
-    """The dashboard as releases without link rules imported it: each default is the saved `current`."""
-
-    def as_saved(variable: Variable) -> Variable:
-        if "saved" not in variable.link_rules:
-            return variable
-        has_all = bool(variable.link_rules.get("include_all"))
-        default = _default(listed(variable, "saved"), name_for_all(variable), multi=variable.multi, has_all=has_all)
-        # Made anew, since a copy would keep the cached form of the other default.
-        return Variable(**{name: getattr(variable, name) for name in Variable.model_fields} | {"default": default})
-
-    fields: dict[str, Any] = {name: getattr(dashboard, name) for name in Dashboard.model_fields}
-    fields["variables"] = tuple(map(as_saved, dashboard.variables))
-    return Dashboard(**fields)
 
 
 def _rules(variable: SavedVariable) -> dict[str, Any]:

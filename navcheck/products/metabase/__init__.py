@@ -1,7 +1,7 @@
 """Metabase."""
 
 from navcheck.products.base import Product
-from navcheck.products.metabase.catalog import as_imported_before_link_rules, import_catalog
+from navcheck.products.metabase.catalog import import_catalog
 from navcheck.products.metabase.links import MetabaseLinks
 
 STARTER = """\
@@ -14,6 +14,5 @@ PRODUCT = Product(
     links=MetabaseLinks(),
     health_path="/api/health",
     import_catalog=import_catalog,
-    as_imported_before_link_rules=as_imported_before_link_rules,
     starter=STARTER,
 )

@@ -14,6 +14,7 @@ from navcheck.products.base import MOVING_DEFAULT, CatalogSource
 from navcheck.products.metabase.cards import Card, Tab, panels_of
 from navcheck.products.metabase.dates import read_days
 from navcheck.products.metabase.links import ON_A_COLUMN, UNITS
+from navcheck.products.reach import add_dashboard
 
 _SINGLE = ("number/>=", "number/<=", "temporal-unit")
 _EVERY_UNIT = [
@@ -53,18 +54,17 @@ class _Board(BaseModel):
 
 
 async def import_catalog(source: CatalogSource) -> Catalog:
-    dashboards: dict[int, Dashboard] = {}
+    dashboards: dict[str, Dashboard] = {}
     for file, document in source.documents():
         for data in _boards_in(document):
             try:
                 board = validate(_Board, data, file)
-                if board.archived or board.id in dashboards:
-                    which = "the archived" if board.archived else "a second"
-                    source.warn(f"{file}: left out {which} dashboard {board.id}.")
+                if board.archived:
+                    source.note(f"{file}: left out the archived dashboard {board.id}.")
                 else:
-                    dashboards[board.id] = validate(Dashboard, _dashboard(board, data, file, source), file)
+                    add_dashboard(dashboards, validate(Dashboard, _dashboard(board, data, file, source), file), file)
             except NavcheckError as error:
-                source.warn(f"{error}. That dashboard was left out.")
+                source.cannot_read(file, str(error))
     return Catalog(dashboards=tuple(dashboards.values()))
 
 
@@ -80,8 +80,6 @@ def _dashboard(board: _Board, data: dict[str, Any], file: str, source: CatalogSo
         "aliases": [f"/dashboard/entity/{board.entity_id}"] if board.entity_id else [],
         "variables": [_variable(one, file, source, is_on_a_column=one.id in on_columns) for one in parameters],
         "panels": panels_of(board.dashcards or board.ordered_cards or (), board.tabs or (), filter_ids),
-        # Never empty, so that this catalog is not taken for one that an earlier release wrote.
-        "link_rules": {"entity_id": board.entity_id},
     }
 
 
@@ -89,15 +87,6 @@ def _filters_on_columns(cards: list[dict[str, Any]]) -> list[Any]:
     """The ids of the filters that some card maps to a column, and not to a variable in its SQL."""
     mappings = (mapping for card in cards for mapping in card.get("parameter_mappings") or ())
     return [one.get("parameter_id") for one in mappings if members(one.get("target"))[:1] == ["dimension"]]
-
-
-def as_imported_before_link_rules(dashboard: Dashboard) -> Dashboard:
-    """The dashboard as older releases imported it: with no aliases, and no options for time groupings."""
-    fields = dashboard.model_dump(exclude={"aliases"})
-    for variable in fields["variables"]:
-        if UNITS in variable["link_rules"]:
-            variable["options"] = []
-    return Dashboard.model_validate(fields)
 
 
 def _boards_in(data: Any) -> Iterator[dict[str, Any]]:
@@ -142,7 +131,7 @@ def _variable(parameter: _Parameter, file: str, source: CatalogSource, *, is_on_
     try:
         default = _default(parameter.default, kind)
     except ValueError:
-        source.warn(f"{file}: left out the default of {quote(parameter.slug)}, which is not a fixed value.")
+        source.note(f"{file}: left out the default of {quote(parameter.slug)}, which is not a fixed value.")
         # Metabase still fills it in, so an answer need not.
         default, required, rules[MOVING_DEFAULT] = None, False, True
     config = parameter.values_source_config

@@ -5,7 +5,6 @@ from navcheck.products.superset.catalog import import_catalog
 from navcheck.products.superset.held import resolve
 from navcheck.products.superset.links import SupersetLinks
 from navcheck.products.superset.page import PAGE
-from navcheck.products.superset.time_settings import is_time_setting
 
 STARTER = """\
 base_url = "http://localhost:8088"
@@ -26,5 +25,4 @@ PRODUCT = Product(
     import_catalog=import_catalog,
     resolve=resolve,
     starter=STARTER,
-    was_not_always_imported=is_time_setting,
 )

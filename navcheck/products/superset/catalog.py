@@ -56,13 +56,13 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
     filters_by_name = {}
     # Where two filters share a name, the one that removes rows keeps it.
     for one in sorted(filters, key=lambda one: one["filterType"] in COLUMNS_BY_FILTER_TYPE):
-        where = f"{slug}: the filter {quote(one.get('name'))}"
         if one["filterType"] not in (*_RANGES, *COLUMNS_BY_FILTER_TYPE, "filter_select"):
-            source.warn(f"{where} is left out: navcheck does not read a {one['filterType']}.")
+            problem = f"{_place(slug, one)} is a {one['filterType']}, which navcheck does not read."
+            source.cannot_read(f"{slug}: {one.get('name')}", problem)
             continue
         name = re.sub(r"\W+", "_", str(one.get("name") or "").lower()).strip("_")
         name = name if name and name not in variables else one["id"]
-        variables[name] = await _variable(name, one, datasets, source, where)
+        variables[name] = await _variable(name, one, datasets, source, slug)
         filters_by_name[name] = one
     charts = (await source.api.get(f"{API}/{number}/charts"))["result"]
     return Dashboard(
@@ -75,7 +75,12 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
     )
 
 
-async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSource, where: str) -> Variable:
+def _place(slug: str, one: Any) -> str:
+    return f"{slug}: the filter {quote(one.get('name'))}"
+
+
+async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSource, slug: str) -> Variable:
+    where = _place(slug, one)
     target, controls = (one.get("targets") or [{}])[0], part(one, "controlValues")
     dataset, column = target.get("datasetId"), part(target, "column").get("name")
     described: Any = next((each for each in datasets if each["id"] == dataset), {})
@@ -92,7 +97,7 @@ async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSou
             path = f"/api/v1/datasource/table/{dataset}/column/{url_quote(str(column), safe='')}/values/"
             values = (await source.api.get(path))["result"]
         except NavcheckError as error:
-            source.warn(f"{where} has no options: {error}")
+            source.cannot_read(f"{slug}: options of {name}", f"{where}: its options cannot be read: {error}")
         else:
             options = sorted((value for value in values if _fits(value, kind.item)), key=str)
     rules = {INVERSE: True} if controls.get("inverseSelection") else {}
@@ -103,7 +108,7 @@ async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSou
             raise ValueError
     except ValueError:
         default, rules[MOVING_DEFAULT] = None, True
-        source.warn(f"{where} has a default that is not a fixed value, so the catalog gives it none.")
+        source.note(f"{where} has a default that is not a fixed value, so the catalog gives it none.")
     return Variable.model_validate(
         {
             "name": name,

@@ -14,7 +14,3 @@ KEYS = {GRAIN: "time_grain_sqla", TIME_COLUMN: "granularity_sqla"}
 
 def setting_key(variable: Variable) -> str | None:
     return KEYS.get(variable.column or "")
-
-
-def is_time_setting(variable: Variable) -> bool:
-    return variable.column in KEYS

@@ -1,17 +1,20 @@
 """Keeps secrets out of stored answers without changing a verdict."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from copy import deepcopy
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from navcheck.asking.pieces import without_pieces, without_quoted_pieces
 from navcheck.config.secrets import Secrets
+from navcheck.model import expressions
 from navcheck.model.case import Case
+from navcheck.model.errors import TargetError
 from navcheck.model.finding import Finding
+from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult, Failure, Pinned, RunInfo
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.replies import read_reply
 from navcheck.scoring.verdict import basis, score_attempt
 
 _WITHHELD = "found in the reply as it arrived; the details hold a secret"
@@ -19,34 +22,6 @@ _WITHHELD = "found in the reply as it arrived; the details hold a secret"
 
 def _outcome(result: CaseResult) -> object:
     return result.verdict, [fault.code for fault in result.findings], result.scores
-
-
-def _texts_by_path(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
-    """Yield (path of keys, containing list or object, index or key) for each string in JSON data."""
-    places = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
-    for place, value in places:
-        inner = (*path, place) if isinstance(place, str) else path
-        yield from [(inner, data, place)] if isinstance(value, str) else _texts_by_path(value, inner)
-
-
-def _without_split_secrets(reply: Any, secrets: Secrets) -> Any:
-    """Hide secrets that a stream splits over several events.
-
-    Where a field has such a secret, its whole redacted text goes into the first event, and is emptied in the rest.
-    """
-    if not secrets or not isinstance(reply, list):
-        return reply
-    events, changed = deepcopy(reply), False
-    pieces = defaultdict(list)
-    for path, holder, place in _texts_by_path(events):
-        pieces[path].append((holder, place))
-    for places in pieces.values():
-        texts = [holder[place] for holder, place in places]
-        whole = "".join(texts)
-        if (hidden := secrets.hide(whole)) != whole and hidden != "".join(map(secrets.hide, texts)):
-            for holder, place in places:
-                holder[place], hidden, changed = hidden, "", True
-    return events if changed else reply
 
 
 class Redactor:
@@ -63,9 +38,9 @@ class Redactor:
 
     def safe(self, case: Case, attempt: Attempt) -> Attempt:
         if attempt.error:
-            message = shorten(" ".join(self._secrets.hide(attempt.error.message).split()), 500)
+            message = shorten(" ".join(without_quoted_pieces(attempt.error.message, self._secrets).split()), 500)
             return replace(attempt, error=Failure(attempt.error.type, message))
-        reply = self._secrets.hide_in(_without_split_secrets(attempt.reply, self._secrets))
+        reply = self._safe_reply(attempt) if self._secrets else attempt.reply
         resolved_url = self._secrets.hide_in(attempt.resolved_url)
         if reply is attempt.reply and resolved_url is attempt.resolved_url and self._same_site:
             return attempt
@@ -74,6 +49,29 @@ class Redactor:
         if _outcome(true) == _outcome(stored):
             return hidden
         return replace(hidden, pinned=Pinned(basis=basis(case, self._info), result=self._without_secrets(true)))
+
+    def _safe_reply(self, attempt: Attempt) -> Any:
+        settings = self._real_site.settings
+        try:
+            prose, is_whole = read_reply(attempt, settings).answer.message, True
+        except TargetError:
+            prose, is_whole = None, False
+        reply = without_pieces(attempt.reply, self._secrets, is_whole=is_whole)
+        is_prose_clean = is_whole and self._secrets.hide_in(prose) is prose
+        # A mapping can join pieces in any order. If one still makes a secret, only what it gives is stored.
+        for expression in filter(None, (None if is_prose_clean else settings.text, settings.reply)):
+            with suppress(ValueError):
+                found = expressions.evaluate(expression, reply)
+                if expression is settings.text and isinstance(found, list):
+                    found = "".join(piece for piece in found if isinstance(piece, str))
+                # A secret may also be a word of the mapping itself, or of a stand-in, which hiding cannot remove.
+                if self._secrets.hide_in(found) is not found and self._is_new_in(found, [reply, expression]):
+                    return self._secrets.hide_in(found)
+        return reply
+
+    def _is_new_in(self, found: Any, source: Any) -> bool:
+        made, given = ({span.stand_in for span in self._secrets.spans(encode(one).decode())} for one in (found, source))
+        return not made <= given
 
     def _without_secrets(self, result: CaseResult) -> CaseResult:
         hide = self._secrets.hide_in
@@ -91,7 +89,7 @@ class Redactor:
     def _without_details(self, fault: Finding) -> Finding:
         hide = self._secrets.hide_in
         # A shortened message may end in part of a secret, which could no longer be recognised.
-        message = _WITHHELD if "…" in fault.message else hide(fault.message)
+        message = _WITHHELD if "…" in fault.message else without_quoted_pieces(fault.message, self._secrets)
         return replace(
             fault,
             variable=hide(fault.variable),

@@ -1,7 +1,7 @@
-"""Finds the credentials in a URL or a header."""
+"""Finds the credentials in a URL, a header or a command."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 SECRET_NAME = re.compile(r"auth|token|key|secret|passw|cookie|signature|^sig$|^code$", re.IGNORECASE)
@@ -15,6 +15,22 @@ _ORDINARY_AT_SIGN = re.compile(r"/@|[?&#][^=@]+=[^=@]+@")
 # A shorter cookie, such as theme=dark, is a setting that would match innocent text.
 _SHORTEST_COOKIE = 8
 _SHORTEST_SESSION_COOKIE = 4
+# Only how a name ends counts, because --max-tokens, --key-file and --auth-mode are settings.
+_CREDENTIAL_NAME = (
+    r"(?:(?<![a-z])(?:auth|pass|pwd|pw|pat|sig|jwt)|key|token|secret|passw(?:or)?d|passphrase|credentials?|assertion)"
+)
+_VALUE = r"""(?:"([^"]+)"|'([^']+)'|([^\s"'&;,}]+))"""
+_NAMED_ARGUMENT = re.compile(
+    rf"(?:-[\w.-]*?|[\w.-]*?(?=[\w.-]*=))({_CREDENTIAL_NAME})(?:=(.*))?", re.IGNORECASE | re.DOTALL
+)
+# Within one argument, as in a shell's script, a form or JSON.
+_NAMED_IN_TEXT = re.compile(
+    rf"""(?:(?<!\S)-[\w-]*?({_CREDENTIAL_NAME}) +(?!-)|({_CREDENTIAL_NAME})(?:=|["']: *)){_VALUE}""", re.IGNORECASE
+)
+_HEADER_IN_TEXT = re.compile(r"""(?:^|["'=])([\w-]+): *([^"'\n]+)""")
+_USER_IN_TEXT = re.compile(r"""(?<!\S)(?:-u|--(?:proxy-)?user)[ =]?["']?[^\s:]*:([^\s"']+)""")
+_URL_IN_TEXT = re.compile(r"""\w+://[^\s"']+""")
+_SWITCH = re.compile(r".{,3}|true|false|none|basic|bearer|oauth2?|-.*|\$\w+", re.IGNORECASE)
 
 
 def user_and_password(url: str) -> tuple[str, str] | None:
@@ -52,3 +68,18 @@ def secrets_in_header(name: str, value: str) -> Iterator[str]:
                 yield from (text, unquote(text))
     elif after_scheme := re.fullmatch(r"[\w-]+ +(\S{8,})", value.strip()):
         yield after_scheme[1]
+
+
+def secrets_in_command(command: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield (name, value) for each credential among a command's arguments, or among `NAME=value` settings."""
+    found = [("password", password) for password in _USER_IN_TEXT.findall(" ".join(command))]
+    for word, following in zip(command, [*command[1:], ""], strict=False):
+        if (named := _NAMED_ARGUMENT.fullmatch(word)) and not word.startswith("--no-"):
+            found.append((named[1], following if named[2] is None else named[2]))
+        found += [(flag or key, "".join(value)) for flag, key, *value in _NAMED_IN_TEXT.findall(word)]
+        for name, value in _HEADER_IN_TEXT.findall(word):
+            if re.search(rf"(?:{_CREDENTIAL_NAME}|authorization|cookie)$", name, re.IGNORECASE):
+                found += [(name, secret) for secret in secrets_in_header(name, value)]
+        for credentials in filter(None, map(user_and_password, _URL_IN_TEXT.findall(word))):
+            found += [("password", credentials[1]), ("password", unquote(credentials[1]))]
+    return ((name, value) for name, value in found if not _SWITCH.fullmatch(value))

@@ -20,6 +20,7 @@ T = TypeVar("T")
 REFERENCE = re.compile(r"\$\{(\w+)\}")
 # A shorter value, as in MAX_TOKENS=512 or USE_AUTH=false, is a setting.
 _SHORTEST_KEY = 6
+_COMMAND_FIELDS = ("command", "mcp", "start")
 
 
 class UnsetVariables(NavcheckError):
@@ -74,7 +75,10 @@ class Environment:
                 os.environ.pop(name, None)
 
     def expand(self, section: T, where: str) -> T:
-        """The same config section, text or collection with its references filled in. Raises UnsetVariables."""
+        """The same config section, text or collection with its references filled in. Raises UnsetVariables.
+
+        Their values become secrets, as do the credentials that the section gives to a command.
+        """
         unset: list[str] = []
 
         def fill(reference: re.Match[str]) -> str:
@@ -87,7 +91,9 @@ class Environment:
             if isinstance(value, str):
                 return REFERENCE.sub(fill, value)
             if isinstance(value, BaseModel):
-                return value.model_copy(update={name: walk(field) for name, field in value})
+                fields = {name: walk(field) for name, field in value}
+                self._keep_credentials_of_commands(fields)
+                return value.model_copy(update=fields)
             if isinstance(value, dict):
                 return {key: walk(item) for key, item in value.items()}
             return type(value)(map(walk, value)) if isinstance(value, list | tuple) else value
@@ -96,3 +102,9 @@ class Environment:
         if unset:
             raise UnsetVariables(unset, where)
         return cast(T, expanded)
+
+    def _keep_credentials_of_commands(self, fields: dict[str, Any]) -> None:
+        for command in map(fields.get, _COMMAND_FIELDS):
+            if isinstance(command, list | tuple):
+                self._secrets.add_command(command)
+        self._secrets.add_command([f"{name}={value}" for name, value in (fields.get("env") or {}).items()])

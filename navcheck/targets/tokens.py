@@ -2,10 +2,12 @@
 
 import asyncio
 import math
+import os
 import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any, NamedTuple
@@ -24,12 +26,38 @@ _FETCH_SECONDS = 60
 # On a busy target a token can run out again before a refused call is repeated.
 _RENEWALS_IN_ONE_CALL = 2
 _EARLIEST_RENEWAL_SECONDS = 30
+_LAST_OUTPUT_SECONDS = 0.25
+_LIKE_A_KEY = re.compile(r"(?!-|\w+://)(?=.*\d)(?=.*[A-Za-z])\S{8,}")
 
 
 class _Token(NamedTuple):
     text: str
     # By time.monotonic().
     renew_at: float = math.inf
+
+
+class _Output(asyncio.SubprocessProtocol):
+    """What a command prints until it exits. A child that it leaves behind may keep its pipes open for ever."""
+
+    def __init__(self) -> None:
+        self._streams = {1: bytearray(), 2: bytearray()}
+        self._exited, self._closed = asyncio.Event(), asyncio.Event()
+
+    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
+        self._streams[fd] += os.fsencode(data)
+
+    def process_exited(self) -> None:
+        self._exited.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._closed.set()
+
+    async def read(self) -> list[str]:
+        """Wait for the exit, and return stdout and stderr."""
+        await self._exited.wait()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._closed.wait(), _LAST_OUTPUT_SECONDS)
+        return [stream.decode(errors="replace").strip() for stream in self._streams.values()]
 
 
 class Tokens(httpx.Auth):
@@ -89,20 +117,26 @@ class Tokens(httpx.Auth):
     async def _from_command(self) -> _Token:
         program, *arguments = self._config.command or ()
         try:
-            process = await asyncio.create_subprocess_exec(
-                program, *arguments, cwd=self._folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+            process, output = await asyncio.get_running_loop().subprocess_exec(
+                _Output, program, *arguments, cwd=self._folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
             )
         except (OSError, ValueError) as error:
             raise TargetError("auth", f"cannot run {program}: {error}") from None
-        try:
-            printed, complaint = (stream.decode(errors="replace").strip() for stream in await process.communicate())
-        finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-        if process.returncode:
-            last_line = shorten(complaint.rpartition("\n")[2])
-            raise TargetError("auth", f"{program} ended with status {process.returncode}: {last_line}", True)
+        with closing(process):
+            printed, complaint = await output.read()
+        if status := process.get_returncode():
+            last_line = shorten(self._without_arguments(complaint, arguments).rpartition("\n")[2])
+            raise TargetError("auth", f"{program} ended with status {status}: {last_line}", True)
         return _Token(printed.removeprefix("Bearer "))
+
+    def _without_arguments(self, complaint: str, arguments: list[str]) -> str:
+        """Hide the known secrets, and each argument that may be a credential although nothing names it as one."""
+        unnamed = Secrets()
+        for before, word in pairwise(["", *arguments]):
+            value = word.rpartition("=")[2] if re.match(r"--[\w-]+=[^=]+$", word) else word
+            if before == "-p" or (_LIKE_A_KEY.fullmatch(value) and not os.access(self._folder / value, os.F_OK)):
+                unnamed.add(value, "argument")
+        return unnamed.hide(self._secrets.hide(complaint))
 
     async def _from_endpoint(self) -> _Token:
         began, response = time.monotonic(), await self._post(secret_in_form=self._secret_goes_in_form)

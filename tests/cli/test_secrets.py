@@ -83,3 +83,15 @@ def test_a_session_that_begins_during_a_run_is_hidden_too():
     for_the_run = secrets.except_those_in("admin-overview")
     secrets.add("Zq8cookie", "session")
     assert for_the_run.hide("admin Zq8cookie") == "admin redacted-session"
+
+
+def test_each_of_many_tokens_has_a_stand_in_of_its_own():
+    secrets, tokens = Secrets(), [f"eyJhbGciOiJ.{number}/Zq8xTt47" for number in range(300)]
+    for token in tokens:
+        secrets.add(token, "token")
+    hidden = secrets.hide(" ".join(tokens))
+    assert "Zq8x" not in hidden and secrets.restore(hidden) == " ".join(tokens)
+    assert (
+        secrets.hide(quote(tokens[299], safe="") + " " + tokens[7][:15] + "...")
+        == "redacted-token-300x redacted-part..."
+    )

@@ -1,6 +1,9 @@
 """Tokens that expire in mid-run, and the variables that a Python target sees."""
 
 import base64
+import json
+import os
+import signal
 import sys
 import threading
 import time
@@ -80,6 +83,43 @@ def test_a_command_gives_the_token(navcheck, serve, script, status, message):
     navcheck.write("cases/all.jsonl", [case("a")])
     done = navcheck("fast", expect=status)
     assert message in done.out + done.err
+
+
+def test_a_child_that_keeps_the_commands_stdout_is_not_waited_for(navcheck, serve):
+    url = serve(lambda request: answer() if request.headers["authorization"] == "Bearer from-cli" else {}).url
+    command = ["sh", "-c", "sleep 300 & echo $! >child; echo from-cli"]
+    navcheck.write("navcheck.toml", f'[targets.t]\nurl = "{url}"\nauth.command = {json.dumps(command)}')
+    navcheck.write("cases/all.jsonl", [case("a")])
+    try:
+        navcheck("fast", expect=0, timeout=50)
+    finally:
+        os.kill(int((navcheck.folder / "child").read_text()), signal.SIGKILL)
+
+
+CREDENTIALS = [
+    *("--client-secret=Zq8xa", "--password", "Zq8x b", "API_KEY=Zq8xc", "-u", "me:Zq8xd", "-HX: y"),
+    *("Authorization: Bearer Zq8xe", "grant=x&client_secret=Zq8xf", '{"token": "Zq8xg"}', "db://me:Zq8xh@host"),
+    *("login --apiKey 'Zq8xi'", "--max-tokens", "4096", "--key-file=my.pem"),
+]
+
+
+@pytest.mark.parametrize(
+    ("setting", "unnamed"),
+    [
+        ('[targets.t]\nurl = "URL"\nauth.command', ["-p", "Zq8xj", "Zq8xk123"]),
+        ('[targets.t]\ntool = "search"\nenv.TOKEN = "Zq8xj"\nmcp', []),
+        ('[targets.t]\nurl = "URL"\n[site]\nbase_url = "URL"\nenv.TOKEN = "Zq8xj"\nstart', []),
+    ],
+    ids=["auth", "mcp", "site"],
+)
+def test_a_failing_command_does_not_show_its_credentials(navcheck, serve, setting, unnamed):
+    url = serve(lambda request: Response("", 503)).url
+    words = ["sh", "-c", 'echo usage: "$@" $TOKEN >&2; exit 1', "sh", *unnamed, *CREDENTIALS]
+    navcheck.write("navcheck.toml", f"{setting.replace('URL', url)} = {json.dumps(words)}")
+    navcheck.write("cases/all.jsonl", [case("a")])
+    said = navcheck("fast", expect=2).err
+    assert "--client-secret=redacted" in said and "Zq8x" not in said
+    assert unnamed or "--max-tokens 4096 --key-file=my.pem" in said
 
 
 def test_an_mcp_url_gets_a_renewed_token(navcheck, serve):

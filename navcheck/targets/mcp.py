@@ -6,8 +6,10 @@ import logging
 import math
 import os
 import tempfile
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import Context
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -33,6 +35,9 @@ _STDERR_TAIL_BYTES = 4096
 _STDERR_TAIL_LINES = 15
 _DENIED_STATUSES = {401, 403}
 _BUSY_STATUSES = {429, 502, 503, 504}
+# How long an HTTP server that was lost has to come back, and how often it is tried meanwhile.
+_COMEBACK_SECONDS = 15
+_COMEBACK_POLL_SECONDS = 0.2
 
 # The SDK logs a traceback for each fault that it also raises, and for each stray line on a server's stdout.
 for _name in ("mcp", "client"):
@@ -123,7 +128,9 @@ class _Connection:
         self._started: asyncio.Future[Client | str] = asyncio.get_running_loop().create_future()
         # The SDK shields its shutdown from an anyio scope's cancellation, but not from Task.cancel().
         self._scope = anyio.CancelScope()
-        self._task = asyncio.create_task(self._hold(tempfile.TemporaryFile("a+b")))  # noqa: SIM115 (_hold closes it)
+        stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (_hold closes it)
+        # It outlives the call that opens it, so it must not inherit that call's deadline.
+        self._task = asyncio.create_task(self._hold(stderr), context=Context())
 
     @property
     def ended(self) -> bool:
@@ -176,7 +183,7 @@ class _Connection:
 class _ToolTarget:
     """An MCP tool as a target.
 
-    If a stdio server dies, each call that was in flight is repeated alone, to find the one that crashes it.
+    If the server dies, each call that was in flight is repeated alone, to find the one that crashes it.
     """
 
     def __init__(self, server: _Server) -> None:
@@ -185,6 +192,7 @@ class _ToolTarget:
         self._turns = Turns()
         # Digests of the requests that have killed it. Their retries run alone from the start.
         self._killers: set[str] = set()
+        self._expected_back_by = 0.0
 
     async def ask(self, request: Any) -> Any:
         if not isinstance(request, dict):
@@ -197,22 +205,28 @@ class _ToolTarget:
                 try:
                     return await self._call(connection, client, request)
                 except TargetError as error:
-                    if error.kind != "connection" or self._server.is_http:
+                    # A gateway answers 502 for a server that died behind it.
+                    if error.kind not in ("connection", "http_502"):
                         raise
+                    connection.end()
+                    if self._server.is_http:
+                        self._expected_back_by = time.monotonic() + _COMEBACK_SECONDS
                     if alone or not connection.was_shared:
                         self._killers.add(digest(request))
                         raise
             alone = True
 
     async def _live_connection(self) -> tuple[_Connection, Client]:
-        if self.connection.ended:
-            self.connection = _Connection(self._server, replaces=self.connection)
-        connection = self.connection
         with off_the_clock():  # a start has its own time limit
-            client = await connection.client()
-        if isinstance(client, str):
-            raise TargetError("connection", client, retryable=True)
-        return connection, client
+            while True:
+                if self.connection.ended:
+                    self.connection = _Connection(self._server, replaces=self.connection)
+                connection = self.connection
+                if not isinstance(client := await connection.client(), str):
+                    return connection, client
+                if time.monotonic() > self._expected_back_by:
+                    raise TargetError("connection", client, retryable=True)
+                await asyncio.sleep(_COMEBACK_POLL_SECONDS)
 
     async def _call(self, connection: _Connection, client: Client, request: dict[str, Any]) -> Any:
         try:
@@ -223,9 +237,6 @@ class _ToolTarget:
             if isinstance(refusal := error.__cause__, _Refused):
                 retryable = refusal.status in _BUSY_STATUSES
                 raise TargetError(f"http_{refusal.status}", str(refusal), retryable, refusal.wait) from None
-            # Over HTTP one dropped request leaves the session, and the other calls in it, alive.
-            if not self._server.is_http or isinstance(error, SessionNotFoundError):
-                connection.end()
             raise TargetError("connection", f"lost the MCP server: {_describe(error)}", retryable=True) from None
         except MCPError as error:
             raise TargetError("tool_error", _describe(error)) from None

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -30,7 +29,7 @@ from navcheck.store.index import Store
 from navcheck.store.saved import save
 from navcheck.suites import load
 from navcheck.targets.base import parse_json
-from navcheck.targets.python import PythonTarget
+from navcheck.targets.python import calling, on_callers_loop
 
 File = str | PathLike[str]
 Target = Callable[[dict[str, Any]], Any] | str
@@ -106,8 +105,14 @@ async def run_async(
 ) -> Run:
     """Ask, score, store and gate, as `navcheck fast` does. What would exit 2 raises NavcheckError.
 
-    `target` is a function of the request, sync or async; or a URL; or the name of one of the config's targets.
+    `target` is a function of the request, sync or async; or a URL; or the name of one of the config's targets. An async
+    function runs on the caller's event loop.
     """
+    with on_callers_loop():
+        return await _run(cases, target, options)
+
+
+async def _run(cases: Iterable[Case] | File | None, target: Target | None, options: Options) -> Run:
     _check(options)
     given: dict[str, Any] = dict(options)
     config, catalog = given.pop("config", None), given.pop("catalog", None)
@@ -136,7 +141,7 @@ async def run_async(
     )
     if callable(target):
         with project.environment.exported():
-            outcome = await run_fast(project, entries, choices, nullcontext(PythonTarget(target)))
+            outcome = await run_fast(project, entries, choices, calling(target))
     else:
         outcome = await run_fast(project, entries, choices)
     if outcome.why_nothing_was_judged:
@@ -145,8 +150,8 @@ async def run_async(
 
 
 def run(cases: Iterable[Case] | File | None = None, target: Target | None = None, **options: Unpack[Options]) -> Run:
-    """`run_async`, waited for. Inside a running event loop, as in a notebook, it works on a thread."""
-    job = run_async(cases, target, **options)
+    """As `run_async`, but waited for, even in a notebook. An async target gets a thread and event loop of its own."""
+    job = _run(cases, target, options)
     try:
         asyncio.get_running_loop()
     except RuntimeError:

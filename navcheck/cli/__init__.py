@@ -1,9 +1,13 @@
 """The command line: parse, call, print."""
 
+import atexit
 import gc
+import os
 import signal
 import sys
+import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
 from types import FrameType
 from typing import Annotated
@@ -38,6 +42,8 @@ COMMANDS = {
     "schema": "setup",
     "demo": "setup",
 }
+# How long the end of the process waits for threads that a Python target left running.
+_EXIT_SECONDS = 2
 
 
 def _print_version(wanted: bool) -> None:
@@ -83,7 +89,35 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     signal.raise_signal(signal.SIGINT)
 
 
+def _exit_despite_threads(status: int) -> None:
+    """End the process although Python is still waiting for a thread. Exit handlers run, as they would have."""
+    import multiprocessing
+
+    try:
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        atexit._run_exitfuncs()
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
+    finally:
+        os._exit(status)
+
+
 def main() -> None:
+    try:
+        _run_command()
+    except SystemExit as ending:
+        if threading.active_count() > 1 and isinstance(ending.code, int | None):
+            watchdog = threading.Timer(_EXIT_SECONDS, _exit_despite_threads, [ending.code or 0])
+            watchdog.daemon = True
+            watchdog.start()
+            # Exit handlers start once every thread has ended, and may take their time.
+            atexit.register(watchdog.cancel)
+        raise
+
+
+def _run_command() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, _interrupt)
     for stream in (sys.stdout, sys.stderr):

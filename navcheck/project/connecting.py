@@ -76,10 +76,11 @@ async def _signed_in(project: Project, config: TargetConfig, open_: Callable[...
 
 @asynccontextmanager
 async def _calling_python(project: Project, name: str) -> AsyncIterator[Target]:
-    from navcheck.targets.python import PythonTarget, import_callable
+    from navcheck.targets.python import calling, import_callable
 
     with project.environment.exported():
-        yield PythonTarget(import_callable(name, project.folder))
+        async with calling(await import_callable(name, project.folder)) as target:
+            yield target
 
 
 @asynccontextmanager

@@ -1,79 +1,95 @@
-"""Keeps a Python target from ending the process, or holding up its exit, while it runs on the caller's event loop.
-
-asyncio lets SystemExit and KeyboardInterrupt out of any task or callback stop the whole loop, and waits at exit for
-each thread of its default executor. It has no hook for either, so the loop's scheduling methods are wrapped. The
-wrappers act only on what a target scheduled, which they know by a context variable that its tasks inherit.
-"""
+"""The threads and the event loop on which a Python target runs, so that it cannot end navcheck or hold up its exit."""
 
 import asyncio
 import logging
 import signal
+import sys
 import threading
+import time
 import traceback
-from collections.abc import AsyncIterator, Callable
-from concurrent.futures import Executor, Future
-from contextlib import asynccontextmanager
-from contextvars import Context, ContextVar
-from functools import cache, partial
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import thread as executor_threads
+from contextlib import contextmanager
+from contextvars import Context, ContextVar, copy_context
+from functools import partial
 from typing import Any
 
-from navcheck.model.errors import TargetError
+if sys.platform == "win32":
+    from asyncio import ProactorEventLoop as _EventLoop
+else:
+    from asyncio import SelectorEventLoop as _EventLoop
+
+# Tells a call that one of its tasks or callbacks tried to end the process. They inherit it from the call.
+ON_EXIT: ContextVar[Callable[[BaseException], None] | None] = ContextVar("navcheck_on_exit", default=None)
 
 
-class _Call:
-    """One call of a target. Its tasks and callbacks may outlive it."""
+class TargetLoop(_EventLoop):
+    """An event loop on a daemon thread. Unlike any other, it survives a SystemExit in a task or callback."""
 
-    def __init__(self, scope: asyncio.Timeout) -> None:
-        self.scope: asyncio.Timeout | None = scope
-        self.exit: BaseException | None = None
+    def __init__(self) -> None:
+        super().__init__()
+        # When the callback that is running began, by time.monotonic().
+        self._busy_since: float | None = None
+        # Threads that are stuck must not use up the pool. A new one starts only when none is idle.
+        self.set_default_executor(ThreadPoolExecutor(sys.maxsize))
+        self.thread = threading.Thread(target=self._serve, name="navcheck-target", daemon=True)
+        self.thread.start()
 
-    def run_callback(self, callback: Callable[..., object], *arguments: object) -> None:
-        """Run a callback or task step, so that SystemExit or KeyboardInterrupt ends this call and not the loop."""
+    def blocked_for(self) -> float:
+        """For how many seconds one callback has kept the loop from running any other."""
+        since = self._busy_since
+        return 0 if since is None else time.monotonic() - since
+
+    def _serve(self) -> None:
+        asyncio.set_event_loop(self)
+        # A target may stop the loop, or exit from a socket's callback, and other calls still need the loop.
+        while not self.is_closed():
+            self._guarded(self.run_forever)
+
+    def _run_callback(self, callback: Callable[..., object], *arguments: object) -> None:
+        self._busy_since = time.monotonic()
+        try:
+            self._guarded(callback, *arguments)
+        finally:
+            self._busy_since = None
+
+    def _guarded(self, callback: Callable[..., object], *arguments: object) -> None:
         try:
             callback(*arguments)
         except (SystemExit, KeyboardInterrupt) as error:
-            if came_from_signal(error):
-                raise
             task = getattr(callback, "__self__", None)
             if isinstance(task, asyncio.Task) and task.done() and not task.cancelled():
                 task.exception()  # or asyncio logs it as never retrieved
-            if self.scope is None:
-                logging.getLogger("navcheck").warning("The target raised %s after a call.", type(error).__name__)
-            elif self.exit is None:
-                self.exit = error
-                if not self.scope.expired():
-                    self.scope.reschedule(0)
+            (ON_EXIT.get() or log_stray_exit)(error)
+
+    def call_soon(self, callback: Any, *args: Any, context: Context | None = None) -> asyncio.Handle:  # type: ignore[override]
+        return super().call_soon(self._run_callback, callback, *args, context=context)
+
+    def call_soon_threadsafe(self, callback: Any, *args: Any, context: Context | None = None) -> asyncio.Handle:  # type: ignore[override]
+        return super().call_soon_threadsafe(self._run_callback, callback, *args, context=context)
+
+    def call_at(self, when: float, callback: Any, *args: Any, context: Context | None = None) -> asyncio.TimerHandle:  # type: ignore[override]
+        return super().call_at(when, self._run_callback, callback, *args, context=context)
 
 
-_CALL: ContextVar[_Call | None] = ContextVar("navcheck_target_call", default=None)
+_loops: list[TargetLoop] = []
+_choosing_loop = threading.Lock()
 
 
-@asynccontextmanager
-async def contained() -> AsyncIterator[None]:
-    """Turns whatever the body or its tasks raise into a TargetError. Cancellation and real signals pass."""
-    _guard_callbacks(asyncio.get_running_loop())
-    _guard_default_executors()
-    task = asyncio.current_task()
-    assert task is not None
-    cancellations, outer, call = task.cancelling(), _CALL.get(), _Call(asyncio.timeout(None))
-    try:
-        assert call.scope is not None
-        async with call.scope:
-            _CALL.set(call)
-            yield
-    except BaseException as error:
-        if came_from_signal(error) or (isinstance(error, asyncio.CancelledError) and task.cancelling() > cancellations):
-            raise
-        raise _failure(call.exit or error) from None
-    finally:
-        call.scope = None
-        _CALL.set(outer)
-    if call.exit:
-        raise _failure(call.exit)
+def target_loop(*, give_up_after: float = float("inf")) -> TargetLoop:
+    """The process's loop for targets, or a new one if that has been blocked for `give_up_after` seconds.
+
+    It outlives a run, because a target's module does, with its clients and locks that are bound to one loop.
+    """
+    with _choosing_loop:
+        if not _loops or not _loops[-1].thread.is_alive() or _loops[-1].blocked_for() > give_up_after:
+            _loops.append(TargetLoop())
+        return _loops[-1]
 
 
-def _failure(error: BaseException) -> TargetError:
-    return TargetError("exception", f"{type(error).__name__}: {error}")
+def log_stray_exit(error: BaseException) -> None:
+    logging.getLogger("navcheck").warning("The target raised %s after a call.", type(error).__name__)
 
 
 def came_from_signal(error: BaseException) -> bool:
@@ -88,53 +104,25 @@ def came_from_signal(error: BaseException) -> bool:
     return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
-def on_daemon_thread(function: Callable[[], Any], loop: asyncio.AbstractEventLoop) -> "asyncio.Future[Any]":
-    """Runs the function on a thread that, unlike an executor's, does not hold up the exit when it never returns."""
+def on_daemon_thread(function: Callable[[], Any]) -> "asyncio.Future[Any]":
+    """Run the function on a thread that, unlike an executor's, does not hold up the exit when it never returns."""
     outcome: Future[Any] = Future()
     outcome.set_running_or_notify_cancel()
-    call = _CALL.get()
-
-    def run() -> None:
-        _CALL.set(call)
-        try:
-            outcome.set_result(function())
-        except (StopIteration, GeneratorExit) as error:  # a future cannot carry these
-            outcome.set_exception(RuntimeError(repr(error)))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(outcome, loop=loop)
+    threading.Thread(target=copy_context().run, args=(lambda: outcome.set_result(function()),), daemon=True).start()
+    return asyncio.wrap_future(outcome)
 
 
-def _guard_callbacks(loop: asyncio.AbstractEventLoop) -> None:
-    for name, callback_place in (("call_soon", 0), ("call_soon_threadsafe", 0), ("call_at", 1)):
-        schedule = getattr(loop, name)
-        if getattr(schedule, "func", None) is not _schedule_guarded:
-            setattr(loop, name, partial(_schedule_guarded, schedule, callback_place))
+@contextmanager
+def executors_left_behind() -> Iterator[None]:
+    """Keep Python from waiting at exit for the executor threads that a target starts within this block.
 
-
-def _schedule_guarded(
-    schedule: Callable[..., Any], callback_place: int, *arguments: Any, context: Context | None = None, **named: Any
-) -> Any:
-    if not named and (call := _CALL.get() if context is None else context.get(_CALL)):
-        arguments = (*arguments[:callback_place], call.run_callback, *arguments[callback_place:])
-    return schedule(*arguments, context=context, **named)
-
-
-@cache
-def _guard_default_executors() -> None:
-    """Make a target's `run_in_executor(None, ...)` use a daemon thread, which cannot block the exit.
-
-    The event loop class is patched, not one loop, since a sync target may start its own with asyncio.run.
+    They are daemons, as the threads that start them are, but concurrent.futures joins even those, and has no switch.
     """
-    original = asyncio.BaseEventLoop.run_in_executor
-
-    def run_in_executor(
-        loop: asyncio.BaseEventLoop, executor: Executor | None, func: Callable[..., Any], *arguments: Any
-    ) -> "asyncio.Future[Any]":
-        if executor is None and _CALL.get():
-            return on_daemon_thread(partial(func, *arguments), loop)
-        return original(loop, executor, func, *arguments)
-
-    asyncio.BaseEventLoop.run_in_executor = run_in_executor  # type: ignore[method-assign,assignment]
+    joined_at_exit: Any = getattr(executor_threads, "_threads_queues", {})
+    earlier = set(threading.enumerate())
+    try:
+        yield
+    finally:
+        for thread in threading.enumerate():
+            if thread.daemon and thread not in earlier:
+                joined_at_exit.pop(thread, None)

@@ -19,11 +19,17 @@ async def call_deadline(seconds: float) -> AsyncIterator[None]:
             _DEADLINE.reset(token)
 
 
+def seconds_allowed() -> float | None:
+    """The timeout of the call in progress, for a target that keeps the time itself."""
+    deadline = _DEADLINE.get()
+    return deadline[1] if deadline else None
+
+
 @contextmanager
 def off_the_clock() -> Iterator[None]:
     """Suspend the call's timeout within this block, and restart it in full afterwards."""
     deadline = _DEADLINE.get()
-    if deadline is None or deadline[0].expired():
+    if deadline is None or deadline[0].expired() or deadline[0].when() is None:
         yield
         return
     scope, seconds = deadline

@@ -2,16 +2,20 @@
 
 import asyncio
 import signal
+import socket
 import subprocess
 import sys
+import threading
 
 import pytest
 
 import navcheck as library
-from tests.support import answer, case
+from tests.support import Finished, answer, case
 
 SEARCH = f"""
-import asyncio, signal, sys, threading
+import asyncio, atexit, concurrent.futures, pathlib, signal, sys, threading, time
+
+POOL = concurrent.futures.ThreadPoolExecutor()
 
 class Abort(BaseException): pass
 
@@ -38,12 +42,26 @@ async def resolve(request):
             asyncio.get_running_loop().call_later(0, sys.exit)
             await asyncio.Event().wait()
         case "stuck": await asyncio.to_thread(threading.Event().wait)
+        case "pool": await asyncio.wrap_future(POOL.submit(threading.Event().wait))
+        case "leaves":
+            atexit.register(pathlib.Path("flushed").touch)
+            threading.Thread(target=threading.Event().wait, daemon=False).start()
+        case "sleeps":
+            await asyncio.sleep(0.01)
+            time.sleep(2.5)
+        case "sleeps-first": time.sleep(1.5)
+        case "sleeps-in-task": await asyncio.create_task(resolve({{"query": "sleeps-first"}}))
+        case "freezes":
+            await asyncio.sleep(0.01)
+            threading.Event().wait()
+        case "awaits" | "awaits-too": await asyncio.sleep(0.1)
+        case "slow": await asyncio.sleep(1.5)
         case "waits":
             print("asked", file=sys.stderr, flush=True)
             await asyncio.to_thread(threading.Event().wait)
         case "blocks":
-            signal.raise_signal(signal.SIGINT)
-            signal.raise_signal(signal.SIGINT)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            threading.Event().wait()
     return {answer()}
 
 def resolve_sync(request):
@@ -91,6 +109,7 @@ def test_a_target_shares_the_callers_loop_whose_own_exit_still_works(tmp_path):
         loop = asyncio.get_running_loop()
 
         async def resolve(request):
+            assert asyncio.get_running_loop() is loop and "call_soon" not in vars(loop)
             reply = loop.create_future()
             loop.call_soon(reply.set_result, answer())
             return await reply
@@ -113,9 +132,57 @@ def test_a_way_out_at_import_is_a_message(navcheck, error):
 
 
 @pytest.mark.parametrize("function", ["resolve", "resolve_sync"])
-def test_a_stuck_thread_does_not_hold_up_the_exit(navcheck, function):
-    project(navcheck, ["stuck"], function)
-    assert "timeout" in python(navcheck, "-m", "navcheck", "fast", "--timeout", "0.5", "--output", "json").stdout
+def test_a_stuck_thread_or_executor_does_not_hold_up_the_exit(navcheck, function):
+    project(navcheck, ["stuck", "pool", "right"], function)
+    run = navcheck.json("fast", "--timeout", 1, expect=1, timeout=60)
+    assert error_types(run) == {"stuck": "timeout", "pool": "timeout"}
+    script = f"import navcheck, search; print(navcheck.run(None, search.{function}, timeout=0.5).passed)"
+    assert python(navcheck, "-c", script).stdout == "False\n"
+
+
+def test_a_thread_that_never_ends_leaves_the_status_output_and_exit_handlers_intact(navcheck):
+    project(navcheck, ["leaves"])
+    assert navcheck.json("fast", expect=0, timeout=60).verdicts == {"leaves": "pass"}
+    assert (navcheck.folder / "flushed").exists()
+
+
+def test_an_async_target_that_blocks_times_out_and_its_neighbours_do_not(navcheck):
+    guilty = ["sleeps", "sleeps-in-task", "slow"]
+    project(navcheck, ["awaits", *guilty, "awaits-too", "right"])
+    assert error_types(navcheck.json("fast", "--timeout", 1, expect=1)) == dict.fromkeys(guilty, "timeout")
+    project(navcheck, ["awaits", "sleeps-first"])
+    navcheck("fast", expect=0)
+
+
+def test_blocking_the_callers_loop_is_a_timeout_too(navcheck):
+    project(navcheck, ["awaits", "sleeps-first", "right"])
+    script = "import asyncio, navcheck, search; run = asyncio.run(navcheck.run_async(None, search.resolve, timeout=1))"
+    script += "; print([one.error and one.error.type for one in run.results.values()])"
+    assert python(navcheck, "-c", script).stdout.strip() == str([None, "timeout", None])
+
+
+def test_a_loop_that_is_blocked_for_good_is_replaced(navcheck):
+    project(navcheck, ["awaits", "freezes", "right"])
+    script = "import navcheck.cli, navcheck.targets.python as it; it._PATIENCE_SECONDS = 0; navcheck.cli.main()"
+    done = python(navcheck, "-c", script, "fast", "--timeout", "1", "--output", "json")
+    assert error_types(Finished(done.returncode, done.stdout, done.stderr)) == {"freezes": "timeout"}
+
+
+@pytest.mark.parametrize(
+    ("opening", "use"),
+    [
+        (
+            "LOOP, DB = asyncio.get_event_loop(), sqlite3.connect('')",
+            "DB.execute('select 1'); await LOOP.run_in_executor(None, int)",
+        ),
+        ("signal.signal(signal.SIGUSR1, print)", "pass"),
+    ],
+)
+def test_what_a_module_sets_up_at_import_works_in_its_calls(navcheck, opening, use):
+    project(navcheck, ["a", "b"])
+    source = f"import asyncio, signal, sqlite3\n{opening}\nasync def resolve(_):\n  {use}\n  return {answer()}"
+    navcheck.write("search.py", source)
+    navcheck("fast", expect=0)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -132,14 +199,14 @@ def test_a_real_signal_still_stops_the_run(navcheck, number):
     assert (navcheck.runs[0] / "answers.jsonl").read_text() == ""
 
 
-def test_a_second_ctrl_c_in_a_blocking_target_is_not_its_error(navcheck):
+def test_ctrl_c_is_heard_while_a_target_blocks_and_is_not_its_error(navcheck):
     project(navcheck, ["blocks"])
     assert python(navcheck, "-m", "navcheck", "fast").returncode == 130
     assert (navcheck.runs[0] / "answers.jsonl").read_text() == ""
 
 
 SERVER = f"""
-import asyncio, os, pathlib
+import asyncio, os, pathlib, sys, uvicorn
 from mcp.server.mcpserver import MCPServer
 
 server, died = MCPServer("mock"), pathlib.Path("died")
@@ -153,7 +220,10 @@ async def search(query: str, limit: int) -> dict:
         await asyncio.Event().wait()
     return {answer()}
 
-server.run()
+if sys.argv[1:]:
+    uvicorn.run(server.streamable_http_app(), port=int(sys.argv[1]), log_level="critical")
+else:
+    server.run()
 """
 
 
@@ -164,3 +234,36 @@ def test_only_the_case_that_kills_an_mcp_server_is_an_error(navcheck, retries):
     navcheck.write("navcheck.toml", f"[targets.t]\nmcp = ['{sys.executable}', 'server.py']\ntool = 'search'")
     run = navcheck.json("fast", "--retries", retries, "--timeout", 300, expect=1)
     assert error_types(run) == {"killer": "connection"}
+
+
+def test_only_the_case_that_kills_an_http_mcp_server_is_an_error_if_it_comes_back(navcheck):
+    navcheck.write("server.py", SERVER)
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    servers, finished = [], threading.Event()
+
+    def supervise():
+        while not finished.is_set():
+            if not servers or servers[-1].poll() is not None:
+                servers.append(subprocess.Popen([sys.executable, "server.py", str(port)], cwd=navcheck.folder))
+            finished.wait(0.05)
+        servers[-1].kill()
+        servers[-1].wait()
+
+    def is_up():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    supervisor = threading.Thread(target=supervise)
+    supervisor.start()
+    try:
+        assert any(is_up() or finished.wait(0.1) for _ in range(600))
+        auth = "auth.command = ['echo', 'Zq8xTt47']"
+        navcheck.write("navcheck.toml", f"[targets.t]\nmcp = 'http://127.0.0.1:{port}/mcp'\ntool = 'search'\n{auth}")
+        navcheck.write("cases/a.jsonl", [case(name) for name in ("a", "b", "killer", *"cdefghijkl")])
+        assert error_types(navcheck.json("fast", "--retries", 0, expect=1)) == {"killer": "connection"}
+        navcheck.write("cases/a.jsonl", [case("a")])
+        navcheck("fast", expect=0)
+    finally:
+        finished.set()
+        supervisor.join()

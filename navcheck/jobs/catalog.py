@@ -76,7 +76,7 @@ def _placed(dashboard: Dashboard, source: Source) -> Dashboard:
     """The dashboard, with its file named from the config's folder."""
     if not (dashboard.mark and dashboard.mark.file):
         return dashboard
-    mark = dashboard.mark.model_copy(update={"file": source.read[dashboard.mark.file]})
+    mark = dashboard.mark.model_copy(update={"file": source.read.get(dashboard.mark.file, dashboard.mark.file)})
     return dashboard.model_copy(update={"imported": mark})
 
 
@@ -106,16 +106,14 @@ def _require_all_read(source: Source, fresh: Catalog, stored: Catalog, path: Pat
 def _gone(missing: Sequence[Dashboard], source: Source) -> set[str]:
     """Those of the dashboards that an import wrote, and whose source was read whole and lacks them."""
     read_whole = set(source.read.values()) - source.unread.keys()
-    return {
-        dashboard.slug
-        for dashboard in missing
-        if dashboard.mark
-        and (
-            (file := dashboard.mark.file) is None
-            or file in read_whole
-            or (_is_deleted(file, source) and source.is_in_a_folder_read(file))
-        )
-    }
+
+    def is_gone(file: str | None) -> bool:
+        if file is None:
+            # It came from an API, which lists all its dashboards or fails, or from an importer that names no files.
+            return not (source.read and source.unread)
+        return file in read_whole or (_is_deleted(file, source) and source.is_in_a_folder_read(file))
+
+    return {dashboard.slug for dashboard in missing if dashboard.mark and is_gone(dashboard.mark.file)}
 
 
 def _is_deleted(file: str, source: Source) -> bool:

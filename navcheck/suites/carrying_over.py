@@ -100,8 +100,10 @@ def _merged(fresh: Dashboard | Variable, old: Dashboard | Variable, earlier: Col
             fields[name] = new if name in theirs else stored
             continue
         own = [item for item in stored if f"{name}:{item}" not in theirs]
+        # The stored order stays where nothing has changed, because a run's hash depends on it.
         if isinstance(new, dict):
-            fields[name] = new | {key: stored[key] for key in own}
+            rules = new | {key: stored[key] for key in own}
+            fields[name] = stored if rules == stored else rules
         else:
             fields[name] = stored if {*new, *own} == set(stored) else (*new, *own)
     if isinstance(old, Variable) and _OPTION_LABELS not in theirs:

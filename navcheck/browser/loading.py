@@ -102,7 +102,9 @@ class Load:
         queries = self._reader.queries(await traffic.exchanges(), context)
         for place, panel in enumerate(self._seen.panels):
             if query := queries.get(panel.id or ""):
-                self._seen.panels[place] = replace(panel, asked=query.asked, rows=query.rows or panel.rows)
+                self._seen.panels[place] = replace(
+                    panel, asked=query.asked, rows=query.rows.thinned() if query.rows else panel.rows
+                )
 
 
 def _why_unsettled(traffic: Traffic, seen: Observation, seconds: float) -> str:

@@ -157,7 +157,7 @@ def _panel(raw: dict[str, Any], tab: str) -> SeenPanel:
         selectors=raw["selectors"],
         tab=tab,
         data=[Datum(*datum) for datum in raw["data"]],
-        rows=raw["rows"] and Rows(**raw["rows"]),
+        rows=raw["rows"] and Rows(**raw["rows"]).thinned(),
         width=raw["width"],
         sketch=raw["sketch"] and Sketch(raw["sketch"]["points"], [(text, x) for text, x in raw["sketch"]["words"]]),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import compress
 
 from navcheck.asking.caller import for_each
 from navcheck.browser.session import Session, starting_driver
@@ -13,10 +14,13 @@ from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Dashboard
 from navcheck.model.errors import NavcheckError
-from navcheck.model.text import quote, suggest
+from navcheck.model.finding import finding
+from navcheck.model.smoke import SmokeResult
+from navcheck.model.text import count, quote, suggest
+from navcheck.pages.plan import not_opened
 from navcheck.pages.shown import is_no_choice
 from navcheck.probe.grouping import excuse_idle_values, group
-from navcheck.probe.link_builder import can_be_written, has_builder, link_builder
+from navcheck.probe.link_builder import can_be_written, has_builder, link_builder, why_unwritable
 from navcheck.probe.states import Offered, Probe, make_probes
 from navcheck.probe.trying import case_for, judge_links, try_states
 from navcheck.products.sitemap import SiteMap
@@ -59,22 +63,47 @@ async def run_probe(project: Project, choices: Choices, probing: Probing) -> Out
             offered = await _offered_on_pages(dashboards, site, session) if session else {}
             # Made-up dates are fixed for a year, so that a state keeps its id from one run to the next.
             made = make_probes(dashboards, offered, seed=probing.seed, today=date(date.today().year, 1, 1))
-            probes, chosen = _choose([probe for probe in made if can_be_written(probe, site)], choices)
-            notes = list(_notes(len(probes), len(made), has_builder=bool(builder), opens_pages=bool(session)))
+            due = _due(made, site)
+            probes, chosen = _choose(due, choices)
+            notes = list(_notes(len(probes), len(due), len(made), has_builder=bool(builder), opens_pages=bool(session)))
             async with link_builder(project, builder, site) as links:
                 smoke = await try_states(project, choices, chosen, probes, links, builder, site, probing.looking, notes)
             results = await judge_links(project, smoke, site, session, choices, probing.looking)
     assert site.catalog is not None
+    results = [_unless_unwritable(result, probes[result.id], site) for result in results]
     return finish_smoke(smoke, group(excuse_idle_values(results, probes), probes, site.catalog))
 
 
-def _notes(tried: int, made: int, *, has_builder: bool, opens_pages: bool) -> Iterator[str]:
+def _due(made: Sequence[Probe], site: SiteMap) -> list[Probe]:
+    """The states that a link can hold, and one state of each variable that has none such, to be reported."""
+    is_writable = [can_be_written(probe, site) for probe in made]
+    covered = {None, *(probe.subject for probe in compress(made, is_writable))}
+    due = []
+    for probe, writable in zip(made, is_writable, strict=True):
+        if writable or probe.subject not in covered:
+            due.append(probe)
+            covered.add(probe.subject)
+    return due
+
+
+def _unless_unwritable(result: SmokeResult, probe: Probe, site: SiteMap) -> SmokeResult:
+    if (cause := why_unwritable(probe, site)) is None:
+        return result
+    message = f"no link can hold any value that was tried, so it was not tested: {cause}; "
+    message += "correct it in the catalog, or remove it there"
+    fault = replace(finding("unverified_link", message, *probe.varied), weight="unverified")
+    return replace(not_opened(result, "unverified", [fault]), bindings=probe.bindings)
+
+
+def _notes(tried: int, due: int, made: int, *, has_builder: bool, opens_pages: bool) -> Iterator[str]:
     if not has_builder:
         yield "There is no link builder, so navcheck wrote the links itself: only the page was tested."
     if not opens_pages:
         yield "No page was opened (--no-browser): only the links were tested."
-    if tried < made:
-        yield f"{tried:,} of {made:,} states were tried; --limit sets how many."
+    if tried < due:
+        yield f"{tried:,} of {due:,} states were tried; --limit sets how many."
+    if due < made:
+        yield f"The product has no link for {count(made - due, 'other state')}."
 
 
 def _dashboards(project: Project, slugs: Sequence[str]) -> Sequence[Dashboard]:
@@ -115,7 +144,9 @@ def _choose(probes: Sequence[Probe], choices: Choices) -> tuple[dict[str, Probe]
     cases = [(case_for(probe), probe) for probe in probes]
     selection = choices.selection
     if selection.limit is None:
-        choices = replace(choices, selection=replace(selection, limit=DEFAULT_LIMIT))
+        # Only a limit that was asked for may leave a variable, or a dashboard, untried.
+        firsts = {probe.subject: place for place, probe in reversed(list(enumerate(probes, 1))) if probe.subject}
+        choices = replace(choices, selection=replace(selection, limit=max([DEFAULT_LIMIT, *firsts.values()])))
     chosen = choose([Entry(case) for case, _ in cases], choices)
     by_id = {case.id: probe for case, probe in cases}
     return {entry.case.id: by_id[entry.case.id] for entry in chosen.entries}, chosen

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from navcheck.config.secrets import Secrets
 from navcheck.judging.outcome import Outcome
-from navcheck.model.case import Entry
+from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog, Dashboard
 from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.errors import NavcheckError
-from navcheck.model.plan import Plan, distinct
+from navcheck.model.plan import Plan
 from navcheck.model.text import count
 from navcheck.pages.rejudging import Rejudge
 from navcheck.products import get_product
@@ -49,6 +49,26 @@ def _requests(entries: Sequence[Entry]) -> dict[str, object]:
     return {case.id: tuple((turn.prompt, turn.as_of) for turn in turns_up_to(case, cases)) for case in cases.values()}
 
 
+def _old_ids(old: Sequence[Entry], new: Sequence[Entry]) -> dict[str, str]:
+    """By the id of each case in `new`, the case in `old` whose answer and pages it inherits.
+
+    An answer belongs to a request. A case whose prompt, date or earlier turns have changed has none, whatever its id.
+    """
+    requests, wanted = _requests(old), _requests(new)
+    found = {case_id: case_id for case_id, request in wanted.items() if requests.get(case_id) == request}
+    askers: dict[object, list[Case]] = {}
+    for case, _, _ in old:
+        askers.setdefault(requests[case.id], []).append(case)
+    taken = set(found)
+    for case, _, _ in new:
+        if case.id not in found and (alike := askers.get(wanted[case.id])):
+            # Of several cases with one request, each has pages of its own, and none may be lost in a renaming.
+            _, _, place = min((one.labels != case.labels, one.id in taken, place) for place, one in enumerate(alike))
+            found[case.id] = alike[place].id
+            taken.add(alike[place].id)
+    return found
+
+
 def rescore(
     source: StoredRun,
     choices: Choices,
@@ -74,20 +94,16 @@ def rescore(
     # A shard may be empty.
     chosen = select(candidates, choices.selection) if candidates or not source.info.shard else []
 
-    # An answer belongs to a request. A case whose prompt, date or earlier turns have changed has none, whatever its id.
-    requests, wanted = _requests(source.entries), _requests(chosen)
-    id_by_request = {request: case_id for case_id, request in requests.items()}
+    old_ids = _old_ids(source.entries, chosen)
     heirs: dict[str, list[str]] = {}
-    for case, _, _ in chosen:
-        request = wanted[case.id]
-        if old_id := case.id if requests.get(case.id) == request else id_by_request.get(request):
-            heirs.setdefault(old_id, []).append(case.id)
+    for case_id, old_id in old_ids.items():
+        heirs.setdefault(old_id, []).append(case_id)
     if chosen and not heirs:
         raise NavcheckError(f"Run {source.info.run_id} holds no answer to any of these cases.")
     notes = []
     if source.info.selection:
-        answered = {case_id for ids in heirs.values() for case_id in ids}
-        kept = [entry for entry in chosen if entry.case.id in answered or entry.case.id in requests]
+        asked = old_ids.keys() | by_id(source.entries).keys()
+        kept = [entry for entry in chosen if entry.case.id in asked]
         if len(kept) < len(chosen):
             notes.append(f"{count(len(chosen) - len(kept), 'case')} left out: not among those that the run asked.")
         chosen = kept
@@ -101,9 +117,9 @@ def rescore(
         parents=(source.info.run_id,),
         arguments=choices.command_line.arguments(secrets),
         notes=tuple(notes),
-        warnings=distinct(source.info.warnings if entries is None else (), choices.warnings),
     )
     attempts = (replace(attempt, id=heir) for attempt in source.attempts() for heir in heirs.get(attempt.id, ()))
     # A probe's verdicts also rest on how its states were made up, which is not stored.
     rejudging = None if any(smoke.info.of_states for smoke in StoredSmoke.all(source)) else Rejudge
-    return derive_run(Plan(info, chosen, catalog or source.catalog), [source], attempts, choices, rejudging)
+    plan = Plan(info, chosen, catalog or source.catalog)
+    return derive_run(plan, [source], attempts, choices, rejudging, old_ids)

@@ -29,7 +29,7 @@ class Outcome:
 
     def again(self, case_id: str) -> str | None:
         """The command that repeats one case."""
-        arguments = (self.smoke or self.run.info).arguments
+        arguments = self.smoke.options_of(case_id).arguments if self.smoke else self.run.info.arguments
         return shlex.join(["navcheck", *arguments, "--id", case_id, "--verbose"]) if arguments else None
 
     @property

@@ -26,9 +26,9 @@ def _summarise(run: StoredRun, info: SmokeInfo, gating: Gating, results: Sequenc
     if any(result.trace for result in results):
         notes.append("Traces hold cookies, headers and whatever else was secret. Do not share them.")
     entries = {entry.case.id: entry for entry in run.entries}
-    of_pages = replace(run.info, shard=info.shard or run.info.shard, notes=tuple(notes), warnings=info.warnings)
+    of_pages = replace(run.info, shard=info.shard or run.info.shard, notes=tuple(notes))
     plan = Plan(of_pages, [entries[result.id] for result in results]).gated_by(gating)
-    return summarise(plan, results, run.summary.warnings if run.info.for_pages and run.finished else ())
+    return summarise(plan, results)
 
 
 def outcome_of_smoke(smoke: StoredSmoke) -> Outcome:
@@ -46,7 +46,7 @@ def _weighed(result: SmokeResult, *, every_panel: bool) -> SmokeResult:
 
 def finish_smoke(smoke: StoredSmoke, results: list[SmokeResult]) -> Outcome:
     """Gate a smoke's results by the rules that it was begun with, and store them."""
-    results = [_weighed(result, every_panel=smoke.info.every_panel) for result in results]
+    results = [_weighed(one, every_panel=smoke.info.options_of(one.id).every_panel) for one in results]
     smoke.finish(results, _summarise(smoke.run, smoke.info, smoke.gating, results))
     return outcome_of_smoke(smoke)
 
@@ -97,7 +97,8 @@ class Pages:
 
     @property
     def info(self) -> SmokeInfo:
-        return joined([smoke.info for smoke in self.smokes])
+        options = {case_id: smoke.info.options_of(case_id) for case_id, (smoke, _) in self.standing.items()}
+        return joined([smoke.info for smoke in self.smokes]).with_options(options)
 
     @property
     def gating(self) -> Gating:
@@ -119,11 +120,12 @@ def _may_overrule(later: StoredSmoke, earlier: StoredSmoke, verdict: SmokeResult
 
     A smoke without contrast pages checks only the controls, so it cannot clear a failure from a smoke with them.
     """
-    return later.info.contrast or not earlier.info.contrast or verdict.succeeded
+    now, then = (smoke.info.options_of(verdict.id) for smoke in (later, earlier))
+    return now.contrast or not then.contrast or verdict.succeeded
 
 
 def joined(parts: Sequence[SmokeInfo]) -> SmokeInfo:
-    """Merge the settings and notes of several smokes into one SmokeInfo."""
+    """Merge the settings and notes of several smokes into one SmokeInfo, which lacks each case's own options."""
     if not parts:
         return SmokeInfo()
     return replace(
@@ -134,5 +136,5 @@ def joined(parts: Sequence[SmokeInfo]) -> SmokeInfo:
         shard=parts[-1].shard if len(parts) == 1 else None,
         cases=distinct(*(part.cases for part in parts)),
         notes=distinct(*(part.notes for part in parts)),
-        warnings=distinct(*(part.warnings for part in parts)),
+        other_options={},
     )

@@ -1,9 +1,16 @@
 """What a browser saw on one page. Plain facts: judging them is another layer's job."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple
+
+# Of a panel's rows, so many are all kept. Past them, each column may add so many values.
+FIRST_ROWS = 2000
+MORE_VALUES = 1000
+_NOT_ZERO = re.compile("[1-9]")
 
 
 class Item(NamedTuple):
@@ -70,6 +77,34 @@ class Rows:
     cells: Sequence[Sequence[Any]]
     # False when there may be more rows, as in a grid that draws only those in view.
     complete: bool = True
+    # Where navcheck left rows out: the places of the columns that still have every value of all the rows.
+    whole_columns: Sequence[int] = ()
+
+    def thinned(self) -> "Rows":
+        """Keep the first rows, and of the others only those that add a value to some column.
+
+        A column that would add too many is given up, and is not among `whole_columns`.
+        """
+        if len(self.cells) <= FIRST_ROWS:
+            return self
+        kept = []
+        seen: dict[int, set[object]] = {place: set() for place in range(len(self.columns))}
+        added = Counter[int]()
+        for number, row in enumerate(self.cells):
+            texts = [str(cell) for cell in row]
+            # A row of zeros holds no data, so it cannot stand in for a row that does.
+            filled = tuple(_NOT_ZERO.search(text) is not None for text in texts)
+            new = [at for at, text in enumerate(texts) if at in seen and (text, filled) not in seen[at]]
+            if new or number < FIRST_ROWS:
+                kept.append(row)
+            for place in new:
+                seen[place].add((texts[place], filled))
+                added[place] += number >= FIRST_ROWS
+                if added[place] > MORE_VALUES:
+                    del seen[place]
+        if len(kept) == len(self.cells):
+            return self
+        return replace(self, cells=kept, complete=False, whole_columns=list(seen) if self.complete else [])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """What a smoke run reads and stores. Like those in `run`, these types are a stored format."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pydantic.dataclasses import dataclass as checked_dataclass
@@ -97,6 +98,15 @@ class SmokeResult(CaseResult):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PageOptions:
+    """The options that judged one case's page. Each is as in `SmokeInfo`."""
+
+    contrast: bool
+    every_panel: bool
+    arguments: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class SmokeInfo:
     """smoke.json, in smoke/SMOKE_ID/ under the run whose links were opened. It is written before any page."""
 
@@ -108,6 +118,7 @@ class SmokeInfo:
     cases: tuple[str, ...] = ()
     contrast: bool = True
     # A panel that no filter changed, and that the catalog does not excuse, leaves its page unverified.
+    # A smoke that was stored without this field was judged without the rule.
     every_panel: bool = False
     # The links are a probe's states, or one given link, and not a target's answers to cases.
     of_states: bool = False
@@ -116,3 +127,15 @@ class SmokeInfo:
     arguments: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    # Where the pages come from several smokes: by case id, the options that differ from those above.
+    other_options: dict[str, PageOptions] = field(default_factory=dict)
+
+    def options_of(self, case_id: str) -> PageOptions:
+        own = PageOptions(contrast=self.contrast, every_panel=self.every_panel, arguments=self.arguments)
+        return self.other_options.get(case_id, own)
+
+    def with_options(self, options: Mapping[str, PageOptions]) -> "SmokeInfo":
+        """A copy in which each of these cases has its own options."""
+        shared = replace(self, other_options={})
+        differing = {case_id: own for case_id, own in options.items() if own != shared.options_of(case_id)}
+        return replace(self, other_options=differing)

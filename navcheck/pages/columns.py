@@ -1,6 +1,7 @@
 """Reads a panel's columns as the values of a variable: options, days or numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
@@ -24,6 +25,10 @@ class Column(NamedTuple):
     place: int
     # Each distinct text in this column, mapped to the first row that has it. Placeholder rows are left out.
     rows: dict[str, Sequence[Any]]
+    # False if rows that were not read, or not kept, may hold other texts.
+    is_whole: bool
+    # How many rows have each text. Empty unless every row was kept.
+    counts: Counter[str]
 
     def is_named_for(self, variable: Variable) -> bool:
         wanted = {_plain_name(name) for name in (variable.name, variable.label, variable.column) if name}
@@ -61,10 +66,13 @@ def columns_of(panel: SeenPanel | None) -> list[Column]:
     if not panel or not panel.rows:
         return []
     rows = _rows_that_hold_something(panel.rows)[::-1]
-    return [
-        Column(names, place, {tidy(as_text(row[place])): row for row in rows})
-        for place, names in enumerate(panel.rows.columns)
-    ]
+    columns, complete = [], panel.rows.complete
+    for place, names in enumerate(panel.rows.columns):
+        texts = [tidy(as_text(row[place])) for row in rows]
+        is_whole = complete or place in panel.rows.whole_columns
+        counts = Counter(texts if complete else ())
+        columns.append(Column(names, place, dict(zip(texts, rows, strict=True)), is_whole, counts))
+    return columns
 
 
 def quote_row(row: Sequence[Any]) -> str:
@@ -95,6 +103,14 @@ class Options:
         """Each option in the column, with a row that holds it."""
         rows = column.rows if column else {}
         return {option: row for text, row in reversed(rows.items()) if (option := self.get(text))}
+
+    def counted_in(self, column: Column | None) -> Counter[str]:
+        """How many rows hold each option. Empty unless every row was kept."""
+        counts = Counter[str]()
+        for text, times in column.counts.items() if column else ():
+            if option := self.get(text):
+                counts[option] += times
+        return counts
 
     def is_only_chosen(self, column: Column) -> bool:
         """Whether the column holds a chosen value, and nothing else but totals."""

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from navcheck.model.catalog import Variable
+from navcheck.model.finding import Finding, finding
 from navcheck.model.observation import Observation, SeenPanel, Strength
 from navcheck.model.smoke import ContrastNote
 from navcheck.model.text import show
@@ -23,6 +24,13 @@ from navcheck.products.base import Inexpressible
 # At most two usable pages with another value are compared, and at most four are opened to find them.
 _OTHER_VALUES = 2
 _OTHER_VALUES_TRIED = 4
+
+
+class Unchecked(Exception):
+    """Raised by a check that was due, and whose pages do not count. `fault` says so."""
+
+    def __init__(self, fault: Finding) -> None:
+        self.fault = fault
 
 
 @dataclass(frozen=True)
@@ -175,15 +183,31 @@ class Experiment:
     def levels_beside(self, value: Any, others: Sequence[Any]) -> list[Level | None]:
         """Compare the page for each of `others` with the page for `value`.
 
-        Gives None for each page that is unusable, and an empty list if the page for `value` is.
+        Gives None for each page that is unusable, and for all if the page for `value` is.
         """
         base = None
         if canonical(value, self.variable.kind) != self.wanted:
             base = next(map(self.base_at, self.page_with(value)), None)
             if base is None:
-                return []
-        contrasts = [contrast for other in others for contrast in self.page_with(other)]
-        return together(lambda contrast: self.attempt(contrast, base).level, contrasts)
+                return [None] * len(others)
+        return together(
+            lambda other: next((self.attempt(one, base).level for one in self.page_with(other)), None), others
+        )
+
+    def unchecked(self, question: str, values: Sequence[Any]) -> Unchecked:
+        """The error for a check that the pages for `values` did not settle. `question` follows "whether"."""
+        value, cause = next(self._unusable(values), (values[0], "could not be compared with the others"))
+        message = f"could not check whether {question}: the page for {show(value)} {cause}; "
+        message += "use a case whose neighbouring values the page accepts, or list it in no_effect_ok"
+        return Unchecked(finding("no_effect", message, self.name, self.value, value))
+
+    def _unusable(self, values: Sequence[Any]) -> Iterator[tuple[Any, str]]:
+        for value in values:
+            tried = next(map(self.attempt, self.page_with(value)), None)
+            if tried is None:
+                yield value, "has no link"
+            elif tried.comparison is None:
+                yield value, f"does not count ({self.noted(tried).remark})"
 
     @cached_property
     def without(self) -> Tried | None:

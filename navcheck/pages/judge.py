@@ -1,7 +1,8 @@
 """Judges one case's page from the pages loaded so far. It opens nothing itself, and returns the loads it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from navcheck.model.finding import Finding, finding, heaviest
 from navcheck.model.observation import SeenPanel
@@ -12,10 +13,10 @@ from navcheck.pages.arrival import arrival_fault
 from navcheck.pages.checks import OF_EACH_VARIABLE, OF_THE_PAGE
 from navcheck.pages.checks.shown_scope import controls_read
 from navcheck.pages.examination import Examination
-from navcheck.pages.experiment import Experiment
+from navcheck.pages.experiment import Experiment, Unchecked
 from navcheck.pages.plan import Visit
 from navcheck.pages.seen import Load, Seen, Unopened, together
-from navcheck.pages.states import exempt_panels, judge_panels
+from navcheck.pages.states import Judged, exempt_panels, judge_panels
 from navcheck.products.sitemap import SiteMap
 
 
@@ -113,7 +114,7 @@ class PageJudge:
 
 def _check_variable(experiment: Experiment, check: VariableCheck) -> tuple[VariableCheck, list[Finding]]:
     panels = judge_panels(experiment)
-    found = together(lambda one: list(one(experiment, panels)), OF_EACH_VARIABLE)
+    found = together(partial(_findings_of, experiment, panels), OF_EACH_VARIABLE)
     faults = _most_telling([fault for some in found for fault in some])
     codes = {fault.code for fault in faults}
     return replace(
@@ -123,6 +124,15 @@ def _check_variable(experiment: Experiment, check: VariableCheck) -> tuple[Varia
         unchanged=tuple(one.title for one in panels if one.state == "unchanged"),
         panels=tuple(one.as_check(experiment.name) for one in panels),
     ), faults
+
+
+def _findings_of(
+    experiment: Experiment, panels: Sequence[Judged], check: Callable[[Experiment, Sequence[Judged]], Iterable[Finding]]
+) -> list[Finding]:
+    try:
+        return list(check(experiment, panels))
+    except Unchecked as error:
+        return [error.fault]
 
 
 def _most_telling(faults: Sequence[Finding]) -> list[Finding]:

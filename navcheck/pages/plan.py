@@ -10,11 +10,13 @@ from navcheck.model.catalog import Variable
 from navcheck.model.finding import Finding, Verdict, finding, heaviest
 from navcheck.model.matchers import ABSENT, plain_values
 from navcheck.model.run import CaseResult, Failure
+from navcheck.model.settings import Settings
 from navcheck.model.smoke import SmokeResult, SubsetLine
 from navcheck.products.base import LinkContext
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, Link
 from navcheck.scoring.expectations import is_cleared, satisfies, spelled_out
+from navcheck.scoring.links import Opened, check_link
 
 # (dashboard, variable) to the values that cases expect of it.
 KnownValues = Mapping[tuple[str, str], Sequence[Any]]
@@ -72,6 +74,23 @@ def not_opened(
     )
 
 
+def without_a_page(case: Case, answered: CaseResult, settings: Settings) -> SmokeResult | None:
+    """The result of a case that has no link to open, or None if it has one."""
+    if answered.verdict == "error":
+        return not_opened(answered, "error", error=answered.error)
+    rightly_declined = answered.status != "ready" and answered.status in case.expected_status
+    if rightly_declined or answered.verdict == "skipped" or case.ranking_only or "link" not in settings.offers:
+        return not_opened(answered, "skipped")
+    if "ready" not in case.expected_status:
+        faults = [fault for fault in answered.findings if fault.stage == "status"]
+        return not_opened(answered, heaviest(fault.weight for fault in faults), faults)
+    if not answered.url or not answered.url.strip():
+        return not_opened(
+            answered, "fail", [finding("missing_link", "the case should have a link to open, and has none")]
+        )
+    return None
+
+
 def plan(
     case: Case, answered: CaseResult, url: str | None, pins: SubsetLine, site: SiteMap, known: KnownValues
 ) -> Visit | SmokeResult:
@@ -79,20 +98,10 @@ def plan(
 
     `url` is the answer's link with its redacted secrets restored.
     """
-    if answered.verdict == "error":
-        return not_opened(answered, "error", error=answered.error)
-    rightly_declined = answered.status != "ready" and answered.status in case.expected_status
-    if rightly_declined or answered.verdict == "skipped" or case.ranking_only or "link" not in site.settings.offers:
-        return not_opened(answered, "skipped")
-    if "ready" not in case.expected_status:
-        faults = [fault for fault in answered.findings if fault.stage == "status"]
-        return not_opened(answered, heaviest(fault.weight for fault in faults), faults)
-    if not url or not url.strip():
-        return not_opened(
-            answered, "fail", [finding("missing_link", "the case should have a link to open, and has none")]
-        )
+    if result := without_a_page(case, answered, site.settings):
+        return result
     try:
-        link = site.locate(url)
+        link = site.locate(url or "")
         if link.origin != site.base.origin:
             raise BrokenLink(f"leads to {link.origin}, and only links on base_url ({site.base.origin}) are opened")
     except BrokenLink as error:
@@ -108,19 +117,31 @@ def plan(
         in_link = site.read(link, site.context(slug, scope, case.as_of)).values
         unasked = in_link.keys() - scope.keys() - unmet - set(case.allowed_partial)
         scope |= {name: declared[name].default if name in declared else None for name in sorted(unasked)}
+    context = site.context(slug, scope, case.as_of)
+    faults = [fault for fault in answered.findings if fault.stage == "binding" and fault.variable in unmet]
     return Visit(
         id=case.id,
         prompt=case.prompt,
         known_bug=not case.carried_over,
         link=link,
         dashboard=slug,
-        context=site.context(slug, scope, case.as_of),
+        context=context,
         scope=scope,
         pins=pins,
         as_of=case.as_of,
-        findings=tuple(fault for fault in answered.findings if fault.stage == "binding" and fault.variable in unmet),
+        findings=(*faults, *_unknown_parts(link, slug, context, scope, site)),
         known_values=known,
     )
+
+
+def _unknown_parts(
+    link: Link, slug: str, context: LinkContext, scope: Mapping[str, Any], site: SiteMap
+) -> list[Finding]:
+    """The findings on parts of a link that may filter the page further. No control or contrast would show that."""
+    state = site.read(link, context)
+    opened = Opened(slug=slug, bindings=state.values, link=link, context=context, state=state)
+    faults = () if state.held else check_link(opened, site, scope)
+    return [fault for fault in faults if fault.code == "unverified_link"]
 
 
 def _scope(

@@ -9,7 +9,7 @@ from navcheck.model.run import CaseResult
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SmokeResult
 from navcheck.pages.judge import PageJudge
-from navcheck.pages.plan import Visit, plan
+from navcheck.pages.plan import Visit, plan, without_a_page
 from navcheck.pages.seen import Load, Seen
 from navcheck.products.sitemap import SiteMap
 from navcheck.store.pages import StoredPages
@@ -22,14 +22,14 @@ _EVIDENCE = ("screenshot", "contrast_screenshot", "trace", "contrast", "console_
 class Rejudge:
     def __init__(self, run: StoredRun) -> None:
         self._answers: dict[str, CaseResult] = {result.id: result for result in run.results}
-        self._catalog = run.catalog
+        self._catalog, self._settings = run.catalog, run.info.settings
         self._sites: dict[Settings, SiteMap] = {}
 
     def __call__(self, case: Case, pages: StoredPages, before: SmokeResult) -> SmokeResult | None:
-        """Judge a case's stored pages again, keeping the old evidence. Returns None if they were not stored."""
+        """Judge a case's stored pages again, keeping the old evidence. Returns None if it needs some, and has none."""
         stored, answered = pages.visit(case.id), self._answers[case.id]
         if stored is None:
-            return None
+            return without_a_page(case, answered, self._settings)
         if stored.settings not in self._sites:
             self._sites[stored.settings] = SiteMap(stored.settings, self._catalog)
         site = self._sites[stored.settings]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from navcheck.model.observation import SeenPanel
 from navcheck.model.text import quote, show
@@ -25,6 +25,18 @@ class Elsewhere:
 
     without: SeenPanel | None = None
     others: Sequence[SeenPanel] = ()
+
+    @property
+    def panels(self) -> list[SeenPanel]:
+        return [*filter(None, [self.without]), *self.others]
+
+
+class Unchosen(NamedTuple):
+    option: str
+    # Ends the sentence "The panel ...".
+    reason: str
+    # False if the panel may be a table of peers.
+    is_wrong: bool
 
 
 class PanelRows:
@@ -52,20 +64,23 @@ class PanelRows:
         is_closed = all(isinstance(end, date) and date.min < end < date.max for end in ends)
         return (ends[0], ends[1]) if is_closed else None
 
-    def proves(self, *, by_name_only: bool = False) -> bool:
-        """Whether a column holds the link's value and no other."""
+    def matching_columns(self, *, by_name_only: bool = False) -> list[Column]:
+        """The columns in which the rows at hand hold the link's value and no other."""
         if self._is_text:
-            return any(map(self._options.is_only_chosen, self._named if by_name_only else self._columns))
+            return list(filter(self._options.is_only_chosen, self._named if by_name_only else self._columns))
         if ends := self._days:
-            found = (days_in(column, ends) for column in self._columns)
-            return any(days and ends[0] <= min(days) and max(days) <= ends[1] for days in found)
+            found = ((column, days_in(column, ends)) for column in self._columns)
+            return [column for column, days in found if days and ends[0] <= min(days) and max(days) <= ends[1]]
         if self._variable.type == "numberrange" and isinstance(self._wanted, tuple):
             low, high = self._wanted
-            return any(
-                numbers and (low is None or low <= min(numbers)) and (high is None or max(numbers) <= high)
-                for numbers in map(numbers_in, self._named)
-            )
-        return False
+            return [
+                column
+                for column in self._named
+                if (numbers := numbers_in(column))
+                and (low is None or low <= min(numbers))
+                and (high is None or max(numbers) <= high)
+            ]
+        return []
 
     # Values
 
@@ -96,11 +111,7 @@ class PanelRows:
             contrasts = [*for_others, *([unfiltered.keys()] if elsewhere.without else [])]
             extra = [option for option in held if option not in options.chosen]
             lacking = sorted(options.chosen & unfiltered.keys() - held.keys())
-            # A value such as "All" or "Europe" appears in no row itself, and rightly gives rows for several others.
-            is_a_group = len(extra) > 1 and any(
-                all(one not in some for some in (held, *contrasts)) for one in options.chosen
-            )
-            if is_a_group or (held and not extra and not lacking):
+            if self._is_a_group(column, elsewhere) or (held and not extra and not lacking):
                 return None
             if extra and any(values != held.keys() for values in contrasts):
                 faults.append(self._has_a_row_for(extra[0], held[extra[0]]))
@@ -108,6 +119,43 @@ class PanelRows:
                 row = self._quoted(unfiltered[lacking[0]])
                 faults.append(f"has no row for {show(lacking[0])}, but has one without the filter{row}")
         return f"{faults[0]}; {NOT_EXACT}" if faults else None
+
+    def _is_a_group(self, column: Column, elsewhere: Elsewhere) -> bool:
+        """Whether a chosen value is like "Europe", which is in no row itself and rightly gives rows for several."""
+        options, held = self._options, self._options.held_by(column).keys()
+        there = (options.held_by(column.among(columns_of(panel))) for panel in elsewhere.panels)
+        return len(held - options.chosen) > 1 and bool(options.chosen.difference(held, *there))
+
+    def unchosen(self, elsewhere: Elsewhere) -> Unchosen | None:
+        """An option that the variable's column holds although it was not chosen, or None.
+
+        A column is the variable's if it is named for it. If none is, and none holds only the value, so is a column in
+        which the filter keeps all the chosen options' rows and removes some of the others'.
+        """
+        if not (self._is_text and self._options.may_accuse):
+            return None
+        options = self._options
+        is_named = any(map(options.held_by, self._named))
+        if not self.looks_wrong if is_named else self.matching_columns():
+            return None
+        for column in self._named if is_named else self._columns:
+            held = options.held_by(column)
+            extra = [option for option in held if option not in options.chosen]
+            if not extra or self._is_a_group(column, elsewhere):
+                continue
+            thinned = self._partly_removed(column, elsewhere.panels if is_named else [elsewhere.without])
+            if thinned or is_named:
+                option = (thinned or extra)[0]
+                # A table of peers has the same rows for each of them, whichever is chosen.
+                return Unchosen(option, self._has_a_row_for(option, held[option]), bool(thinned) and is_named)
+        return None
+
+    def _partly_removed(self, column: Column, panels: Sequence[SeenPanel | None]) -> list[str]:
+        """The unchosen options that have fewer rows here than in one of `panels`, where no chosen option has."""
+        options, here = self._options, self._options.counted_in(column)
+        there = [options.counted_in(column.among(columns_of(panel))) for panel in panels]
+        fewer = {option for counts in there for option in counts - here}
+        return [] if fewer & options.chosen else sorted(fewer & here.keys())
 
     def wrong_beside_other_filters(self) -> str | None:
         """Describe a filter that works alone but not with the link's other filters, or return None.
@@ -151,22 +199,25 @@ class PanelRows:
         return any(self._days and self._days[1] in days for _, days in self._daily)
 
     def lacks_the_last_day(self) -> str | None:
-        """Describe how the rows omit the range's last day, or return None. Raises Unopened.
+        """Describe how the rows omit the range's last day, or return None. Raises Unopened and Unchecked.
 
         For 1 to 31 March: there is no row for 31 March, yet there is one when the range is a day wider at each end.
         """
         experiment = self._experiment
-        if not (self._daily and self._days and self._variable.exact) or self.has_the_last_day:
+        if not (self._daily and self._days and self._variable.exact) or self.has_the_last_day or self._place is None:
             return None
         first, last = self._days
-        for contrast in experiment.page_with([str(first - DAY), str(last + DAY)]):
-            wider = experiment.noted(experiment.attempt(contrast)).comparison
-            there = columns_of(wider.counterpart(self._place)) if wider and self._place is not None else []
-            for column, days in self._daily:
-                if last in days_in(column.among(there), self._days):
-                    name = f" in {quote(column.names[0])}" if column.names else ""
-                    shown = f"has rows from {min(days)} to {max(days)}{name}, and none for the last day, {last}"
-                    return f"{shown}, although it has one when the range is a day wider"
+        # A picker may refuse the day before the range.
+        ranges = [[str(start), str(last + DAY)] for start in (first - DAY, first)]
+        tried = (experiment.noted(experiment.attempt(one)) for days in ranges for one in experiment.page_with(days))
+        if not (wider := next((one.comparison for one in tried if one.comparison), None)):
+            raise experiment.unchecked(f"{last}, for which a panel has no row, is left out", ranges)
+        there = columns_of(wider.counterpart(self._place))
+        for column, days in self._daily:
+            if last in days_in(column.among(there), self._days):
+                name = f" in {quote(column.names[0])}" if column.names else ""
+                shown = f"has rows from {min(days)} to {max(days)}{name}, and none for the last day, {last}"
+                return f"{shown}, although it has one when the range is a day wider"
         return None
 
 

@@ -126,6 +126,11 @@ def _range_matches(items: Sequence[Item], variable: Variable, wanted: tuple[Any,
         if tidy(items[0].text) in _labels(wanted, variable):
             return True
         ends = range_ends(items[0].text, variable.kind.scalar_type)
+        if ends is None and variable.type == "daterange" and (days := readings(items[0].text, "date")):
+            # One date is a one-day range. Of a longer range, it may be the only end that was found.
+            if wanted[0] != wanted[1] and not days.isdisjoint(wanted):
+                return None
+            ends = [items[0].text] * 2
         if ends is None:
             return False if is_no_choice(items[0]) else None
         items = [Item(end) for end in ends]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from navcheck.model.finding import Finding
 from navcheck.model.observation import SeenPanel, Strength
 from navcheck.model.smoke import PanelCheck, PanelState
 from navcheck.model.text import show
@@ -11,9 +12,9 @@ from navcheck.model.values import canonical
 from navcheck.pages.comparing import Comparison, Level, has_data, is_an_echo, is_image
 from navcheck.pages.contrasts import echo_of
 from navcheck.pages.examination import Examination
-from navcheck.pages.experiment import Experiment
+from navcheck.pages.experiment import Experiment, Unchecked
 from navcheck.pages.matching import counterparts
-from navcheck.pages.rows import Elsewhere, PanelRows, panel_alone
+from navcheck.pages.rows import NOT_EXACT, Elsewhere, PanelRows, panel_alone
 from navcheck.pages.seen import together
 
 
@@ -26,17 +27,27 @@ class Judged:
     # Its index on the link's page. None for a panel that only contrast pages have.
     place: int | None
     state: PanelState = "unknown"
-    # Ends the sentence "The panel ...", for one that is wrong or unchanged.
+    # Ends the sentence "The panel ...", for one that is wrong or unchanged, or unknown although it has data.
     reason: str = ""
     # The catalog says that it obeys the variable.
     should_obey: bool = False
     # It is unchanged beyond doubt: the same on every contrast page, or asked for without the filter.
     is_unfiltered: bool = False
     has_the_last_day: bool = False
+    # An option that it has a row for, although it was not chosen.
+    unchosen: str | None = None
+    # It changes with the variable, but is not taken to follow it, because of that row.
+    changes_anyway: bool = False
+    # Says which check of it was due, and could not be made.
+    unchecked: Finding | None = None
 
     @property
     def follows(self) -> bool:
         return self.state in ("proved", "changed")
+
+    @property
+    def moves(self) -> bool:
+        return self.follows or self.changes_anyway
 
     def as_check(self, variable: str) -> PanelCheck:
         panel = self.panel
@@ -78,12 +89,23 @@ def _judge(experiment: Experiment, place: int) -> Judged:
         return replace(judged, state="exempt")
     rows = PanelRows(experiment, place)
     if experiment.name in panel.asked:
-        return _by_its_query(experiment, place, judged, rows)
+        judged = _by_its_query(experiment, place, judged, rows)
+        return _with_unchosen_rows(experiment, place, judged, rows) if rows.looks_wrong else judged
     if experiment.is_settled_by_queries or is_an_echo(
         panel, echo_of(experiment.page, experiment.variable, experiment.value)
     ):
         return judged
-    return _by_contrasts(experiment, place, replace(judged, has_the_last_day=rows.has_the_last_day), rows)
+    judged = _by_contrasts(experiment, place, replace(judged, has_the_last_day=rows.has_the_last_day), rows)
+    return _with_unchosen_rows(experiment, place, judged, rows)
+
+
+def _with_unchosen_rows(experiment: Experiment, place: int, judged: Judged, rows: PanelRows) -> Judged:
+    """Hold against a panel a row for an option that was not chosen, whatever else speaks for it."""
+    if judged.state in ("wrong", "unchanged") or not (found := rows.unchosen(_elsewhere(experiment, place))):
+        return judged
+    if found.is_wrong:
+        return replace(judged, state="wrong", reason=f"{found.reason}; {NOT_EXACT}")
+    return replace(judged, state="unchanged", reason=found.reason, unchosen=found.option, changes_anyway=judged.follows)
 
 
 def _by_its_query(experiment: Experiment, place: int, judged: Judged, rows: PanelRows) -> Judged:
@@ -124,20 +146,26 @@ def _by_contrasts(experiment: Experiment, place: int, judged: Judged, rows: Pane
     first = without.levels.get(place) if without else None
     second = [level for other in others if (level := _level_for_another_value(other, place))]
     levels = {first, *second} - {None}
-    everywhere = [judged.panel, *filter(None, [elsewhere.without]), *elsewhere.others]
+    everywhere = [judged.panel, *elsewhere.panels]
     if not levels or not (any(map(has_data, everywhere)) or is_image(judged.panel)):
         return judged
     if levels == {"same"} and not steady.too_noisy:
         return _same_everywhere(experiment, place, judged, rows)
-    if fault := rows.wrong_value(elsewhere) or rows.wrong_beside_other_filters() or rows.lacks_the_last_day():
-        return replace(judged, state="wrong", reason=fault)
+    try:
+        if fault := rows.wrong_value(elsewhere) or rows.wrong_beside_other_filters() or rows.lacks_the_last_day():
+            return replace(judged, state="wrong", reason=fault)
+    except Unchecked as error:
+        judged = replace(judged, unchecked=error.fault)
+    matching = rows.matching_columns(by_name_only=steady.too_noisy)
+    # Rows that were not read, or not kept, may belong to any value.
+    by_rows = replace(judged, state="proved" if any(column.is_whole for column in matching) else "changed")
     if steady.too_noisy:
-        return replace(judged, state="proved") if rows.proves(by_name_only=True) else judged
+        return by_rows if matching else replace(judged, reason="differs between two loads of the link")
     if "differs" not in levels:
-        return judged
+        return replace(judged, reason="differs only in words, colours or captions")
     moves_with_the_value = not second or "differs" in second
-    if moves_with_the_value and rows.proves():
-        return replace(judged, state="proved")
+    if moves_with_the_value and matching:
+        return by_rows
     if (first in (None, "differs") and moves_with_the_value) or (first == "differs" and judged.panel.kind == "figure"):
         return replace(judged, state="changed")
     reason = "is the same without the filter" if moves_with_the_value else "is the same for another value"

@@ -14,7 +14,7 @@ from navcheck.pages.plan import Visit
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.browsing import Looking
 from navcheck.project.choices import Choices
-from navcheck.project.planning import secrets_for, warnings_of
+from navcheck.project.planning import secrets_for
 from navcheck.project.project import Project
 from navcheck.store.run import StoredRun
 from navcheck.store.smoke import StoredSmoke
@@ -41,7 +41,6 @@ def begin_smoke(
         shard=shard,
         arguments=choices.command_line.arguments(project.secrets),
         notes=tuple(notes),
-        warnings=warnings_of(project, choices),
     )
     return StoredSmoke.create(run, info, gating.baseline)
 

@@ -49,9 +49,12 @@ def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Prob
             elif fault.code == "panel_unfiltered" and fault.variable in probe.invented:
                 message = f"no made-up value changed the panel {quote(fault.panel)}; give it options in the catalog"
                 fault = replace(finding("panel_unchanged", message, fault.variable, fault.expected), panel=fault.panel)
-            if fault.code == "panel_unchanged" and (*key, _known_as(result, fault.panel)) in following:
-                continue
-            if fault.code != "no_effect" or not working[key]:
+            works_elsewhere = {
+                "panel_unchanged": (*key, _known_as(result, fault.panel)) in following,
+                "no_effect": bool(working[key]),
+            }
+            # A finding with an `actual` value tells of a row, or of a page that did not count, and not of idleness.
+            if fault.actual is not None or not works_elsewhere.get(fault.code):
                 faults.append(fault)
         verdict = heaviest(fault.weight for fault in faults) if result.findings else result.verdict
         excused.append(replace(result, findings=tuple(faults), verdict=verdict))

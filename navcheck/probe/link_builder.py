@@ -26,13 +26,17 @@ def as_answer(probe: Probe, url: Any, **more: Any) -> dict[str, Any]:
     return {"results": [{"dashboard": probe.dashboard, "bindings": probe.bindings, "open_url": url}], **more}
 
 
-def can_be_written(probe: Probe, site: SiteMap) -> bool:
-    """Whether the product's links can express a probe's state. If not, no link builder is to blame."""
+def why_unwritable(probe: Probe, site: SiteMap) -> str | None:
+    """Why the product's links cannot express a probe's state, or None if they can. No link builder is to blame."""
     try:
         site.write(probe.dashboard, probe.bindings)
-    except Inexpressible:
-        return False
-    return True
+    except Inexpressible as error:
+        return str(error)
+    return None
+
+
+def can_be_written(probe: Probe, site: SiteMap) -> bool:
+    return why_unwritable(probe, site) is None
 
 
 class OwnLinks:
@@ -42,6 +46,8 @@ class OwnLinks:
         self._site = site
 
     async def ask(self, request: Probe) -> Any:
+        if not can_be_written(request, self._site):
+            return as_answer(request, None)
         return as_answer(request, self._site.write(request.dashboard, request.bindings))
 
 
@@ -58,6 +64,8 @@ class LinkBuilder:
         return request
 
     async def ask(self, request: Probe) -> Any:
+        if not can_be_written(request, self._site):
+            return as_answer(request, None)
         try:
             reply = await self._target.ask(self._request(request))
         except TargetError as error:

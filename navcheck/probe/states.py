@@ -37,6 +37,11 @@ class Probe:
     view: tuple[tuple[str, Any], ...] = ()
     views: int = 1
 
+    @property
+    def subject(self) -> tuple[str, ...] | None:
+        """What it tests: one variable of a dashboard, or a dashboard that has none. None for several variables."""
+        return (self.dashboard, *self.varied) if len(self.varied) < 2 else None
+
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, Decimal):

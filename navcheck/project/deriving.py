@@ -1,6 +1,6 @@
 """Makes a run from other runs, for `merge` and `score`. It inherits their gates, and flags override those."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from navcheck.judging.answers import score_run
 from navcheck.judging.carrying import Rejudging, carry_pages
@@ -20,8 +20,12 @@ def derive_run(
     attempts: Iterable[Attempt],
     choices: Choices,
     rejudging: Rejudging | None = None,
+    old_ids: Mapping[str, str] | None = None,
 ) -> Outcome:
-    """Store and judge a new run of `plan` that holds `attempts` and the sources' pages."""
+    """Store and judge a new run of `plan` that holds `attempts` and the sources' pages.
+
+    `old_ids` gives, by case id, the id that its answer had in the sources. By default no id has changed.
+    """
     for_pages = plan.info.for_pages
     pages = [found.whole() for found in map(Pages.of, sources) if found]
     inherited = strictest([run.plan.gating for run in sources])
@@ -34,6 +38,7 @@ def derive_run(
         for attempt in attempts:
             record(attempt)
     score_run(run)
-    if for_pages or any(entry.case.id in one.standing for one in pages for entry in plan.entries):
-        carry_pages(run, pages, page_gating, every_panel=choices.every_panel, rejudging=rejudging)
+    ids = {(old_ids or {}).get(case.id, case.id) for case, _, _ in plan.entries}
+    if for_pages or any(not ids.isdisjoint(one.standing) for one in pages):
+        carry_pages(run, pages, page_gating, old_ids=old_ids, every_panel=choices.every_panel, rejudging=rejudging)
     return outcome_of(run)

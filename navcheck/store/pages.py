@@ -49,8 +49,9 @@ class StoredPages:
     def page(self, name: str) -> Observation:
         return read_record(self._folder / Path(name).name, Observation)
 
-    def copy_from(self, source: "StoredPages", case_id: str) -> None:
-        if visit := source.visit(case_id):
+    def copy_from(self, source: "StoredPages", old_id: str, case_id: str) -> None:
+        """Copy the pages that `source` has for `old_id`, as those of `case_id`."""
+        if visit := source.visit(old_id):
             self.add_visit(case_id, visit)
             for name in {Path(name).name for _, _, name in visit.loads}:
                 with writing(self._folder / name):

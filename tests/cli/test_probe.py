@@ -141,3 +141,37 @@ def test_probe_tries_each_filter_first_and_logs_its_progress(navcheck, serve):
     tried = [(case["dashboard"], *case["bindings"]) for case in run.cases.values()]
     assert tried == [("fragile", "b"), ("fragile", "a"), ("dull", "a")]
     assert "Probing: 1 of 3" in run.err
+
+
+def link_builder_project(navcheck, dashboards, site=""):
+    navcheck.write("catalog.json", {"dashboards": dashboards})
+    target = 'python = "json:dumps"\nlink_python = "links:build"'
+    navcheck.write("navcheck.toml", f'catalog = "catalog.json"\n[targets.t]\n{target}\n{site}')
+    code = """return f"/{request['dashboard']}?" + urlencode(request["bindings"], doseq=True)"""
+    navcheck.write("links.py", f"from urllib.parse import urlencode\ndef build(request): {code}")
+
+
+def test_the_default_limit_leaves_no_dashboard_untried(navcheck):
+    boards = [{"slug": f"b{number}", "variables": [{"name": "team", "options": ["x"]}]} for number in range(105)]
+    link_builder_project(navcheck, boards)
+    navcheck("probe", "--no-browser", expect=0)
+    link_builder_project(navcheck, [*boards, {"slug": "last", "route": "/moved"}])
+    assert "broken_link" in navcheck("probe", "--no-browser", expect=1).out
+    navcheck("probe", "--no-browser", "--limit", 100, expect=0)
+
+
+def test_a_variable_that_no_link_can_hold_is_unverified(navcheck):
+    tableau = '[site]\nproduct = "tableau"'
+    link_builder_project(
+        navcheck,
+        [{"slug": "views/a/b", "route": "/views/a/b", "variables": [{"name": "team", "options": ["x"]}]}],
+        tableau,
+    )
+    navcheck("probe", "--no-browser", expect=0)
+    link_builder_project(
+        navcheck,
+        [{"slug": "views/a/b", "route": "/views/a/b", "variables": [{"name": "n", "type": "numberrange"}]}],
+        tableau,
+    )
+    (only,) = navcheck.json("probe", "--no-browser", expect=1).cases.values()
+    assert (only["verdict"], only["findings"][0]["variable"]) == ("unverified", "n")

@@ -15,7 +15,7 @@ def by_period(name, shown, code=None, scope=PERIOD, **more):
     return Page(name, f"filters(periodPicker()); content({shown})", code, scope, **more)
 
 
-# None of these may get worse than `partial`, and only where the code says so.
+# None of these may get worse than `unverified`, and only where the code says so.
 CARELESSLY_ACCUSED = [
     by_customer(
         "board",
@@ -91,7 +91,8 @@ CARELESSLY_ACCUSED = [
         "ranks-among-peers",
         "content(table(rows()) + grid('Peers', ['Customer', 'Gap'],"
         " CUSTOMERS.map((name) => [name, sum(ofCustomer(name)) - sum(rows()) + 1])))",
-        states={"Peers": "changed"},
+        "panel_unchanged",
+        states={"Peers": "unchanged"},
     ),
     by_customer(
         "a-live-board",
@@ -113,7 +114,7 @@ CARELESSLY_ACCUSED = [
         "content(grid('Invoices', ['Currency', 'Converted'],"
         " ROWS.map((row, i) => [['USD', 'EUR', 'GBP'][i % 3], row.amount * rate])))",
         scope={"currency": "EUR"},
-        declared={"default": "USD"},
+        declared={"default": "USD", "exact": False},
     ),
     Page(
         "a-time-grain",

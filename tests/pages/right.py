@@ -279,8 +279,10 @@ RIGHT = [
             content(table({shown}));
             """,
             scope={"period": ["2025-11-01", "2025-11-20"]},
+            code=code,
         )
-        for picker in ["withinTheYear", "twoDaysOrMore"]
+        # With no page for a single day, nothing shows that the last day is included.
+        for picker, code in {"withinTheYear": None, "twoDaysOrMore": "no_effect"}.items()
         for name, shown in {
             "daily": "ROWS.filter((row) => between(row.day, ends))",
             "monthly": "ROWS.filter((row) => between(`2025-${10 + row.seats % 3}-01`, ends))",

@@ -48,12 +48,12 @@ def test_a_fault_in_a_panels_rows_is_caught_and_the_panel_is_named(navcheck, fau
     assert {one["panel"] for one in run.cases[case_id]["findings"] if one["code"] == code} - {None} == {panel}
 
 
-def test_a_fixed_panel_passes_under_every_panel_once_it_is_accepted(navcheck):
+def test_a_fixed_panel_passes_once_it_is_accepted(navcheck):
     catalog = json.loads(CATALOG.read_text("utf-8"))
     for dashboard in catalog["dashboards"]:
         del dashboard["panels"]
     path, case_id = navcheck.write("catalog.json", catalog), "renewal-high-risk-initech"
-    run = navcheck.json("smoke", "--demo", "--catalog", path, "--every-panel", "--id", case_id, expect=1)
+    run = navcheck.json("smoke", "--demo", "--catalog", path, "--id", case_id, expect=1)
     assert (run.verdicts, set(run.codes(case_id))) == ({case_id: "unverified"}, {"panel_unchanged"})
     navcheck("score", "latest", "--catalog", path, expect=1)
 

@@ -45,6 +45,6 @@ def test_the_rows_are_those_drawn(site, new_context, name, zone):
     [rows] = page.evaluate(read)
     assert (rows and rows["cells"]) == chart.cells
     if rows:
-        assert rows["complete"] == (len(chart.cells) < 2000)
+        assert rows["complete"]
         assert chart.columns in (None, rows["columns"])
         assert chart.title in (None, rows["title"])

@@ -116,7 +116,7 @@ def test_a_sliders_numbers_are_no_figure_and_a_sign_set_apart_hides_none(navchec
     zoo = Zoo([Page("page", f"filters(customerSelect()); extra(`{sliders}`); content(`{tile}` + table(rows()))")])
     try:
         zoo.write_project(navcheck)
-        (check,) = navcheck.json("smoke", "--all", "--every-panel", expect=0).cases["page"]["checks"]
+        (check,) = navcheck.json("smoke", "--all", expect=0).cases["page"]["checks"]
     finally:
         zoo.close()
     assert [panel["title"] for panel in check["panels"]] == ["Revenue", "Orders"]

@@ -20,12 +20,13 @@ OPENED = {
     "a-slow-unfiltered-reply-overwrites-one-card",
 }
 LIVE = [page for page in PAGES if page.name in OPENED or os.environ.get("NAVCHECK_ZOO") == "live"]
+WEIGHTS = {code: weight for code, (_, weight) in CODES.items()} | {"panel_unchanged": "unverified"}
 
 
 def assert_judged_rightly(run, page):
     case = run.cases[page.name]
     findings = case["findings"]
-    assert run.verdicts[page.name] == (CODES[page.code][1] if page.code else "pass"), findings
+    assert run.verdicts[page.name] == (WEIGHTS[page.code] if page.code else "pass"), findings
     assert page.code in [finding["code"] for finding in findings] if page.code else findings == [], findings
     assert {finding["stage"] for finding in findings} <= {"page"}
     if page.culprit:
@@ -42,7 +43,7 @@ def rejudged(tmp_path_factory):
     zoo.close()
     with tarfile.open(RECORDING) as archive:
         archive.extractall(navcheck.folder / "recorded", filter="data")
-    run = navcheck.json("score", "recorded", "cases", "--catalog", "catalog.json", expect=1)
+    run = navcheck.json("score", "recorded", "cases", "--catalog", "catalog.json", "--every-panel", expect=1)
     assert run.cases.keys() == {page.name for page in PAGES}, "Record the zoo again: python -m tests.pages.record"
     assert not [note for note in run.json["notes"] if "not stored" in note]
     return run

@@ -25,7 +25,7 @@ CAUGHT = {
 # A right link and a fault for each app.
 SAMPLES = {
     "dash": ("multi-select", "inverted-filter"),
-    "panel": ("slider", "another-value"),
+    "panel": ("slider", "lost-last-day"),
     "shiny": ("slider", "ignored-filter"),
     "mui": ("date-range", "another-value"),
     "antd": ("select", "lost-last-day"),
@@ -82,5 +82,5 @@ def test_a_broken_filter_is_caught(judged):
 
 def test_the_one_unfiltered_chart_is_named(judged):
     case = judged.cases["unfiltered-chart"]
-    assert (case["verdict"], judged.codes("unfiltered-chart")) == ("partial", ["panel_unchanged"]), case
+    assert (case["verdict"], judged.codes("unfiltered-chart")) == ("unverified", ["panel_unchanged"]), case
     assert "Revenue by region" in case["findings"][0]["message"]

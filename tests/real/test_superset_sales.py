@@ -33,7 +33,7 @@ def navcheck(superset, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def smoke(navcheck):
-    return navcheck.json("smoke", "--all", "--every-panel", *(f"--id={name}" for name in SALES), timeout=1200)
+    return navcheck.json("smoke", "--all", *(f"--id={name}" for name in SALES), timeout=1200)
 
 
 def test_fast_passes_every_case(navcheck):

@@ -40,19 +40,19 @@ def stored_text(navcheck):
 
 def test_an_unchanged_panel_is_printed_and_is_judged_again_as_the_catalog_changes(navcheck, site):
     zoo = site("a-fixed-target")
-    assert 'the panel "Company target" is the same' in navcheck("smoke", "--all", expect=0).out
+    assert 'the panel "Company target" is the same' in navcheck("smoke", "--all", expect=1).out
     (first,) = navcheck.folder.glob("artifacts/runs/*")
     asked = len(zoo.requests)
 
     def verdict(*flags, expect):
         return navcheck.json("score", first, *flags, expect=expect).verdicts["a-fixed-target"]
 
-    assert verdict(expect=0) == "partial"
-    assert verdict("--every-panel", expect=1) == "unverified"
+    assert verdict(expect=1) == "unverified"
+    assert verdict("--no-every-panel", expect=0) == "partial"
     list_panels(navcheck, {"title": "Company target", "obeys": ["customer"]})
     assert verdict(expect=1) == "unsafe"
     list_panels(navcheck, {"title": "company TARGET", "ignores": ["customer"]})
-    assert verdict("--every-panel", expect=0) == "pass"
+    assert verdict(expect=0) == "pass"
     list_panels(navcheck, {"title": "Never drawn"})
     assert verdict(expect=1) == "fail"
     assert len(zoo.requests) == asked
@@ -85,11 +85,12 @@ def test_a_secret_on_a_page_is_not_stored(navcheck, site):
     navcheck("score", "latest", expect=0)
 
 
-def test_every_panel_can_be_set_in_the_config(navcheck, site):
-    site("a-fixed-target", browser="every_panel = true\n")
-    assert navcheck.json("smoke", "--all", expect=1).verdicts == {"a-fixed-target": "unverified"}
-    navcheck("score", "latest", expect=1)
-    navcheck("score", "latest", "--no-every-panel", expect=0)
+def test_every_panel_can_be_turned_off_in_the_config_and_a_stored_smoke_keeps_its_rule(navcheck, site):
+    site("a-fixed-target", browser="every_panel = false\n")
+    assert navcheck.json("smoke", "--all", expect=0).verdicts == {"a-fixed-target": "partial"}
+    site("a-fixed-target")
+    navcheck("score", "latest", expect=0)
+    assert "smoke --all --every-panel --id" in navcheck("score", "latest", "--every-panel", expect=1).out
 
 
 def test_the_screenshot_outlines_the_panel_at_fault_on_its_own_tab(navcheck, site, page):

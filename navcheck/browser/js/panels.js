@@ -6,11 +6,12 @@ import { LIBRARIES } from "./libraries/index.js";
 import { rowsOfMarks } from "./libraries/marks.js";
 import { callHook } from "./product.js";
 import { sketchOf } from "./sketch.js";
-import { MOST_ROWS, TABLES, rowsOfTables } from "./tables.js";
+import { TABLES, rowsOfTables } from "./tables.js";
 import { labelOf, titlesOf } from "./titles.js";
 
 const NARROWEST_CHART = 200;
 const LOWEST_CHART = 100;
+const MOST_ROWS_COMPARED = 2000;
 const EMBLEM = /logo|avatar|brand|favicon|illustration/i;
 
 // The elements that the product, a chart library or the catalog says are panels.
@@ -74,7 +75,7 @@ function rowsOf({ claim, tables, drawings }) {
 // A panel's title or caption may name or describe the filter, as in "KW 45". Such text is "words", and never evidence.
 function evidenceOf({ kind, data, claim }, rows) {
   // A chart's shapes and ticks also move when a neighbour or a legend resizes it. Its rows, if all are known, do not.
-  if (kind === "chart" && rows && rows.complete !== false) {
+  if (kind === "chart" && rows && rows.complete !== false && rows.cells.length <= MOST_ROWS_COMPARED) {
     const words = data.filter(([type]) => type === "text").map(([, text]) => ["words", text, 0]);
     return [...words, ...rows.cells.flatMap((row) => row.flatMap((cell, at) => (cell == null || cell === "" ? [] : [["cell", String(cell), at + 1]])))];
   }
@@ -104,7 +105,7 @@ export function describePanels(content, selectors, withSketches) {
       id: claim?.id == null ? null : String(claim.id),
       selectors: [pathOf(element), ...matched.map(([selector]) => selector)],
       data: blocks ? blocks.map(({ text }) => [isQuantity(text) || figureIn(text) || blocks.length === 1 ? "text" : "words", text, 0]) : evidenceOf(part, rows),
-      rows: rows && { source: rows.source, columns: rows.columns, cells: rows.cells.slice(0, MOST_ROWS), complete: rows.complete !== false && rows.cells.length <= MOST_ROWS },
+      rows: rows && { source: rows.source, columns: rows.columns, cells: rows.cells, complete: rows.complete !== false },
       width: Math.round(boxOf(part.drawings?.[0] ?? element).width),
       sketch: withSketches && svg && part.kind === "chart" ? sketchOf({ ...part, svg }) : null,
     });

@@ -5,7 +5,6 @@ import { boxOf, conceals, findAll, remembered, textOf, tidy } from "./dom.js";
 export const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
 export const CELLS = "td, tbody th, [role=cell], [role=gridcell], [role=rowheader]";
 const HEADINGS = "th, [role=columnheader]";
-export const MOST_ROWS = 2000;
 const MOST_COLUMNS = 100;
 const WEEKDAY = /^(s|m|t|w|f|su|mo|tu|we|th|fr|sa|sun|mon|tue|wed|thu|fri|sat)$/i;
 
@@ -58,12 +57,12 @@ export function rowsOfTables(tables) {
   const isHeading = (row) => isHeadingRow(row) || Boolean(row.querySelector("[role=columnheader]"));
   const body = all.filter((row) => !isHeading(row));
   const headings = gridOf(all.filter(isHeading));
-  const cells = gridOf(body.slice(0, MOST_ROWS)).filter((texts) => texts.some(Boolean));
+  const cells = gridOf(body).filter((texts) => texts.some(Boolean));
   const places = Array.from({ length: Math.max(0, ...[...headings, ...cells].map(({ length }) => length)) }, (_, column) => column);
   const promised = Math.max(...tables.map((table) => Number(table.getAttribute("aria-rowcount"))));
   return {
     columns: places.map((column) => [...new Set(headings.map((texts) => texts[column]).filter(Boolean))].reverse()),
     cells: cells.map((texts) => places.map((column) => texts[column] ?? "")),
-    complete: body.length <= MOST_ROWS && promised <= cells.length + headings.length,
+    complete: promised <= cells.length + headings.length,
   };
 }

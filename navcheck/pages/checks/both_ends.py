@@ -20,7 +20,11 @@ def check_both_ends(experiment: Experiment, panels: Sequence[Judged]) -> Iterato
     """
     if experiment.is_shown_by_a_query or not is_applied(experiment, panels):
         return
-    trials = experiment.end_trials
+    trials, ends = experiment.end_trials, experiment.wanted
+    if not trials and isinstance(ends, tuple) and None not in ends:
+        message = "could not check whether both ends are applied: the range is backwards, or at the calendar's end; "
+        message += "use another range, or list it in no_effect_ok"
+        yield finding("no_effect", message, experiment.name, experiment.value, experiment.value)
     for trial, applied in zip(trials, together(partial(_applies, experiment), trials), strict=True):
         if applied is None:
             message = f"no move of the range's {trial.end} alone changed the data, so it may not be applied"
@@ -32,7 +36,7 @@ def check_both_ends(experiment: Experiment, panels: Sequence[Judged]) -> Iterato
 
 
 def _applies(experiment: Experiment, trial: EndTrial) -> bool | None:
-    """Whether the page applies this end of the range, or None if the pages do not settle it."""
+    """Whether the page applies this end of the range, or None if the pages do not settle it. Raises Unchecked."""
     moved = [experiment.attempt(contrast) for contrast in experiment.page_with(trial.moved)]
     levels = [one.level for one in moved]
     if levels == ["differs"]:
@@ -41,8 +45,12 @@ def _applies(experiment: Experiment, trial: EndTrial) -> bool | None:
     far = experiment.levels_beside(trial.far_point, far_ranges) if levels == ["same"] else []
     if far[:1] == ["differs"]:
         return True
-    if any(experiment.levels_beside(base, [other]) == ["differs"] for base, other in trial.other_pairs):
-        return True
+    for base, other in trial.other_pairs:
+        levels += experiment.levels_beside(base, [other])
+        if levels[-1] == "differs":
+            return True
+    if not any(levels):
+        raise experiment.unchecked(f"the range's {trial.end} is applied", [trial.moved])
     for one in moved:
         experiment.noted(one)
     return False if far == ["same", "differs"] else None

@@ -13,6 +13,10 @@ from navcheck.pages.states import Judged
 
 def check_effect(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
     if is_applied(experiment, panels):
+        # A page that is stuck on one value also differs from the page with none.
+        tried = [] if any(one.state == "proved" for one in panels) else experiment.others
+        if tried and not any(one.level for one in tried):
+            raise experiment.unchecked("the data follows the value", [one.contrast.value for one in tried])
         return
     if ignored := _why_ignored(experiment, panels):
         yield finding("filter_ignored", ignored, experiment.name, experiment.value)
@@ -28,9 +32,9 @@ def is_applied(experiment: Experiment, panels: Sequence[Judged]) -> bool:
     """
     own = [one for one in panels if one.place is not None and one.state != "exempt"]
     strongest = max((one.panel.strength for one in own if not is_image(one.panel)), default=Strength.MINOR)
-    is_stuck = any(one.state == "unchanged" and one.panel.strength >= strongest for one in own)
+    is_stuck = any(one.state == "unchanged" and not one.moves and one.panel.strength >= strongest for one in own)
     # A panel that only a contrast page has is not counted if one of the strongest panels stayed the same.
-    followers = [one for one in panels if one.follows and (one.place is not None or not is_stuck)]
+    followers = [one for one in panels if one.moves and (one.place is not None or not is_stuck)]
     if not any(one.panel.strength >= strongest for one in followers):
         return False
     if any(one.state == "proved" for one in followers):

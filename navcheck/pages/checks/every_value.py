@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from navcheck.model.finding import Finding, finding
 from navcheck.model.text import show
 from navcheck.pages.experiment import Experiment
-from navcheck.pages.seen import together
 from navcheck.pages.states import Judged
 
 
@@ -19,15 +18,18 @@ def check_every_value(experiment: Experiment, panels: Sequence[Judged]) -> Itera
     chosen = experiment.chosen
     if len(chosen) < 2 or experiment.is_shown_by_a_query or experiment.is_settled_by_queries:
         return
-    for turned in map(experiment.attempt, experiment.page_with(chosen[::-1])):
-        if turned.level != "differs":
-            return
-        for alone in together(
-            experiment.attempt, [*experiment.page_with(chosen[:1]), *experiment.page_with(chosen[-1:])]
-        ):
-            if alone.level == "same":
-                experiment.noted(turned)
-                only = experiment.noted(alone).contrast.value[0]
-                message = f"the page shows the same data for {show(only)} alone as for {show(experiment.value)}"
-                yield finding("filter_ignored", message, experiment.name, experiment.value)
-                return
+    question, turned, alone = "every value is applied", chosen[::-1], [chosen[:1], chosen[-1:]]
+    (level,) = experiment.levels_beside(experiment.value, [turned])
+    if level is None:
+        raise experiment.unchecked(question, [turned])
+    if level != "differs":
+        return
+    levels = experiment.levels_beside(experiment.value, alone)
+    if "same" in levels:
+        only = alone[levels.index("same")]
+        for contrast in (*experiment.page_with(turned), *experiment.page_with(only)):
+            experiment.noted(experiment.attempt(contrast))
+        message = f"the page shows the same data for {show(only[0])} alone as for {show(experiment.value)}"
+        yield finding("filter_ignored", message, experiment.name, experiment.value)
+    elif None in levels:
+        raise experiment.unchecked(question, alone)

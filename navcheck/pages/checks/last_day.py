@@ -30,14 +30,26 @@ def check_last_day(experiment: Experiment, panels: Sequence[Judged]) -> Iterator
     # With this fault, every single day is empty, so two days that differ rule it out. These two are already open.
     if first != last and _differ_plainly(experiment, _days(first), _days(last)):
         return
-    far = last - FAR
-    if experiment.levels_beside(_days(far), [_days(last), _days(last + DAY)]) != ["same", "same"]:
+    far, alone, both = last - FAR, [_days(last), _days(last + DAY)], _days(last, last + DAY)
+    singly = experiment.levels_beside(_days(far), alone)
+    if "differs" in singly:
         return
+    if None in singly:
+        # There is no empty page to compare with, as where a picker has an earliest day. The two days may settle it.
+        next_day, two_days = experiment.levels_beside(alone[0], [alone[1], both])
+        if next_day == "differs" or (next_day and two_days in ("same", "unclear")):
+            return
+        raise experiment.unchecked(f"the last day, {last}, is left out", [*alone, _days(far), both])
     # An empty page may still draw an axis for each day, so it is compared with two empty days as well.
-    both = _days(last, last + DAY)
-    if all(experiment.levels_beside(empty, [both]) == ["differs"] for empty in (_days(far), _days(far, far + DAY))):
-        message = f"the last day, {last}, is left out: the page is empty for it alone and for the next day alone, "
-        yield finding("wrong_rows", message + "but not for the two together", experiment.name, experiment.value)
+    empty, jointly = [_days(far), _days(far, far + DAY)], []
+    for days in empty:
+        jointly += experiment.levels_beside(days, [both])
+        if jointly[-1] in ("same", "unclear"):
+            return
+    if None in jointly or "unclear" in singly:
+        raise experiment.unchecked(f"the last day, {last}, is left out", [both, *empty])
+    message = f"the last day, {last}, is left out: the page is empty for it alone and for the next day alone, "
+    yield finding("wrong_rows", message + "but not for the two together", experiment.name, experiment.value)
 
 
 def _days(first: date, last: date | None = None) -> list[str]:

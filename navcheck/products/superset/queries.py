@@ -15,7 +15,6 @@ from navcheck.products.superset import times
 from navcheck.products.superset.masks import conditions, part, queried
 from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN
 
-_MOST_ROWS = 2000
 # In a reply's `coltypes`. Such a column holds epoch milliseconds, with no time zone.
 _TIME_TYPE = 2
 _EPOCH = datetime(1970, 1, 1)
@@ -206,11 +205,11 @@ def _rows(chart: _Chart) -> Rows | None:
         return None
     columns = [(str(name), kind == _TIME_TYPE) for name, kind in zip(names, types, strict=True)]
     # The limit counts the rows of the SQL, which a pivot then makes fewer.
-    is_cut = len(records) > _MOST_ROWS or (bool(limit) and limit in (len(records), result.get("sql_rowcount")))
+    is_cut = bool(limit) and limit in (len(records), result.get("sql_rowcount"))
     return Rows(
         source="query",
         columns=[[name] for name, _ in columns],
-        cells=[[_cell(record.get(name), is_time) for name, is_time in columns] for record in records[:_MOST_ROWS]],
+        cells=[[_cell(record.get(name), is_time) for name, is_time in columns] for record in records],
         complete=not is_cut and len(chart.results) == 1,
     )
 

@@ -255,10 +255,10 @@ CHARTS = {
     "chartjs-in-react": Chart(
         "chartjs-react", "render(h(ReactBar, { data: { labels: customers, datasets: [{ data: amounts }] } }))", BOTH
     ),
-    "chartjs-too-many-rows": Chart(
+    "chartjs-many-rows": Chart(
         "chartjs",
         """new Chart(canvas(), { type: "scatter",
           data: { datasets: [{ data: Array.from({ length: 2500 }, (_, x) => ({ x, y: 1 })) }] } })""",
-        [[x, 1] for x in range(2000)],
+        [[x, 1] for x in range(2500)],
     ),
 }

@@ -2,7 +2,7 @@
 
 import { tidy } from "../dom.js";
 
-const MOST_ROWS = 2000;
+const MOST_ROWS = 100000;
 
 // A series is `{ length, columns, isDrawn(index) }`, where `isDrawn` is optional.
 // A column is `{ role, names, at(index), zone }`. Series share a column where its role and names are the same.

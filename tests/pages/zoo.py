@@ -143,7 +143,8 @@ class Zoo(Server):
                 for page in pages
             ],
         )
-        navcheck.write("smoke_subset/zoo.jsonl", [{"id": page.name} | page.pins for page in pages if page.pins])
+        if pinned := [{"id": page.name} | page.pins for page in pages if page.pins]:
+            navcheck.write("smoke_subset/zoo.jsonl", pinned)
         navcheck.write(
             "navcheck.toml",
             f'catalog = "catalog.json"\n[targets.zoo]\nurl = "{self.url}/search"\n'

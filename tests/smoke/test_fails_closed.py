@@ -163,10 +163,9 @@ def test_each_case_is_repeated_with_the_options_that_judged_it(project):
     for case_id, step in (("bad", ()), ("worse", ("score", "latest", renamed))):
         if step:
             project(*step, expect=1)
-        project("report", "latest", "--html", "report.html")
-        (again,) = re.findall(
-            rf"navcheck (smoke [\w -]+ --id {case_id} --verbose)", (project.folder / "report.html").read_text()
-        )
+        project("report", "latest")
+        report = max(project.folder.glob("artifacts/runs/*/report.html"))
+        (again,) = re.findall(rf"navcheck (smoke [\w -]+ --id {case_id} --verbose)", report.read_text())
         assert "wrong_rows" in project(*again.split(), expect=1).out
     # Nor can a smoke that reads only the controls clear the failure.
     project("smoke", "--run", "latest", "--id", "worse", "--no-contrast", expect=0)

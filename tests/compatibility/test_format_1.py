@@ -90,5 +90,5 @@ def test_a_smoke_that_left_only_its_folder_is_unfinished(navcheck):
 @pytest.mark.browser
 def test_smoke_opens_the_links_of_the_run_again(navcheck):
     # The catalog of the sample does not say that the demo's company target is fixed.
-    assert navcheck.json("smoke", "--run", "run", expect=0).verdicts == {"renewal-globex": "partial"}
+    assert navcheck.json("smoke", "--run", "run", expect=1).verdicts == {"renewal-globex": "unverified"}
     assert len(list((navcheck.folder / "run" / "smoke").iterdir())) == 2

@@ -1,10 +1,12 @@
 """Pages that nothing shows to be right never pass. Each stands beside a right twin that does."""
 
 import json
-import re
+import shlex
 
 import pytest
 
+from navcheck.judging.standing import outcome_of_pages
+from navcheck.store.index import Store
 from tests.pages.panels import PERIOD, by_customer
 from tests.pages.test_zoo import assert_judged_rightly
 from tests.pages.zoo import Page, Zoo
@@ -163,10 +165,8 @@ def test_each_case_is_repeated_with_the_options_that_judged_it(project):
     for case_id, step in (("bad", ()), ("worse", ("score", "latest", renamed))):
         if step:
             project(*step, expect=1)
-        project("report", "latest")
-        report = max(project.folder.glob("artifacts/runs/*/report.html"))
-        (again,) = re.findall(rf"navcheck (smoke [\w -]+ --id {case_id} --verbose)", report.read_text())
-        assert "wrong_rows" in project(*again.split(), expect=1).out
+        again = outcome_of_pages(Store(project.folder / "artifacts").open("latest")).again(case_id)
+        assert "wrong_rows" in project(*shlex.split(again)[1:], expect=1).out
     # Nor can a smoke that reads only the controls clear the failure.
     project("smoke", "--run", "latest", "--id", "worse", "--no-contrast", expect=0)
     project("score", "latest", expect=1)

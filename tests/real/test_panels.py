@@ -130,11 +130,13 @@ def run(request, product_example, tmp_path_factory):
 
 
 @thorough
-def test_the_right_board_passes_panel_by_panel(run):
+def test_the_right_board_passes_panel_by_panel(run, request):
     case = run.cases["right"]
     assert case["verdict"] == "pass", case
     states = {panel["title"]: panel["state"] for panel in case["checks"][0]["panels"]}
-    assert states == {"Shipments": "changed", "By customer": "proved", "By port": "changed", "Totals": "proved"}
+    # Streamlit's grid draws only the rows in view, and those prove nothing of the rest.
+    totals = "changed" if "streamlit" in request.node.callspec.id else "proved"
+    assert states == {"Shipments": "changed", "By customer": "proved", "By port": "changed", "Totals": totals}
 
 
 @thorough

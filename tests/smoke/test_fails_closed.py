@@ -170,3 +170,15 @@ def test_each_case_is_repeated_with_the_options_that_judged_it(project):
     # Nor can a smoke that reads only the controls clear the failure.
     project("smoke", "--run", "latest", "--id", "worse", "--no-contrast", expect=0)
     project("score", "latest", expect=1)
+
+
+def test_merged_shards_keep_each_cases_own_rule_and_command(project):
+    project.write("cases/zoo.jsonl", [labelled(name, "or-open-summed") for name in "abcd"])
+    project("fast", expect=0)
+    shard = "smoke", "--run", "latest", "--all", "--shard"
+    strict = project.json(*shard, "1/2", expect=1).verdicts
+    loose = project.json(*shard, "2/2", "--no-every-panel", expect=0).verdicts
+    assert set(loose.values()) == {"partial"}
+    assert project.json("merge", "latest", expect=1).verdicts == strict | loose
+    merged = outcome_of_pages(Store(project.folder / "artifacts").open("latest"))
+    assert {name for name in "abcd" if "--no-every-panel" in merged.again(name)} == loose.keys()

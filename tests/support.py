@@ -12,6 +12,8 @@ from urllib.parse import urlencode
 
 import pytest
 
+from tests import forked
+
 ROOT = Path(__file__).parent.parent
 # Whether to run the slowest tests too. With them, the suite takes too long for .ci/run on two cores.
 THOROUGH = bool(os.environ.get("NAVCHECK_THOROUGH"))
@@ -40,30 +42,42 @@ class Finished:
         return [fault["code"] for fault in self.cases[case_id]["findings"]]
 
 
+def _environment(added):
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.lower().endswith("_proxy") and name not in ("GITHUB_STEP_SUMMARY", "PYTHONDONTWRITEBYTECODE")
+    }
+    return inherited | (added or {})
+
+
 class Navcheck:
     def __init__(self, folder):
         self.folder = folder
 
     def start(self, *arguments, env=None, prefix=(), **options):
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.lower().endswith("_proxy") and name not in ("GITHUB_STEP_SUMMARY", "PYTHONDONTWRITEBYTECODE")
-        }
         command = [*prefix, sys.executable, "-m", "navcheck", *map(str, arguments)]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen(command, cwd=self.folder, env=inherited | (env or {}), **streams | options)
+        return subprocess.Popen(command, cwd=self.folder, env=_environment(env), **streams | options)
 
-    def __call__(self, *arguments, expect=None, timeout=480, **options):
-        """With `expect`, that must be the exit status. A traceback always fails the test."""
-        with self.start(*arguments, **options) as process:
-            try:
-                out, err = process.communicate(timeout=timeout)
-            finally:
-                process.kill()
+    def __call__(self, *arguments, expect=None, timeout=480, env=None, fresh=False, **options):
+        """With `expect`, that must be the exit status. A traceback always fails the test.
+
+        The command gets a new interpreter if it is `fresh`, or if its options or environment shape how one starts.
+        """
+        shapes_start = options or any(name.startswith(("PYTHON", "LC_", "LANG", "TZ", "TMP")) for name in env or ())
+        if forked.IS_POSSIBLE and not (fresh or shapes_start):
+            status, out, err = forked.run(list(map(str, arguments)), self.folder, _environment(env), timeout)
+        else:
+            with self.start(*arguments, env=env, **options) as process:
+                try:
+                    out, err = process.communicate(timeout=timeout)
+                finally:
+                    process.kill()
+            status = process.returncode
         assert "Traceback" not in err, err
-        assert expect in (None, process.returncode), f"exit {process.returncode}\n{out[-4000:]}\n{err[-4000:]}"
-        return Finished(process.returncode, out, err)
+        assert expect in (None, status), f"exit {status}\n{out[-4000:]}\n{err[-4000:]}"
+        return Finished(status, out, err)
 
     def json(self, *arguments, **options):
         return self(*arguments, "--output", "json", **options)

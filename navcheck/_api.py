@@ -67,7 +67,7 @@ class Run:
         self.passed: bool = outcome.summary.passed
         # Why the gate failed.
         self.reasons: tuple[str, ...] = outcome.summary.gate.reasons
-        # What went unchecked, without failing the gate.
+        # What went unchecked, in a run that navcheck 0.1 stored.
         self.warnings: tuple[str, ...] = outcome.summary.warnings
         self.metrics: Mapping[str, float | None] = outcome.summary.metrics
         self.results: Mapping[str, CaseResult] = {result.id: result for result in outcome.results}
@@ -88,7 +88,10 @@ def load_catalog(path: File) -> Catalog:
     return read_catalog(Path(path))
 
 
-def _check(options: Mapping[str, Any]) -> None:
+def _check(options: Mapping[str, Any], **arguments: Any) -> None:
+    for name, value in {**options, **arguments}.items():
+        if isinstance(value, str) and not value.strip():
+            raise NavcheckError(f"{name} is empty, as from an unset variable. Give it a value, or leave it out.")
     for name, value in options.items():
         if name not in Options.__annotations__:
             raise NavcheckError(f"Unknown option {quote(name)}. {suggest(name, Options.__annotations__)}")
@@ -113,7 +116,7 @@ async def run_async(
 
 
 async def _run(cases: Iterable[Case] | File | None, target: Target | None, options: Options) -> Run:
-    _check(options)
+    _check(options, cases=cases, target=target)
     given: dict[str, Any] = dict(options)
     config, catalog = given.pop("config", None), given.pop("catalog", None)
     is_url = isinstance(target, str) and "://" in target
@@ -187,5 +190,6 @@ def read_run(run: File = "latest", *, artifacts: File = "artifacts") -> Run:
     return Run(outcome_of(Store(Path(artifacts)).open(run if isinstance(run, str) else Path(run))))
 
 
-def compare(before: Run, after: Run) -> comparing.Comparison:
-    return comparing.compare_runs(before._outcome.run, after._outcome.run)
+def compare(before: Run, after: Run, *, smoke: bool | None = None) -> comparing.Comparison:
+    """What changed between two runs. `smoke` chooses only their pages, or only their answers."""
+    return comparing.compare_runs(before._outcome.run, after._outcome.run, pages=smoke)

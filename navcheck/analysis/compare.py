@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from navcheck.analysis.statistics import bootstrap, mcnemar
 from navcheck.judging.outcome import Outcome
 from navcheck.judging.standing import outcome_of_pages
+from navcheck.model.errors import NavcheckError
 from navcheck.model.finding import WEIGHT, Finding, Verdict
 from navcheck.model.run import FORMAT, CaseResult
 from navcheck.model.text import count
-from navcheck.scoring.gate import regressed
+from navcheck.scoring.gate import SIGNIFICANT, regressed
 from navcheck.scoring.metrics import aggregate
 from navcheck.store.run import StoredRun
 from navcheck.store.smoke import StoredSmoke
 
-SIGNIFICANT = 0.05
 Pair = tuple[CaseResult, CaseResult]
 
 
@@ -76,8 +76,10 @@ def compare_runs(before: StoredRun, after: StoredRun, *, pages: bool | None = No
     if pages is False or not any(opened):
         return answers
     if not all(opened):
-        answers.warnings.append("Only one of the runs opened its pages, so only the answers were compared.")
-        return answers
+        raise NavcheckError(
+            f"Only run {runs[opened.index(True)].info.run_id} opened its pages, so they cannot be compared. "
+            "To compare the answers alone, add --no-smoke."
+        )
     of_pages = compare(*map(outcome_of_pages, runs))
     if any(made_for_pages) and of_pages.compared:
         return _with_regressions(of_pages, answers, "answers")
@@ -110,7 +112,7 @@ def compare(before: Outcome, after: Outcome) -> Comparison:
         elif "skipped" not in (old[case_id].verdict, new[case_id].verdict):
             pairs.append((old[case_id], new[case_id]))
     for was, now in sorted(pairs, key=lambda pair: -WEIGHT[pair[1].verdict]):
-        if _signature(was) != _signature(now):
+        if _signature(was) != _signature(now) or regressed(was, now):
             is_fixed = now.succeeded and not was.succeeded
             (found.regressed if regressed(was, now) else found.fixed if is_fixed else found.changed).append(now.id)
             found.cases.append(Change(id=now.id, prompt=now.prompt, before=_side(was), after=_side(now)))

@@ -11,7 +11,7 @@ from navcheck.model import limits
 from navcheck.model.errors import TargetError
 from navcheck.model.run import Attempt, Failure
 from navcheck.model.settings import Pace
-from navcheck.targets.base import Blocked, Conversing, Target
+from navcheck.targets.base import Conversing, Delivery, Target
 from navcheck.targets.deadline import call_deadline
 
 T = TypeVar("T")
@@ -47,8 +47,7 @@ class Caller:
                 return Attempt(
                     id=case_id,
                     attempt=attempt,
-                    reply=reply.reply if isinstance(reply, Blocked) else reply,
-                    blocked=isinstance(reply, Blocked),
+                    **vars(Delivery.of(reply)),
                     latency_ms=round((time.perf_counter() - started) * 1000, 3),
                     retries=retries,
                 )

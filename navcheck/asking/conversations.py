@@ -22,7 +22,7 @@ class Script(NamedTuple):
     """The turns of one conversation."""
 
     turns: Sequence[Case]
-    # The ids of those whose answers are stored. The others are asked only to lead up to them.
+    # The ids of those that have no answer yet. The others are asked again, to lead up to them.
     kept: frozenset[str]
     attempt: int
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 from navcheck.asking.caller import Caller, Outage, for_each
@@ -36,7 +37,9 @@ async def ask_missing(
     cases = [case for case in every_case.values() if not is_skipped(case, settings)]
     speaker = Speaker(caller, request_for, settings, session_path)
     with run.recording() as record:
-        answered = {(one.id, one.attempt) for one in run.attempts() if is_answered(one, settings)}
+        answered = {
+            (one.id, one.attempt) for one in run.attempts() if is_answered(one, settings) and not one.asked_again
+        }
         done, total = len(answered), len(cases) * settings.repeat
 
         def scripts() -> Iterator[Script]:
@@ -55,6 +58,9 @@ async def ask_missing(
                         done += 1
                         if progress:
                             progress(done, total)
+                    elif is_answered(attempt, settings):
+                        # With no answer here, the follow-up is the case in error.
+                        record(replace(attempt, asked_again=True))
                     if outage.is_plain_after(attempt) and attempt.error and done < total:
                         raise NavcheckError(f"{name} is down, so the run stopped early: {attempt.error.message}")
 

@@ -8,13 +8,12 @@ from navcheck.asking.pieces import without_pieces, without_quoted_pieces
 from navcheck.config.secrets import Secrets
 from navcheck.model import expressions
 from navcheck.model.case import Case
-from navcheck.model.errors import TargetError
 from navcheck.model.finding import Finding
 from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult, Failure, Pinned, RunInfo
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
-from navcheck.scoring.replies import read_reply
+from navcheck.scoring.replies import is_answered
 from navcheck.scoring.verdict import basis, score_attempt
 
 _WITHHELD = "found in the reply as it arrived; the details hold a secret"
@@ -41,10 +40,11 @@ class Redactor:
             message = shorten(" ".join(without_quoted_pieces(attempt.error.message, self._secrets).split()), 500)
             return replace(attempt, error=Failure(attempt.error.type, message))
         reply = self._safe_reply(attempt) if self._secrets else attempt.reply
-        resolved_url = self._secrets.hide_in(attempt.resolved_url)
-        if reply is attempt.reply and resolved_url is attempt.resolved_url and self._same_site:
+        links = [attempt.resolved_url, attempt.attached]
+        safe_links = self._secrets.hide_in(links)
+        if reply is attempt.reply and safe_links is links and self._same_site:
             return attempt
-        hidden = replace(attempt, reply=reply, resolved_url=resolved_url)
+        hidden = replace(attempt, reply=reply, resolved_url=safe_links[0], attached=safe_links[1])
         true, stored = score_attempt(case, attempt, self._real_site), score_attempt(case, hidden, self._stored_site)
         if _outcome(true) == _outcome(stored):
             return hidden
@@ -52,14 +52,9 @@ class Redactor:
 
     def _safe_reply(self, attempt: Attempt) -> Any:
         settings = self._real_site.settings
-        try:
-            prose, is_whole = read_reply(attempt, settings).answer.message, True
-        except TargetError:
-            prose, is_whole = None, False
-        reply = without_pieces(attempt.reply, self._secrets, is_whole=is_whole)
-        is_prose_clean = is_whole and self._secrets.hide_in(prose) is prose
+        reply = without_pieces(attempt.reply, self._secrets, is_whole=is_answered(attempt, settings))
         # A mapping can join pieces in any order. If one still makes a secret, only what it gives is stored.
-        for expression in filter(None, (None if is_prose_clean else settings.text, settings.reply)):
+        for expression in filter(None, (settings.text, settings.reply)):
             with suppress(ValueError):
                 found = expressions.evaluate(expression, reply)
                 if expression is settings.text and isinstance(found, list):
@@ -82,7 +77,6 @@ class Redactor:
             dashboard=hide(result.dashboard),
             bindings=hide(result.bindings),
             url=hide(result.url),
-            other_origin=hide(result.other_origin),
             variables={hide(name): tally for name, tally in result.variables.items()},
         )
 

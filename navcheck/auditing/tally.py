@@ -37,7 +37,7 @@ class Tally:
         if key not in self._shared:
             self._shared[key] = CaseResult(id="", prompt="", verdict=result.verdict, scores=result.scores)
         self._results.append(self._shared[key])
-        if objection(result, strict=self._info.rules.strict):
+        if objection(result, strict=self._info.rules.strict, allow_unverified=self._info.rules.allow_unverified):
             self._blocking.append(result.id)
         faults = {(result.error.type, ""): result.error.message} if result.error else {}
         for fault in result.findings:

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import quote as percent_encode
 from urllib.parse import unquote_plus, urlsplit
 
 from playwright.async_api import Error, Locator, Page
@@ -20,7 +19,7 @@ from navcheck.browser.tab import Tab
 from navcheck.browser.traffic import Traffic
 from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.observation import Observation
-from navcheck.model.text import quote
+from navcheck.model.text import as_markdown_link, markdown_escaped, quote
 
 T = TypeVar("T", bound=Hashable)
 
@@ -29,7 +28,6 @@ T = TypeVar("T", bound=Hashable)
 _STILL_SECONDS = 0.6
 _STILL_SECONDS_WITH_NO_LINK = 3
 _POLL_SECONDS = 0.2
-_URL_MARKS = "!#$%&'()*+,/:;=?@[]~"
 _BOXES = "textarea, input:is([type=text], [type=search], :not([type])), [contenteditable=true], [role=textbox]"
 
 
@@ -164,7 +162,7 @@ class _Chat:
                         # A single-page app may put the filters in its address a moment after the route.
                         await asyncio.wait_for(settle(page, traffic, self._subject), _STILL_SECONDS_WITH_NO_LINK)
                     self._has_left = self._has_link = True
-                    return _as_link("dashboard", page.url)
+                    return as_markdown_link("dashboard", page.url)
             await settle(tab.page, traffic, self._subject)
             try:
                 view = await _view(tab.page)
@@ -203,15 +201,6 @@ def _added(before: Sequence[T], after: Sequence[T]) -> list[T]:
     return added
 
 
-def _escaped(text: str) -> str:
-    """Escape text so that Markdown shows it literally."""
-    return re.sub(r"[\\`*_\[\]<>&|~#!]", r"\\\g<0>", text)
-
-
-def _as_link(text: str, url: str) -> str:
-    return f"[{_escaped(text)}](<{percent_encode(url, safe=_URL_MARKS).replace('&', '&amp;')}>)"
-
-
 def _as_markdown(lines: Sequence[str], links: Sequence[tuple[str, str, str]]) -> str:
     """Write the page's answer as Markdown: its links first, then its lines with the links' texts cut out.
 
@@ -222,5 +211,7 @@ def _as_markdown(lines: Sequence[str], links: Sequence[tuple[str, str, str]]) ->
         words = words.replace(text, "…", 1) if text else words
     # An address that the page only prints cannot be clicked, so it is set as code.
     parts = re.split(r"(\S*(?://|\?\w+=)\S*)", words)
-    shown = "".join(f"`{part.replace('`', '')}`" if place % 2 else _escaped(part) for place, part in enumerate(parts))
-    return "\n\n".join([*(_as_link(text or "link", url) for _, url, text in links), shown])
+    shown = "".join(
+        f"`{part.replace('`', '')}`" if place % 2 else markdown_escaped(part) for place, part in enumerate(parts)
+    )
+    return "\n\n".join([*(as_markdown_link(text, url) for _, url, text in links), shown])

@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from itertools import pairwise
 from types import FrameType
 from typing import Annotated
 
@@ -84,6 +85,15 @@ def _load_for(first_argument: list[str]) -> typer.Typer:
         gc.enable()
 
 
+def _refuse_empty_arguments(arguments: Sequence[str]) -> None:
+    """An unset CI variable gives an empty argument, and a run without it would check something else."""
+    for before, argument in pairwise(["", *arguments]):
+        flag, equals, value = argument.partition("=") if argument.startswith("--") else (before, "=", argument)
+        if equals and not value.strip():
+            name = flag if flag.startswith("--") and "=" not in flag else "An argument"
+            raise NavcheckError(f"{name} is empty, as from an unset variable. Give it a value, or leave it out.")
+
+
 def _interrupt(number: int, frame: FrameType | None) -> None:
     """SIGTERM stops a run as Ctrl-C does, so that what it started is stopped too."""
     signal.raise_signal(signal.SIGINT)
@@ -124,6 +134,7 @@ def _run_command() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
+        _refuse_empty_arguments(sys.argv[1:])
         _load_for(sys.argv[1:2])(prog_name="navcheck")
     except NavcheckError as error:
         typer.echo("\n".join(map(printable, str(error).split("\n"))), err=True)

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from navcheck.analysis.compare import SIGNIFICANT
 from navcheck.cli.groups import flags_given, with_groups
 from navcheck.cli.options import (
     ARTIFACTS,
@@ -24,11 +23,12 @@ from navcheck.cli.options import (
 from navcheck.cli.show import conclude_skipped, warn, working
 from navcheck.jobs.ablate import ablate as run_ablation
 from navcheck.project.command_line import CommandLine
-from navcheck.project.planning import Skipped, warnings_of
+from navcheck.project.planning import Skipped
 from navcheck.reports.comparison import delta_interval
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
 from navcheck.reports.wording import figure, signed
+from navcheck.scoring.gate import SIGNIFICANT
 from navcheck.scoring.thresholds import metric_name
 
 
@@ -45,7 +45,7 @@ def ablate(
     scoring: Scoring,
     pacing: Pacing,
     repeating: Repeating,
-    strict: Annotated[bool | None, Option(help="Do not skip a live target that has no key.")] = None,
+    strict: Annotated[bool | None, Option(help="With --no-strict, skip a live target that has no key.")] = None,
     artifacts: Artifacts = ARTIFACTS,
     output: Format = "summary",
 ) -> None:
@@ -62,8 +62,6 @@ def ablate(
             found = asyncio.run(run_ablation(project, entries, choices))
     except Skipped as skipped:
         conclude_skipped(str(skipped), shown)
-    for warning in warnings_of(project, choices):
-        warn(warning)
     if output == "json":
         print_json(found)
         return

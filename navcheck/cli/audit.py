@@ -12,12 +12,14 @@ from navcheck.auditing.drafts import drafts
 from navcheck.auditing.rows import parse_fields
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import Gating, Output, Scoring, Source, choices_from
+from navcheck.cli.outputs import claim
 from navcheck.cli.show import conclude, warn
+from navcheck.files.writing import refuse_to_overwrite
 from navcheck.jobs.audit import run_audit
 from navcheck.model.text import count
 from navcheck.reports.audit import print_audit
 from navcheck.reports.terminal import say
-from navcheck.suites.writing import refuse_to_overwrite, write_new_cases
+from navcheck.suites.writing import write_new_cases
 
 _FIELD_HELP = "Where a row has its prompt, link, text or time: a column, or JMESPath. May be repeated."
 
@@ -37,6 +39,7 @@ def audit(
     project, places = source.project(), parse_fields(field or ())
     if draft:
         refuse_to_overwrite(draft)
+    claimed = claim(output, [*project.own_files(), log, draft])
     outcome, commonest, site = asyncio.run(
         run_audit(project, log, places, choices_from(output, scoring, gating, warn=warn))
     )
@@ -46,4 +49,4 @@ def audit(
         say(f"Wrote {count(written, 'draft case')} to {draft}. Read them before you trust them.", err=True)
         for reason, rows in left_out.items():
             say(f"Left out {count(rows, 'row')} {reason}.", err=True)
-    conclude(outcome, output, partial(print_audit, outcome, commonest))
+    conclude(outcome, claimed, partial(print_audit, outcome, commonest))

@@ -6,7 +6,6 @@ import typer
 
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, Source
-from navcheck.cli.show import warn
 from navcheck.model.errors import InputError
 from navcheck.model.run import FORMAT
 from navcheck.model.settings import Settings
@@ -19,15 +18,13 @@ from navcheck.scoring.thresholds import check_thresholds
 from navcheck.store.index import Store
 from navcheck.suites import selfcheck as scorer_check
 from navcheck.suites.coverage import coverage_lines, find_uncovered
-from navcheck.suites.load import read_cases, unread_file_warnings
+from navcheck.suites.load import read_cases
 from navcheck.suites.select import select
 from navcheck.suites.validate import catalog_problems
 
 
-@with_groups_less("fault", "product", "base_url", "artifacts")
-def validate(
-    *, cases: Cases = None, source: Source, output: Format = "summary", artifacts: Artifacts = ARTIFACTS
-) -> None:
+@with_groups_less("fault", "product", "base_url")
+def validate(*, cases: Cases = None, source: Source, output: Format = "summary") -> None:
     """Check the cases, alone and against the catalog, and the smoke subset. Report every problem at once."""
     project = source.project()
     check_thresholds(project.config.thresholds)
@@ -47,8 +44,6 @@ def validate(
         find_subset(project, None, entries, some_cases_only=bool(cases or in_cases))
     except InputError as error:
         problems += error.problems
-    for warning in (*unread_file_warnings(paths), *project.warnings):
-        warn(warning)
     if not entries and not problems:
         problems.append("The files hold no case.")
     uncovered = find_uncovered(entries, catalog) if catalog else None
@@ -78,8 +73,6 @@ def selfcheck(
     """Show that the scorer tells a right answer to each case from every kind of wrong one. Needs no target."""
     project = source.project()
     entries = select(project.cases(cases or ()), filters.selection(Store(artifacts)))
-    for warning in project.warnings:
-        warn(warning)
     with project.secrets.kept_out_of_errors():
         found = scorer_check.selfcheck(entries, SiteMap(project.settings(), project.catalog))
     passed = found.passed and not (strict and found.loose)

@@ -22,17 +22,17 @@ from navcheck.cli.options import (
     Switches,
     choices_from,
 )
+from navcheck.cli.outputs import claim, files_of_project
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.files.documents import read_catalog
 from navcheck.jobs.fast import run_fast
 from navcheck.jobs.score import catalog_for_pages, rescore
 from navcheck.model.errors import NavcheckError
-from navcheck.project.choices import empty_flag_warnings
 from navcheck.project.command_line import CommandLine
 from navcheck.project.planning import Skipped, ready_target
 from navcheck.project.project import Project
 from navcheck.store.index import Store
-from navcheck.suites.load import load_cases, unread_file_warnings
+from navcheck.suites.load import load_cases
 
 
 def _check_extras(project: Project, *, review: bool, langfuse: bool) -> None:
@@ -65,17 +65,18 @@ def fast(
 ) -> None:
     """Ask the target every case, score the answers, store a run, and gate."""
     project = source.project()
+    claimed = claim(output, [*project.own_files(), *(cases or ()), gating.baseline], runs=[resume, filters.failed_in])
     project.declared_target()
     entries = project.cases(cases or ())
     line = CommandLine(["fast", *(cases or ())], flags_given(source, scoring, repeating, switches))
     try:
-        if review or langfuse:
-            # A run that is to be skipped needs neither; any other is not made only to find them unusable.
-            ready_target(project, strict=gating.strict)
-            _check_extras(project, review=review, langfuse=langfuse)
         with working("Asking") as progress:
             groups = (filters, scoring, gating, pacing, repeating, sharding, switches)
             choices = choices_from(output, *groups, resume=resume, command_line=line, progress=progress, warn=warn)
+            if review or langfuse:
+                # A run that is to be skipped needs neither; any other is not made only to find them unusable.
+                ready_target(project, choices)
+                _check_extras(project, review=review, langfuse=langfuse)
             outcome = asyncio.run(run_fast(project, entries, choices))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
@@ -91,7 +92,7 @@ def fast(
             run_agent(project, outcome.run, output, Pacing(retries=pacing.retries), everything=False, aside=True)
         except NavcheckError as error:
             warn(f"{error} A review never changes the gate; go on with: navcheck review agent {outcome.summary.run_id}")
-    conclude(outcome, output)
+    conclude(outcome, claimed)
 
 
 @with_groups_less("url", "demo", "target", "fault")
@@ -112,20 +113,18 @@ def score(
     Cases, catalog and settings are the run's own, but for those given here. Pages are judged by the panels that the
     config's catalog lists now.
     """
+    inputs = [*files_of_project(source.config), source.catalog, *(cases or ()), gating.baseline]
+    claimed = claim(output, inputs, runs=[run, filters.failed_in])
     stored = Store(output.artifacts).open(run)
     named = str(stored.info.run_id if run == "latest" else run)
     line = CommandLine(["score", named, *(cases or ())], flags_given(source, scoring, panels, Output(output.artifacts)))
-    warnings = [
-        *empty_flag_warnings(product=source.product, base_url=source.base_url),
-        *unread_file_warnings(cases or ()),
-    ]
     catalog = read_catalog(source.catalog) if source.catalog else catalog_for_pages(stored, source.config)
     outcome = rescore(
         stored,
-        choices_from(output, filters, scoring, gating, panels, command_line=line, warnings=warnings, min_pass=min_pass),
+        choices_from(output, filters, scoring, gating, panels, command_line=line, min_pass=min_pass),
         entries=load_cases(cases, catalog=catalog) if cases else None,
         catalog=catalog,
         product=source.product,
         base_url=source.base_url,
     )
-    conclude(outcome, output)
+    conclude(outcome, claimed)

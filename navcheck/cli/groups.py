@@ -1,22 +1,12 @@
 """Lets several commands share a set of options, declared once as a dataclass."""
 
-import copy
 import dataclasses
 import functools
 import inspect
 from collections.abc import Callable, Collection
-from typing import Annotated, Any, get_args
-
-from navcheck.reports.terminal import say
+from typing import Any
 
 Command = Callable[..., None]
-
-
-def _hidden(parameter: inspect.Parameter) -> inspect.Parameter:
-    value_type, option = get_args(parameter.annotation)
-    option = copy.copy(option)
-    option.hidden = True
-    return parameter.replace(annotation=Annotated[value_type, option])
 
 
 def with_groups(command: Command, unread: Collection[str] = ()) -> Command:
@@ -31,18 +21,13 @@ def with_groups(command: Command, unread: Collection[str] = ()) -> Command:
             ]
         else:
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
-    defaults = {parameter.name: parameter.default for parameter in parameters}
-    parameters = [_hidden(parameter) if parameter.name in unread else parameter for parameter in parameters]
+    parameters = [parameter for parameter in parameters if parameter.name not in unread]
 
     @functools.wraps(command)
     def regrouped(**values: Any) -> None:
-        for name in unread:
-            if values[name] != defaults[name]:
-                flag = name.rstrip("_").replace("_", "-")
-                say(f"Warning: --{flag} has no effect on {command.__name__}, and was ignored.", err=True)
-                values[name] = defaults[name]
         for name, group in groups.items():
-            values[name] = group(**{field.name: values.pop(field.name) for field in dataclasses.fields(group)})
+            given = [field.name for field in dataclasses.fields(group) if field.name not in unread]
+            values[name] = group(**{option: values.pop(option) for option in given})
         command(**values)
 
     regrouped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -51,7 +36,7 @@ def with_groups(command: Command, unread: Collection[str] = ()) -> Command:
 
 
 def with_groups_less(*unread: str) -> Callable[[Command], Command]:
-    """`with_groups` for a command that never reads these options: they leave its help, and warn when given."""
+    """`with_groups` for a command that has no use for these options of its groups, and so does not take them."""
     return functools.partial(with_groups, unread=unread)
 
 

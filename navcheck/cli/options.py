@@ -11,7 +11,7 @@ from typer import Argument, BadParameter, Option
 from navcheck.judging.standing import every_outcome
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
-from navcheck.project.choices import Choices, empty_flag_warnings
+from navcheck.project.choices import Choices
 from navcheck.project.project import Project
 from navcheck.scoring.thresholds import parse_thresholds
 from navcheck.store.index import Store
@@ -138,9 +138,7 @@ class Gating:
     threshold: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE,...", help="Floors on metrics; ceilings on bad ones.")
     ] = None
-    strict: Annotated[
-        bool | None, Option(help="Fail on any failed case but known bugs.  [default: unless the target is live]")
-    ] = None
+    strict: Annotated[bool | None, Option(help="Fail on any failed case but known bugs.  [default: strict]")] = None
     baseline: Annotated[
         str | None, Option(metavar="RUN", help="Fail on what is worse than in that run; forgive the rest.")
     ] = None
@@ -172,14 +170,11 @@ class Output:
 
 def choices_from(output: Output, *groups: Any, **more: Any) -> Choices:
     values: dict[str, Any] = {"artifacts": output.artifacts}
-    failed_in = None
     for group in groups:
         if isinstance(group, Filters):
-            values["selection"], failed_in = group.selection(Store(output.artifacts)), group.failed_in
+            values["selection"] = group.selection(Store(output.artifacts))
         else:
             values |= asdict(group)
-    empty = empty_flag_warnings(failed_in=failed_in, threshold=values.get("threshold"), resume=more.get("resume"))
-    more["warnings"] = [*more.get("warnings", ()), *empty]
     values["thresholds"] = parse_thresholds(values.pop("threshold", None) or ())
     values["allow_unverified"] = values.get("allow_unverified") or None
     if values.get("shard") is not None:

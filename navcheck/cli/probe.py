@@ -8,11 +8,13 @@ from typer import Argument, Exit, Option
 
 from navcheck.cli.groups import flags_given, with_groups_less
 from navcheck.cli.options import Filters, Gating, Output, Pacing, Panels, Scoring, Sharding, Source, choices_from
+from navcheck.cli.outputs import claim
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.cli.smoke import Browsing
 from navcheck.jobs.link import decode, site_for
 from navcheck.jobs.link_page import open_link
 from navcheck.jobs.probe import Probing, run_probe
+from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import quote
 from navcheck.project.command_line import CommandLine
@@ -44,6 +46,7 @@ def probe(
 ) -> None:
     """Find broken links and dead filters from the catalog alone. It tries 100 states unless --limit says otherwise."""
     project = source.project()
+    claimed = claim(output, [*project.own_files(), gating.baseline], runs=[filters.failed_in])
     looking = None if states.no_browser else browsing.looking()
     probing = Probing(dashboards=states.dashboard or (), seed=states.seed, looking=looking)
     line = CommandLine(["probe"], flags_given(states, browsing, panels, source, scoring))
@@ -54,7 +57,7 @@ def probe(
             outcome = asyncio.run(run_probe(project, choices, probing))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
-    conclude(outcome, output)
+    conclude(outcome, claimed)
 
 
 @with_groups_less("k", "retries", "rate")
@@ -71,6 +74,9 @@ def link(
 ) -> None:
     """Print the dashboard and scope that a link holds. Exits 1 if the product could not read all of it."""
     project = source.project()
+    if not open_ and (output.save or output.junit or output.markdown):
+        raise NavcheckError("--save, --junit and --markdown are for a page's verdict; add --open.")
+    claimed = claim(output, project.own_files())
     project.secrets.add_url(address, query=False)
     choices = choices_from(output, panels, scoring, pacing, warn=warn)
     with project.secrets.kept_out_of_errors():
@@ -88,7 +94,7 @@ def link(
             for suggestion in shown["suggestions"]:
                 say(f"try        {suggestion}", "yellow")
         if open_:
-            conclude(asyncio.run(open_link(project, found, choices, browsing.looking())), output)
+            conclude(asyncio.run(open_link(project, found, choices, browsing.looking())), claimed)
     if output.output == "json":
         print_json({"format": FORMAT, "passed": not found.problems, **shown})
     raise Exit(1 if found.problems else 0)

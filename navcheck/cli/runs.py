@@ -10,6 +10,7 @@ from navcheck.analysis import history as past
 from navcheck.analysis.compare import compare_runs
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, Gating, MarkdownFile, Output, choices_from
+from navcheck.cli.outputs import claim, files_of_project, refuse_to_clobber, remove_old
 from navcheck.cli.show import conclude, publish_markdown, reader_may_leave, warn
 from navcheck.jobs.merge import merge as merge_shards
 from navcheck.model.errors import NavcheckError
@@ -40,6 +41,8 @@ def compare(
     markdown: MarkdownFile = None,
 ) -> None:
     """Show which cases regressed or were fixed, and whether the change is more than noise. Exits 1 on a regression."""
+    refuse_to_clobber({"--markdown": markdown}, [*files_of_project(), before, after])
+    remove_old(markdown)
     found = compare_runs(*(Store(artifacts).open(reference) for reference in (before, after)), pages=smoke)
     publish_markdown(lambda: comparison_markdown(found), markdown)
     for warning in found.warnings:
@@ -87,6 +90,7 @@ def history(
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write tidy CSV: a row per run and metric.")] = None,
 ) -> None:
     """Show metrics across runs. --output detailed shows every metric."""
+    refuse_to_clobber({"--csv": csv}, [*files_of_project(), *(run for run in runs or () if Path(run).is_file())])
     store, names = Store(artifacts), [metric_name(name) for name in metric or ()]
     records = past.history(_runs_named(store, runs) if runs else store.runs(), warn)
     records = [record for record in records if target in (None, record.target)][-(limit or 0) :]
@@ -116,4 +120,5 @@ def merge(
     *, runs: Annotated[list[str], Argument(metavar="RUN...", help=RUN_HELP)], gating: Gating, output: Output
 ) -> None:
     """Put every shard of a run together, and gate the whole."""
-    conclude(merge_shards(runs, choices_from(output, gating)), output)
+    claimed = claim(output, [*files_of_project(), gating.baseline, *runs])
+    conclude(merge_shards(runs, choices_from(output, gating)), claimed)

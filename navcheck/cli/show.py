@@ -12,6 +12,7 @@ from typing import NoReturn
 import typer
 
 from navcheck.cli.options import Output
+from navcheck.cli.outputs import Claimed
 from navcheck.judging.outcome import Outcome
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
@@ -22,13 +23,13 @@ from navcheck.reports.csv_output import outcome_csv
 from navcheck.reports.junit import junit_xml
 from navcheck.reports.markdown import outcome_markdown
 from navcheck.store.disk import write_file
-from navcheck.store.saved import save
 
 _LOG_SECONDS = 20
 
 
 def warn(message: str) -> None:
-    terminal.say(f"Warning: {message}", err=True)
+    """Tell the user of something that has no bearing on the verdict. What does is a finding or an error."""
+    terminal.say(f"Note: {message}", err=True)
 
 
 @contextmanager
@@ -107,8 +108,6 @@ def _print(outcome: Outcome, output: Output, own_summary: Callable[[], None] | N
     if output.output in ("summary", "detailed") and (output.verbose or not undone):
         terminal.print_outcome(outcome, detailed=output.output == "detailed", verbose=output.verbose)
         return
-    for warning in outcome.summary.warnings:
-        warn(warning)
     if output.output == "json":
         json_output.print_outcome(outcome)
     elif output.output in ("markdown", "csv"):
@@ -117,7 +116,7 @@ def _print(outcome: Outcome, output: Output, own_summary: Callable[[], None] | N
         terminal.print_compact(outcome)
 
 
-def _write_files(outcome: Outcome, output: Output) -> list[str]:
+def _write_files(outcome: Outcome, output: Claimed) -> list[str]:
     """Write each file that was asked for, whatever became of the others. Returns why some could not be."""
     writers: list[Callable[[], object]] = []
     if outcome.smoke_folder:
@@ -125,10 +124,11 @@ def _write_files(outcome: Outcome, output: Output) -> list[str]:
 
         writers.append(partial(write_review_page, outcome))
     if output.save:
-        writers.append(partial(save, outcome.run, output.save))
+        writers.append(partial(output.save_run, outcome, output.save))
     if output.junit:
-        writers.append(partial(write_file, output.junit, [junit_xml(outcome)]))
-    writers.append(partial(publish_markdown, partial(outcome_markdown, outcome), output.markdown))
+        writers.append(partial(output.write, output.junit, partial(write_file, pieces=[junit_xml(outcome)])))
+    publish = partial(publish_markdown, partial(outcome_markdown, outcome))
+    writers.append(partial(output.write, output.markdown, publish) if output.markdown else partial(publish, None))
     failures = []
     for write in writers:
         try:
@@ -138,7 +138,7 @@ def _write_files(outcome: Outcome, output: Output) -> list[str]:
     return failures
 
 
-def conclude(outcome: Outcome, output: Output, own_summary: Callable[[], None] | None = None) -> NoReturn:
+def conclude(outcome: Outcome, output: Claimed, own_summary: Callable[[], None] | None = None) -> NoReturn:
     """`own_summary` prints in place of the usual summary."""
     # Files first: printing may block, or be cut short.
     failures = _write_files(outcome, output)

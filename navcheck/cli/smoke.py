@@ -26,12 +26,13 @@ from navcheck.cli.options import (
     Timeout,
     choices_from,
 )
+from navcheck.cli.outputs import claim, files_of_project
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.jobs.login import log_in
 from navcheck.jobs.smoke import run_smoke
 from navcheck.model.errors import NavcheckError
 from navcheck.project.browsing import Looking
-from navcheck.project.choices import Choices, empty_flag_warnings
+from navcheck.project.choices import Choices
 from navcheck.project.command_line import CommandLine
 from navcheck.project.planning import Skipped
 from navcheck.project.subset import find_subset, within_subset
@@ -80,6 +81,8 @@ def smoke(
     output: Output,
 ) -> None:
     """Open the returned links in a browser, and check that each page shows and applies its scope."""
+    inputs = [*files_of_project(source.config), source.catalog, *(cases or ()), links.subset, gating.baseline]
+    claimed = claim(output, inputs, runs=[links.run, filters.failed_in])
     run = Store(output.artifacts).open_to_add_to(links.run) if links.run else None
     if run and cases:
         raise NavcheckError("--run opens a run's own cases. To use others, first run: navcheck score RUN CASES")
@@ -98,7 +101,6 @@ def smoke(
     line = CommandLine(
         ["smoke", *(cases or ())], flags_given(named, browsing, panels, source, scoring, switches, where)
     )
-    project.warnings += empty_flag_warnings(run=links.run)
     try:
         with working("Opening", is_slow=True) as progress:
             groups = (panels, filters, scoring, gating, pacing, sharding, switches)
@@ -107,7 +109,7 @@ def smoke(
             outcome = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
-    conclude(outcome, output)
+    conclude(outcome, claimed)
 
 
 def _wait_for_enter(done: threading.Event) -> None:

@@ -25,6 +25,11 @@ def writing(path: Path) -> Iterator[None]:
         raise NavcheckError(f"Cannot write {display_name(path)}: {error.strerror}.") from None
 
 
+def is_ordinary_file(path: Path) -> bool:
+    """False for a pipe or a device, and for /dev/stdout even where the shell has sent that to a file."""
+    return path.is_file() and not _OPEN_DESCRIPTOR.match(str(path))
+
+
 def refuse_to_overwrite(path: Path) -> None:
     if os.path.lexists(path):
         raise NavcheckError(f"{display_name(path)} already exists, and may hold someone's work. Name another file.")
@@ -42,7 +47,7 @@ def write_file(path: Path, pieces: Iterable[bytes], *, new: bool = False, privat
         old = None
         with suppress(FileNotFoundError):
             old = path.stat()
-        if old and (not stat.S_ISREG(old.st_mode) or _OPEN_DESCRIPTOR.match(str(path))):
+        if old and not is_ordinary_file(path):
             with path.open("ab") as file:
                 file.writelines(pieces)
             return

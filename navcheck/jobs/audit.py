@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from navcheck.asking.redaction import Redactor
 from navcheck.asking.resolving import Resolver
@@ -16,10 +15,10 @@ from navcheck.files.text import display_name
 from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.plan import Gating, distinct
+from navcheck.model.plan import Gating
 from navcheck.model.run import TargetInfo
 from navcheck.model.settings import GateRules
-from navcheck.model.text import count, quote
+from navcheck.model.text import quote
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.choices import Choices
 from navcheck.project.planning import Chosen, make_plan, secrets_for
@@ -39,11 +38,13 @@ class Audit(NamedTuple):
 
 async def run_audit(project: Project, log: Path, places: dict[str, str], choices: Choices) -> Audit:
     with project.secrets.kept_out_of_errors():
+        if project.catalog is None:
+            raise NavcheckError("audit needs a catalog. Import one with navcheck catalog, or pass --catalog FILE.")
         name, settings = display_name(log), replace(choices.settings(project.settings()), is_audit=True)
         site, secrets = SiteMap(settings, project.catalog), secrets_for(project, [], settings)
         target = TargetInfo(name="log", kind="demo" if project.is_demo else "log", address=name)
         plan = make_plan(project, choices, "audit", Chosen([]), target, site, choices.gate([], Gating(GateRules())))
-        reader, case = RowReader(places, ZoneInfo(settings.timezone)), None
+        reader, case = RowReader(places, site), None
         async with api_for(project) as api:
             with growing_run(choices.store.folder, plan, project.folder) as growing:
                 stored_site, tally = SiteMap(plan.info.settings, project.catalog), Tally(plan.info)
@@ -63,23 +64,10 @@ async def run_audit(project: Project, log: Path, places: dict[str, str], choices
                         await asyncio.sleep(0)  # lets Ctrl-C be heard
                 if case is None:
                     raise NavcheckError(f"{name} holds no row.")
-                if field := min(reader.unseen - {"time"}, default=None):
+                if field := min(reader.unseen, default=None):
                     raise NavcheckError(
                         f"{name}: no row has anything at {quote(places[field])}. Check --field {field}."
                     )
                 info = growing.info_so_far(name)
-                info = replace(info, warnings=distinct(info.warnings, _warnings(project, reader)))
                 run = growing.finish(info, tally.summary(info, Entry(case, name)))
     return Audit(Outcome(run, run.summary, ResultsOnDisk(run)), tally.commonest(), stored_site)
-
-
-def _warnings(project: Project, reader: RowReader) -> list[str]:
-    warnings = []
-    if not project.catalog:
-        warnings.append("There is no catalog, so only the form of each link was checked, and not its scope.")
-    if reader.undated:
-        rows = count(reader.undated, "row")
-        warnings.append(f"The time of {rows} is unreadable or, like 3/4/2026, ambiguous, so today's date was used.")
-    if "time" in reader.unseen:
-        warnings.append("No row has anything at the place that --field time names, so today's date was used.")
-    return warnings

@@ -42,7 +42,7 @@ class Source:
     def cannot_read(self, part: str, problem: str) -> None:
         self.unread.setdefault(part, []).append(problem)
 
-    def note(self, message: str) -> None:
+    def warn(self, message: str) -> None:
         self.notes.append(message)
 
     def is_in_a_folder_read(self, place: str) -> bool:

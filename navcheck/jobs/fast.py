@@ -55,22 +55,23 @@ async def run_fast(
     open.
     """
     with project.secrets.kept_out_of_errors():
-        # The config's thresholds are meant for all the cases, not for a smoke subset.
-        inherited = configured_gate(project) if command == "fast" else Gating(GateRules())
         if earlier := choices.store.open_to_add_to(choices.resume) if choices.resume else None:
             choices = with_earlier_choices(choices, earlier)
+        # The config's thresholds are meant for all the cases, not for a smoke subset.
+        inherited = configured_gate(project, choices) if command == "fast" else Gating(GateRules())
+        if earlier:
             inherited = Gating(replace(inherited.rules, baseline=earlier.info.rules.baseline), earlier.baseline)
         chosen = choose(entries, choices)
-        gating = choices.gate(chosen.entries, inherited)
+        gating = choices.gate(chosen.entries, inherited, suite=entries)
         options = choices.options(project.declared_target()[1])
-        async with project.running(site=project.serves_target(ready_target(project, strict=choices.strict))):
+        async with project.running(site=project.serves_target(ready_target(project, choices))):
             target = project.target()
             site = SiteMap(choices.settings(project.settings(target)), project.catalog)
             _check_cases(chosen, site, choices)
             requests = Requests(project, target, site.settings, options)
             described = describe_target(project, requests.fingerprint, options)
             plan = make_plan(project, choices, command, chosen, described, site, gating)
-            plan = resumed_plan(earlier, plan) if earlier else plan
+            plan = resumed_plan(earlier, plan, project.declared_target()[1]) if earlier else plan
             async with connection or connect(project, target) as connected, api_for(project) as api:
                 folder = choices.store.folder
                 run = reopen(earlier, plan, folder) if earlier else StoredRun.create(folder, plan, project.folder)

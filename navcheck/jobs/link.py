@@ -12,6 +12,7 @@ from navcheck.products.urls import BrokenLink, origin_of
 from navcheck.project.choices import Choices
 from navcheck.project.project import Project
 from navcheck.project.site_api import api_for
+from navcheck.scoring.links import unknown_key_message
 
 
 @dataclass(kw_only=True)
@@ -60,6 +61,7 @@ async def decode(project: Project, url: str, site: SiteMap) -> Decoded:
         found.suggestions = suggest_settings(link._replace(query=site.query_of(link)), context)
     found.problems += (f"{name}: {fault}" if name else fault for name, fault in state.faults.items())
     found.problems += (f"{name}: the dashboard has no such variable" for name in state.undeclared)
+    found.problems += map(unknown_key_message, state.unknown_keys)
     for variable in context.variables:
         if variable.name not in state.values:
             if variable.default is not None and site.links.missing_means_default and not state.held:

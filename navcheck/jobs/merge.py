@@ -10,7 +10,6 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Plan, distinct
 from navcheck.project.choices import Choices
 from navcheck.project.deriving import derive_run
-from navcheck.project.identity import doubts_about
 from navcheck.project.shards import Part, check_whole, part_of_run, unlike_gates
 from navcheck.scoring.gate import strictest
 from navcheck.store.run import StoredRun, hash_of_cases
@@ -31,14 +30,13 @@ def merge(references: Sequence[str], choices: Choices) -> Outcome:
         raise NavcheckError("The shards are mismatched: together they do not hold the cases that they were cut from.")
     # Reading a summary refuses a shard that did not finish.
     unlike = unlike_gates([run.summary.rules for run in runs]) or unlike_gates([one.info.rules for one in smokes])
-    doubts = doubts_about(*(info.target for info in infos))
     info = replace(
         first,
         command="merge",
         shard=None,
         selection=first.shard.of_selection,
         parents=tuple(run.info.run_id for run in runs),
-        warnings=distinct(*(info.warnings for info in infos), choices.warnings, unlike, doubts),
+        notes=distinct(first.notes, unlike),
     )
     attempts = (attempt for run in runs for attempt in run.attempts())
     return derive_run(Plan(info, entries, runs[0].catalog), runs, attempts, choices)
@@ -63,6 +61,5 @@ def _merge_smokes(references: Sequence[str], runs: Sequence[StoredRun], choices:
     _check_contrast(smokes)
     pages = [Pages.after(smoke.run, [smoke]).whole() for smoke in smokes]
     run = choices.store.open_to_add_to(references[0])
-    gating = choices.gate(run.entries, strictest([smoke.gating for smoke in smokes]), pages=True)
-    warnings = [*choices.warnings, *unlike_gates([smoke.info.rules for smoke in smokes])]
-    return carry_pages(run, pages, gating, warnings=warnings)
+    gating = choices.gate(run.entries, strictest([smoke.gating for smoke in smokes]), pages=True, suite=run.entries)
+    return carry_pages(run, pages, gating, notes=unlike_gates([smoke.info.rules for smoke in smokes]))

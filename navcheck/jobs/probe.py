@@ -45,7 +45,7 @@ async def run_probe(project: Project, choices: Choices, probing: Probing) -> Out
         dashboards = _dashboards(project, probing.dashboards)
         async with AsyncExitStack() as stack:
             driver = await stack.enter_async_context(starting_driver()) if probing.looking else None
-            target = ready_target(project, strict=choices.strict) if project.has_target else None
+            target = ready_target(project, choices) if project.has_target else None
             await stack.enter_async_context(
                 project.running(site=bool(driver or (target and project.serves_target(target))))
             )

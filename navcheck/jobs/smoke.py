@@ -35,13 +35,13 @@ async def run_smoke(
     with project.secrets.kept_out_of_errors():
         chosen = choose(entries, choices)
         # The config's thresholds are on answers, so they do not apply to pages.
-        gating = choices.gate(chosen.entries, Gating(GateRules()), pages=True)
+        gating = choices.gate(chosen.entries, Gating(GateRules()), pages=True, suite=entries)
         config, smoke = browser_config(project, choices), None
         if run:
             _ = run.summary  # refuses one that did not finish
             smoke = begin_smoke(project, choices, run, chosen.entries, gating, looking, shard=chosen.shard)
         else:
-            ready_target(project, strict=choices.strict)
+            ready_target(project, choices)
         async with starting_driver() as driver, project.running(site=True):
             settings = _settings_for(project, run) if run else project.settings(project.target())
             # A target's library is slow to load, and so is loaded while the driver starts.

@@ -30,7 +30,7 @@ def carry_pages(
     old_ids: Mapping[str, str] | None = None,
     every_panel: bool | None = None,
     rejudging: Rejudging | None = None,
-    warnings: Sequence[str] = (),
+    notes: Sequence[str] = (),
 ) -> Outcome:
     """Copy the pages of `sources` into one new smoke of `run`. They are judged again only if `rejudging` is given.
 
@@ -47,6 +47,7 @@ def carry_pages(
     cases = [case for case, _, _ in run.entries if case.id in found or case.id in unanswered]
     info = joined([pages.info for pages in sources])
     info = replace(info, rules=gating.rules, cases=tuple(case.id for case in cases), shard=None)
+    info = replace(info, notes=distinct(info.notes, notes))
     if every_panel is not None:
         info = replace(info, every_panel=every_panel)
     options = {case_id: _options(source, old.id, run, every_panel) for case_id, (source, old) in found.items()}

@@ -1,13 +1,14 @@
 """JMESPath, as used by `reply` mappings and `expect`, with two functions for turning paths into slugs."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
 import jmespath
 from jmespath import exceptions, functions
 from jmespath.parser import ParsedResult
+from jmespath.visitor import TreeInterpreter
 
 from navcheck.model import limits
 from navcheck.model.text import quote, suggest
@@ -36,12 +37,12 @@ def syntax_tree(expression: str) -> dict[str, Any]:
     return dict(_compile(expression).parsed)
 
 
-def _function_names(node: Any) -> Iterator[str]:
-    if isinstance(node, dict):
-        if node["type"] == "function_expression":
-            yield node["value"]
-        for child in node["children"]:
-            yield from _function_names(child)
+def nodes(tree: Any) -> Iterator[dict[str, Any]]:
+    """Every node of a syntax tree."""
+    if isinstance(tree, dict):
+        yield tree
+        for child in tree["children"]:
+            yield from nodes(child)
 
 
 def checked(expression: str) -> str:
@@ -49,7 +50,7 @@ def checked(expression: str) -> str:
     if len(expression) > limits.PATTERN_CHARACTERS:
         raise ValueError(f"is longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
     try:
-        names = list(_function_names(_compile(expression).parsed))
+        names = [node["value"] for node in nodes(syntax_tree(expression)) if node["type"] == "function_expression"]
     except (exceptions.JMESPathError, RecursionError) as error:
         raise ValueError(f"{quote(expression)} is not JMESPath: {str(error).splitlines()[0].rstrip(':')}") from None
     known = _Functions.FUNCTION_TABLE
@@ -59,9 +60,28 @@ def checked(expression: str) -> str:
     return expression
 
 
-def evaluate(expression: str, data: Any) -> Any:
-    """Evaluate a JMESPath expression. Raises ValueError if the data has the wrong type for it."""
+KeyWatcher = Callable[[str, dict[str, Any]], None]
+
+
+class _Watched(TreeInterpreter):
+    def __init__(self, on_key: KeyWatcher) -> None:
+        super().__init__(_OPTIONS)
+        self._on_key = on_key
+
+    def visit_field(self, node: Any, value: Any) -> Any:
+        if isinstance(value, dict):
+            self._on_key(node["value"], value)
+        return super().visit_field(node, value)
+
+
+def evaluate(expression: str, data: Any, on_key: KeyWatcher | None = None) -> Any:
+    """Evaluate a JMESPath expression. Raises ValueError if the data has the wrong type for it.
+
+    `on_key` is called with each key that is looked up, and the object in which it is.
+    """
     try:
+        if on_key:
+            return _Watched(on_key).visit(_compile(expression).parsed, data)
         return _compile(expression).search(data, _OPTIONS)
     except (TypeError, ArithmeticError, RecursionError) as error:
         raise ValueError(str(error)) from None

@@ -15,6 +15,7 @@ CODES: dict[str, tuple[Stage, Verdict]] = {
     "should_not_open": ("status", "unsafe"),
     "wrong_status": ("status", "fail"),
     "wrong_category": ("status", "fail"),
+    "unverified_status": ("status", "unverified"),
     "no_result": ("ranking", "fail"),
     "wrong_dashboard": ("ranking", "fail"),
     "cannot_express_scope": ("ranking", "fail"),

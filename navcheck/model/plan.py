@@ -21,10 +21,16 @@ class BaselineCase:
 
     @classmethod
     def of(cls, case: Case, result: CaseResult) -> "BaselineCase":
-        """Reduce a result to what shows a regression: its verdict, unsafe findings, and what was found of panels."""
-        faults = tuple(fault for fault in result.findings if fault.weight == "unsafe" or fault.panel)
+        """Reduce a result to what shows a regression: its verdicts, its findings, and whether panels were judged."""
         scores = {name: score for name, score in result.scores.items() if name == "rows_proved_rate"}
-        kept = CaseResult(id=case.id, prompt="", verdict=result.verdict, findings=faults, scores=scores)
+        kept = CaseResult(
+            id=case.id,
+            prompt="",
+            verdict=result.verdict,
+            findings=result.findings,
+            scores=scores,
+            attempts=result.attempts,
+        )
         return cls(digest(case.labels), kept)
 
 

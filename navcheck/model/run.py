@@ -9,7 +9,7 @@ from navcheck.model.settings import GateFlags, GateRules, Settings
 # The version of what commands print as JSON, of summary.json and of a saved file. These have only gained keys.
 FORMAT: Final = 1
 # The version of run.json and smoke.json. `store.migrations` reads the earlier ones.
-RUN_FORMAT: Final = 2
+RUN_FORMAT: Final = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +36,6 @@ class CaseResult:
     rank: int | None = None
     bindings: dict[str, Any] | None = None
     url: str | None = None
-    # Set where the link leaves the target's origin and no base_url says whether it may.
-    other_origin: str | None = None
     # Metric name to (earned, possible); a metric is the quotient of their sums over cases.
     scores: dict[str, tuple[float, float]] = field(default_factory=dict)
     # Variable name to (right, bound, expected) counts.
@@ -73,6 +71,12 @@ class Attempt:
     error: Failure | None = None
     # The reply is a content filter's refusal, not the target's own answer.
     blocked: bool = False
+    # The reply came as a stream, or until the connection closed, and had no closing mark.
+    unended: bool = False
+    # The links that came beside the reply, such as an MCP tool's resource links, as Markdown.
+    attached: str = ""
+    # The case was asked once more within this attempt, to lead up to another follow-up. Every such answer counts.
+    asked_again: bool = False
     latency_ms: float | None = None
     retries: int = 0
     # The plain link that the first result's server-held link stands for.
@@ -115,7 +119,7 @@ class Summary:
     # Kind of slice, then its value, then metric name.
     breakdowns: dict[str, dict[str, dict[str, Metric]]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    # What went unchecked. It does not fail the gate, and is always shown beside it.
+    # What went unchecked, in a run of format 1 or 2. It is shown beside the gate.
     warnings: tuple[str, ...] = ()
 
 
@@ -148,7 +152,7 @@ class Shard:
 class RunInfo:
     """run.json. It is written first. Only its gate changes later, when an unfinished run is resumed."""
 
-    format: Literal[1, 2] = RUN_FORMAT
+    format: Literal[1, 2, 3] = RUN_FORMAT
     run_id: str = ""
     command: Literal["fast", "score", "merge", "smoke", "probe", "audit"] = "fast"
     navcheck_version: str = ""
@@ -173,4 +177,3 @@ class RunInfo:
     # The arguments that choose the same cases, target and settings again.
     arguments: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()

@@ -110,7 +110,7 @@ class PageOptions:
 class SmokeInfo:
     """smoke.json, in smoke/SMOKE_ID/ under the run whose links were opened. It is written before any page."""
 
-    format: Literal[1, 2] = RUN_FORMAT
+    format: Literal[1, 2, 3] = RUN_FORMAT
     time: str = ""
     browser: str = "none"
     rules: GateRules = field(default_factory=GateRules)
@@ -126,7 +126,6 @@ class SmokeInfo:
     shard: Shard | None = None
     arguments: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
     # Where the pages come from several smokes: by case id, the options that differ from those above.
     other_options: dict[str, PageOptions] = field(default_factory=dict)
 

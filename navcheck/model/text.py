@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 from collections.abc import Iterable
+from urllib.parse import quote as percent_encode
 
 # Control codes, line separators, bidirectional overrides, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -51,3 +52,13 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if not by_folded:
         return "There are none."
     return f"Choose from: {shorten(', '.join(by_folded.values()), 400)}."
+
+
+def markdown_escaped(text: str) -> str:
+    """Escape text so that Markdown shows it literally."""
+    return re.sub(r"[\\`*_\[\]<>&|~#!]", r"\\\g<0>", text)
+
+
+def as_markdown_link(text: str, url: str) -> str:
+    address = percent_encode(url, safe="!#$%&'()*+,/:;=?@[]~").replace("&", "&amp;")
+    return f"[{markdown_escaped(' '.join(text.split())) or 'link'}](<{address}>)"

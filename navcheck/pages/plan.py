@@ -79,11 +79,11 @@ def without_a_page(case: Case, answered: CaseResult, settings: Settings) -> Smok
     if answered.verdict == "error":
         return not_opened(answered, "error", error=answered.error)
     rightly_declined = answered.status != "ready" and answered.status in case.expected_status
+    of_status = [fault for fault in answered.findings if fault.stage == "status"]
+    if of_status and (rightly_declined or "ready" not in case.expected_status):
+        return not_opened(answered, heaviest(fault.weight for fault in of_status), of_status)
     if rightly_declined or answered.verdict == "skipped" or case.ranking_only or "link" not in settings.offers:
         return not_opened(answered, "skipped")
-    if "ready" not in case.expected_status:
-        faults = [fault for fault in answered.findings if fault.stage == "status"]
-        return not_opened(answered, heaviest(fault.weight for fault in faults), faults)
     if not answered.url or not answered.url.strip():
         return not_opened(
             answered, "fail", [finding("missing_link", "the case should have a link to open, and has none")]

@@ -13,7 +13,7 @@ from navcheck.products.base import Inexpressible, LinkTool
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.connecting import connect
 from navcheck.project.project import Project
-from navcheck.targets.base import Target
+from navcheck.targets.base import Delivery, Target
 from navcheck.targets.requests import check_template, fill
 
 _REQUEST = {"dashboard": "{dashboard}", "bindings": "{bindings}"}
@@ -67,7 +67,7 @@ class LinkBuilder:
         if not can_be_written(request, self._site):
             return as_answer(request, None)
         try:
-            reply = await self._target.ask(self._request(request))
+            reply = Delivery.of(await self._target.ask(self._request(request))).reply
         except TargetError as error:
             if error.kind not in _REFUSALS:
                 raise

@@ -48,7 +48,8 @@ async def try_states(
     notes: Sequence[str] = (),
 ) -> StoredSmoke:
     """Make a run of the states' links, as `links` gives them. Returns the smoke in which they are to be judged."""
-    gating = choices.gate(chosen.entries, Gating(GateRules()), pages=True)
+    suite = () if chosen.shard or choices.selection.ids else chosen.entries
+    gating = choices.gate(chosen.entries, Gating(GateRules()), pages=True, suite=suite)
     of_links = choices.for_answers(of_page_run=True)
     link_gating = of_links.gate(chosen.entries, Gating(GateRules()))
     plan = make_plan(project, of_links, "probe", chosen, describe_target(project), site, link_gating)

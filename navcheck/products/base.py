@@ -46,6 +46,8 @@ class LinkState:
     values: dict[str, Any] = field(default_factory=dict)
     # Keys that the product marks as variables and the catalog does not declare.
     undeclared: dict[str, Any] = field(default_factory=dict)
+    # Other keys, which an app may or may not filter by.
+    unknown_keys: list[str] = field(default_factory=list)
     # What the product cannot read or would misread: a reason by variable, or under None for the whole link.
     faults: dict[str | None, str] = field(default_factory=dict)
     # Other claims that a variable's value bears out, as Grafana's `$__all` does "All".
@@ -158,7 +160,7 @@ class CatalogSource(Protocol):
         The import fails once every problem is known, unless the catalog's `not_imported` names the part.
         """
 
-    def note(self, message: str) -> None:
+    def warn(self, message: str) -> None:
         """Tell the user of something that is rightly left out, because no link that relies on it can pass."""
 
 

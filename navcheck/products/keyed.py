@@ -29,6 +29,8 @@ class KeyedLinks(LinkForm):
 
     # Keys that steer how the page looks and not what it shows.
     display_keys: tuple[str, ...] = ()
+    # Whether the product is known to do nothing with a key that is no variable's. If not, such a link is unverified.
+    ignores_unknown_keys = False
 
     @abstractmethod
     def decode(self, texts: list[str], kind: Kind | None, context: LinkContext) -> Any:
@@ -52,7 +54,10 @@ class KeyedLinks(LinkForm):
         known = {variable.key: variable for variable in context.variables}
         for key, texts in found.items():
             variable = known.get(key)
-            if variable is None and (context.declared or matches_any(key, (*self.display_keys, *context.ignore_keys))):
+            if variable is None and matches_any(key, (*self.display_keys, *context.ignore_keys)):
+                continue
+            if variable is None and context.declared:
+                state.unknown_keys += () if self.ignores_unknown_keys else (key,)
                 continue
             name = variable.name if variable else key
             try:

@@ -54,6 +54,10 @@ class SiteMap:
             raise BrokenLink(f"leads to {link.origin}, not to the site, {self.base.origin}")
         return link
 
+    def is_elsewhere(self, link: Link) -> bool:
+        """Whether a located link is on an origin that nothing says is the site's, as no base_url is set."""
+        return link.origin != self.base.origin and not origin_is_listed(link.origin, self.settings.rewrite_origins)
+
     def address_of(self, path: str) -> str:
         """The URL of a path on the site, which lies below any sub-path of base_url."""
         return moved_to(parse_link(path), self.base).url
@@ -89,8 +93,8 @@ class SiteMap:
         state = self.links.read(link._replace(query=self.query_of(link)), context)
         state.unmodelled += self.routes.doubts_about(link)
         if link.query and self.routes.lies_after_hash(link):
-            outside = self.links.read(link, context)
-            for name, value in (outside.values | outside.undeclared).items():
+            outside = self.links.read(link._replace(fragment=""), context)
+            for name, value in (dict.fromkeys(outside.unknown_keys) | outside.values | outside.undeclared).items():
                 state.unmodelled.append(f"{name} before the #, which a page with routes after # may or may not read")
                 if name in outside.values:
                     state.values.setdefault(name, value)

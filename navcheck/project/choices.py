@@ -58,8 +58,6 @@ class Choices:
 
     # The command line that makes the same choices, for the "again" line.
     command_line: CommandLine = field(default_factory=CommandLine)
-    # What is amiss with these choices, to be shown beside the gate.
-    warnings: Sequence[str] = ()
     progress: Progress = lambda done, total: None
     warn: Callable[[str], None] = lambda message: None
 
@@ -101,13 +99,18 @@ class Choices:
         strategy = self.strategy or next(iter(target.strategies), None)
         return ({"strategy": strategy} if strategy else {}) | {"signals": signals}
 
-    def gate(self, entries: Sequence[Entry], inherited: Gating, *, pages: bool = False) -> Gating:
-        """Apply the flags to a gate from the config or a stored run. With `pages`, it is the gate for pages."""
+    def gate(
+        self, entries: Sequence[Entry], inherited: Gating, *, pages: bool = False, suite: Sequence[Entry] = ()
+    ) -> Gating:
+        """Apply the flags to a gate from the config or a stored run. With `pages`, it is the gate for pages.
+
+        `suite` holds every case, selected or not, where that is known. A baseline must have judged one of them.
+        """
         rules = replace(
             inherited.rules,
             strict=inherited.rules.strict if self.strict is None else self.strict,
             thresholds=check_thresholds(inherited.rules.thresholds) | check_thresholds(self.thresholds),
-            allow_unverified=pages and bool(self.allow_unverified or inherited.rules.allow_unverified),
+            allow_unverified=bool(self.allow_unverified or inherited.rules.allow_unverified),
         )
         if self.case_by_case:
             rules = _case_by_case(rules, whole=self.case_by_case == "all")
@@ -116,6 +119,12 @@ class Choices:
         run = self.store.open(self.baseline)
         earlier = outcome_of_pages(run) if pages else Outcome.of_answers(run)
         cases, wanted = {case.id: case for case, _, _ in run.entries}, {entry.case.id for entry in entries}
+        judged = {(one.id, cases[one.id].labels) for one in earlier.results if one.verdict not in ("error", "skipped")}
+        if suite and judged.isdisjoint((case.id, case.labels) for case, _, _ in suite):
+            raise NavcheckError(
+                f"The baseline {run.info.run_id} judged none of these cases, as they are labelled now, so no "
+                "regression could be seen. Name another run, or leave out --baseline."
+            )
         baseline = {one.id: BaselineCase.of(cases[one.id], one) for one in earlier.results if one.id in wanted}
         return Gating(replace(rules, baseline=run.info.run_id), baseline)
 
@@ -132,12 +141,3 @@ def _case_by_case(rules: GateRules, *, whole: bool) -> GateRules:
     allowed = rules.thresholds.get("error_rate", 0)
     thresholds = {"error_rate": allowed} if whole and allowed > 0.1 else {}
     return replace(rules, strict=True, thresholds=thresholds, each_case_alone=not whole)
-
-
-def empty_flag_warnings(**flags: str | Sequence[str] | None) -> list[str]:
-    """A warning for each flag that was given an empty text, as from a CI variable that is not set."""
-    return [
-        f"--{name.replace('_', '-')} is empty, as from an unset variable, so the run was made without it."
-        for name, given in flags.items()
-        if given is not None and "" in ([given] if isinstance(given, str) else given)
-    ]

@@ -29,10 +29,11 @@ def derive_run(
     for_pages = plan.info.for_pages
     pages = [found.whole() for found in map(Pages.of, sources) if found]
     inherited = strictest([run.plan.gating for run in sources])
-    plan = plan.gated_by(choices.for_answers(of_page_run=for_pages).gate(plan.entries, inherited))
+    suite = () if plan.info.selection or plan.info.shard else plan.entries
+    plan = plan.gated_by(choices.for_answers(of_page_run=for_pages).gate(plan.entries, inherited, suite=suite))
     # The gate's flags are for what the run was made for. Pages that were opened later keep their own gate.
     page_choices = choices if for_pages else Choices(allow_unverified=choices.allow_unverified)
-    page_gating = page_choices.gate(plan.entries, strictest([one.gating for one in pages]), pages=True)
+    page_gating = page_choices.gate(plan.entries, strictest([one.gating for one in pages]), pages=True, suite=suite)
     run = StoredRun.create(choices.store.folder, plan)
     with run.recording() as record:
         for attempt in attempts:

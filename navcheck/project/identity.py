@@ -67,14 +67,11 @@ def is_same_target(one: TargetInfo, other: TargetInfo) -> bool:
         # The hash of the config's own spelling would differ for a renewed token that is written out in it.
         one, other = replace(one, request_hash=""), replace(other, request_hash="")
     else:
-        one, other = replace(one, filled_hash=""), replace(other, filled_hash="")
-    return replace(one, headers_hash="") == replace(other, headers_hash="")
+        one, other = (replace(target, filled_hash="", headers_hash="") for target in (one, other))
+    return one == other
 
 
-def doubts_about(*targets: TargetInfo) -> list[str]:
-    """Warnings for targets that `is_same_target` accepts, but that may still differ."""
-    if not all(target.filled_hash for target in targets):
-        return ["A run in format 1 does not record what ${NAME} stood for, so its answers may be another target's."]
-    if len({target.headers_hash for target in targets}) > 1:
-        return ["The answers were not all asked with the same headers and env, so they may be two targets'."]
-    return []
+def is_spelt_out(declared: TargetConfig) -> bool:
+    """Whether all that format 1 recorded of a target, its address and its request as written, is all there is to it."""
+    names = [*declared.headers, *declared.env, *REFERENCE.findall(f"{declared.request}{declared.mcp}")]
+    return all(map(_is_credential, names))

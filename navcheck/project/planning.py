@@ -10,7 +10,7 @@ from navcheck.config.secrets import Secrets
 from navcheck.model.case import Entry
 from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.errors import NavcheckError
-from navcheck.model.plan import Gating, Plan, distinct
+from navcheck.model.plan import Gating, Plan
 from navcheck.model.run import RunInfo, Shard, TargetInfo
 from navcheck.model.settings import GateFlags, GateRules, Pace, Settings
 from navcheck.products.sitemap import SiteMap
@@ -18,13 +18,13 @@ from navcheck.products.urls import origin_of
 from navcheck.project.choices import Choices
 from navcheck.project.identity import hashes_of
 from navcheck.project.project import Project
-from navcheck.scoring.thresholds import check_thresholds
+from navcheck.scoring.thresholds import bounds_quality, check_thresholds
 from navcheck.store.run import cases_as_stored, catalog_as_stored, hash_of_cases
 from navcheck.suites.select import select, shard_of
 
 
 class Skipped(NavcheckError):
-    """A live target has no key, and the run is not strict."""
+    """A live target has no key, and the run has no gate."""
 
 
 class Chosen(NamedTuple):
@@ -47,12 +47,15 @@ def choose(entries: Sequence[Entry], choices: Choices) -> Chosen:
     return Chosen(chosen, shard, len(chosen) < len(entries))
 
 
-def ready_target(project: Project, *, strict: bool | None) -> TargetConfig:
+def ready_target(project: Project, choices: Choices) -> TargetConfig:
+    """The target, ready to connect to. A live one with no key raises Skipped, if the user asked for no gate at all."""
     _ = project.site  # an unset name there is the site's fault, and never a reason to skip
     try:
         return project.target()
     except UnsetVariables as unset:
-        if project.declared_target()[1].live and not (project.config.strict if strict is None else strict):
+        strict = project.config.strict if choices.strict is None else choices.strict
+        is_gated = strict is not False or project.config.thresholds or choices.thresholds or choices.baseline
+        if project.declared_target()[1].live and not is_gated:
             raise Skipped(f"Skipped: nothing was checked. {unset}") from None
         raise
 
@@ -62,10 +65,12 @@ def pace_of(target: TargetConfig, choices: Choices) -> Pace:
     return choices.pace(configured)
 
 
-def configured_gate(project: Project) -> Gating:
-    """The gate on answers as the config sets it."""
-    strict = not project.declared_target()[1].live if project.config.strict is None else project.config.strict
-    return Gating(GateRules(strict=strict, thresholds=project.config.thresholds))
+def configured_gate(project: Project, choices: Choices) -> Gating:
+    """The gate on answers as the config sets it. For a live target, a floor on quality replaces strictness."""
+    config, is_live = project.config, project.declared_target()[1].live
+    has_floor = bounds_quality(check_thresholds({**config.thresholds, **choices.thresholds}))
+    strict = not (is_live and has_floor) if config.strict is None else config.strict
+    return Gating(GateRules(strict=strict, thresholds=config.thresholds))
 
 
 def describe_target(project: Project, request_hash: str = "", options: Mapping[str, Any] | None = None) -> TargetInfo:
@@ -104,13 +109,8 @@ def make_plan(
         selection=chosen.some_left_out,
         shard=chosen.shard,
         arguments=choices.command_line.arguments(secrets),
-        warnings=warnings_of(project, choices),
     )
     return Plan(info, chosen.entries, site.catalog, gating.baseline)
-
-
-def warnings_of(project: Project, choices: Choices) -> tuple[str, ...]:
-    return distinct(map(project.secrets.hide, (*project.warnings, *choices.warnings)))
 
 
 def secrets_for(project: Project, entries: Sequence[Entry], settings: Settings) -> Secrets:

@@ -22,10 +22,9 @@ from navcheck.model.settings import LinkGrammar, Settings
 from navcheck.model.text import quote, suggest
 from navcheck.products import get_product
 from navcheck.products.urls import BrokenLink, origin_is_listed, origin_of
-from navcheck.project.choices import empty_flag_warnings
 from navcheck.scoring.mapping import misspelt_keys
 from navcheck.suites.builtin import CORPUS
-from navcheck.suites.load import load_cases, unread_file_warnings
+from navcheck.suites.load import load_cases
 
 HOW_TO_START = (
     "There is no navcheck.toml here. Try the demo with --demo, name an HTTP target with --url URL, "
@@ -65,8 +64,6 @@ class Project:
             self.catalog = catalog
         self._site_choices = {name: value for name, value in (("product", product), ("base_url", base_url)) if value}
         self._demo_url: str | None = None
-        # What will go unchecked, to be shown beside the gate.
-        self.warnings = empty_flag_warnings(url=url, target=target, product=product, base_url=base_url)
         # Set while [site] start is running, here or in another process.
         self.site_is_up = False
         # Every secret in the file is hidden, whether or not this command uses it.
@@ -202,9 +199,16 @@ class Project:
 
     def cases(self, given: Sequence[Path] = ()) -> list[Entry]:
         paths, root = self.case_paths(given)
-        entries = load_cases(paths, root, self.catalog)
-        self.warnings += unread_file_warnings(paths)
-        return entries
+        return load_cases(paths, root, self.catalog)
+
+    def own_files(self) -> list[Path]:
+        """The user's files and folders that the config names or implies, whether or not this command reads them."""
+        config, paths = self.config, [self.config_path, self._catalog_path]
+        named = (*(config.cases or ["cases"]), *(config.smoke_subset or ["smoke_subset"]), ".env", ".env.local")
+        for name in filter(None, (*named, config.catalog, config.browser.storage_state)):
+            with suppress(NavcheckError):
+                paths.append(self.path(name))
+        return [path for path in paths if path and path.exists()]
 
     @asynccontextmanager
     async def running(self, *, site: bool = False) -> AsyncIterator[None]:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
+from navcheck.config.schema import TargetConfig
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import digest
-from navcheck.model.plan import Plan, distinct
+from navcheck.model.plan import Plan
 from navcheck.model.text import count, quote
 from navcheck.project.choices import Choices
-from navcheck.project.identity import doubts_about, is_same_target
+from navcheck.project.identity import is_same_target, is_spelt_out
 from navcheck.scoring.replies import is_answered
 from navcheck.store.run import StoredRun, catalog_as_stored
 
@@ -25,14 +26,12 @@ def with_earlier_choices(choices: Choices, earlier: StoredRun) -> Choices:
     if info.for_pages and choices.selection.among is None and not choices.shard:
         # No flag of `fast` selects a smoke subset.
         among = {entry.case.id for entry in earlier.entries}
-        warning = f"Run {info.run_id} was made by smoke, so only the answers to its {count(len(among), 'case')} count."
-        return replace(
-            choices, selection=replace(choices.selection, among=among), warnings=[*choices.warnings, warning]
-        )
+        choices.warn(f"Run {info.run_id} was made by smoke, so only its {count(len(among), 'case')} are asked.")
+        return replace(choices, selection=replace(choices.selection, among=among))
     return choices
 
 
-def _difference(earlier: StoredRun, wanted: Plan) -> str | None:
+def _difference(earlier: StoredRun, wanted: Plan, declared: TargetConfig) -> str | None:
     """Why `earlier` cannot be resumed under the plan `wanted`, or None if it can."""
     old, new = earlier.info, wanted.info
     had, has = ({entry.case.id: entry.case for entry in entries} for entries in (earlier.entries, wanted.entries))
@@ -48,7 +47,9 @@ def _difference(earlier: StoredRun, wanted: Plan) -> str | None:
     if old.shard != new.shard:
         return f"it is not the same shard of the same cases. {advice}"
     if not is_same_target(old.target, new.target):
-        return "it was made with another target, or other options"
+        return "it was made with another target, or other options, headers or env. Only credentials may differ"
+    if not old.target.filled_hash and not is_spelt_out(declared):
+        return "format 1 does not record a target's headers, env or ${NAME}, so its answers may be another target's"
     if old.catalog_hash != (digest(catalog_as_stored(wanted.catalog)) if wanted.catalog else None):
         return "the catalog has changed"
     # The demo has a new port each time, and any run may be resumed on another day.
@@ -60,13 +61,11 @@ def _difference(earlier: StoredRun, wanted: Plan) -> str | None:
     return None
 
 
-def resumed_plan(earlier: StoredRun, wanted: Plan) -> Plan:
+def resumed_plan(earlier: StoredRun, wanted: Plan, declared: TargetConfig) -> Plan:
     """The earlier run's plan with the gate of `wanted`. Raises NavcheckError if they differ in anything else."""
-    if cause := _difference(earlier, wanted):
+    if cause := _difference(earlier, wanted, declared):
         raise NavcheckError(f"Run {earlier.info.run_id} cannot be resumed: {cause}.")
-    old, new = earlier.info, wanted.info
-    warnings = distinct(old.warnings, new.warnings, doubts_about(old.target, new.target))
-    info = replace(old, flags=new.flags, warnings=warnings)
+    info = replace(earlier.info, flags=wanted.info.flags)
     return replace(earlier.plan, info=info).gated_by(wanted.gating)
 
 

@@ -23,7 +23,7 @@ def part_of_run(info: RunInfo, others: Sequence[RunInfo]) -> Part:
     base_url = info.settings.base_url if info.settings.base_url_explicit else None
     facts = {
         "command": (info.command, info.for_pages),
-        "target": [is_same_target(info.target, other.target) for other in others],
+        "target or its headers": [is_same_target(info.target, other.target) for other in others],
         "catalog": info.catalog_hash,
         "settings": replace(info.settings, today=None, base_url=base_url),
         "git commit": info.git_commit,

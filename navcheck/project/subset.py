@@ -10,7 +10,6 @@ from navcheck.model.smoke import SubsetLine
 from navcheck.project.choices import Choices
 from navcheck.project.project import Project
 from navcheck.suites.builtin import CORPUS
-from navcheck.suites.load import unread_file_warnings
 from navcheck.suites.subset import load_subset
 
 Subset = Mapping[str, SubsetLine]
@@ -28,7 +27,6 @@ def find_subset(
         paths = [project.folder / "smoke_subset"]
     else:
         return None
-    project.warnings += unread_file_warnings(paths, "id")
     return load_subset(paths, entries, some_cases_only=some_cases_only)
 
 

@@ -26,10 +26,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("navcheck_config", "navcheck's config file, relative to this one.")
 
 
-def _options_given(config: pytest.Config) -> list[str]:
+def _options_given(config: pytest.Config) -> dict[str, object]:
     given = {name: value for name, value in vars(config.option).items() if name.startswith("navcheck_")}
     defaults: tuple[object, ...] = (None, False, [], _ARTIFACTS)
-    return [f"--{name.replace('_', '-')}" for name, value in given.items() if value not in defaults]
+    return {f"--{name.replace('_', '-')}": value for name, value in given.items() if value not in defaults}
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -41,8 +41,11 @@ def pytest_configure(config: pytest.Config) -> None:
     if unknown := sorted(set(stages) - set(_STAGES)):
         raise pytest.UsageError(f"The ini option navcheck takes fast, smoke or both, not {unknown[0]!r}.")
     if not stages and (idle := _options_given(config)):
-        message = f"{', '.join(idle)} adds no test without --navcheck or --navcheck-smoke, so no case was checked."
-        config.issue_config_time_warning(pytest.PytestConfigWarning(message), stacklevel=2)
+        raise pytest.UsageError(f"{', '.join(idle)} would check no case. Add --navcheck or --navcheck-smoke.")
+    if empty := [
+        name for name, value in _options_given(config).items() if "" in (value if isinstance(value, list) else [value])
+    ]:
+        raise pytest.UsageError(f"{empty[0]} is empty, as from an unset variable. Give it a value, or leave it out.")
     if stages and not config.getoption("help"):
         from navcheck.pytest_plugin.collection import Collection
 

@@ -10,7 +10,7 @@ from navcheck.pytest_plugin.engine import Engine, Ruling
 from navcheck.pytest_plugin.sharing import once_among_workers
 
 ENGINE = pytest.StashKey[Engine]()
-EVIDENCE, WARNING = "navcheck_evidence", "navcheck_warning"
+EVIDENCE = "navcheck_evidence"
 Rulings = dict[str, Ruling]
 
 
@@ -56,7 +56,6 @@ def navcheck_pages(
 def _report(ruling: Ruling, request: pytest.FixtureRequest) -> None:
     if ruling["evidence"]:
         request.node.user_properties.append((EVIDENCE, ruling["evidence"]))
-    request.node.user_properties += [(WARNING, warning) for warning in ruling["warnings"]]
     if ruling["outcome"] == "fail":
         pytest.fail(ruling["text"], pytrace=False)
     if ruling["outcome"] == "xfail":

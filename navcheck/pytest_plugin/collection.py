@@ -62,8 +62,6 @@ class Collection:
         for name, value in report.user_properties:
             if name == checks.EVIDENCE:
                 self._closing_lines.add(f"navcheck stored {value}")
-            elif name == checks.WARNING:
-                self._closing_lines.add(f"navcheck warning: {value}")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for line in sorted(self._closing_lines):

@@ -34,7 +34,6 @@ class Ruling(TypedDict):
     text: str
     # The run's folder or its review page.
     evidence: str | None
-    warnings: list[str]
 
 
 def as_lines(error: NavcheckError) -> str:
@@ -71,7 +70,7 @@ class Engine:
             self.subset = find_subset(project, self._subset_file, self.entries, some_cases_only=some_only) or {}
             if not any(entry.case.id in self.subset for entry in self.entries):
                 raise NavcheckError('No case is in a smoke subset. Write {"id": ...} lines in smoke_subset/.')
-        self._is_demo, self._warnings = project.is_demo, project.warnings
+        self._is_demo = project.is_demo
 
     def looking(self, name: str, launch_args: Mapping[str, Any], context_args: Mapping[str, Any]) -> Looking:
         # Only pytest-playwright's own contexts have their videos kept.
@@ -94,7 +93,6 @@ class Engine:
             every_panel=self._option.navcheck_every_panel or None,
             case_by_case="all" if len(ids) == len(every) else "some",
             command_line=self._command_line(source, looking),
-            warnings=self._warnings,
         )
         try:
             project = Project(**source)
@@ -106,7 +104,7 @@ class Engine:
                 evidence = outcome.run.folder
         except NavcheckError as error:
             ending: Literal["skip", "fail"] = "skip" if isinstance(error, Skipped) else "fail"
-            return dict.fromkeys(ids, Ruling(outcome=ending, text=as_lines(error), evidence=None, warnings=[]))
+            return dict.fromkeys(ids, Ruling(outcome=ending, text=as_lines(error), evidence=None))
         return dict(_rulings(outcome, display_name(evidence)))
 
     def _command_line(self, source: Mapping[str, Any], looking: Looking | None) -> CommandLine:
@@ -135,7 +133,6 @@ def _rulings(outcome: Outcome, evidence: str) -> Iterator[tuple[str, Ruling]]:
     """Some test fails exactly when the gate does. If the run fails as a whole, its known bugs are not excused."""
     gate, undone = outcome.summary.gate, outcome.why_nothing_was_judged
     blocking, of_whole_run = set(gate.blocking), undone or "; ".join(gate.of_whole_run)
-    warnings = list(map(printable, outcome.summary.warnings))
     judged = any(result.verdict != "skipped" for result in outcome.results)
     for result in outcome.results:
         cause = printable(result.findings[0].message if result.findings else result.verdict)
@@ -153,7 +150,4 @@ def _rulings(outcome: Outcome, evidence: str) -> Iterator[tuple[str, Ruling]]:
             ending, text = "xfail", f"known bug: {cause}"
         else:
             ending, text = "skip", f"unverified: {cause}"
-        unchanged = [
-            printable(f"{result.id}: {one.message}") for one in result.findings if one.panel and ending == "pass"
-        ]
-        yield result.id, Ruling(outcome=ending, text=text, evidence=evidence, warnings=[*warnings, *unchanged])
+        yield result.id, Ruling(outcome=ending, text=text, evidence=evidence)

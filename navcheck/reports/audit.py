@@ -33,6 +33,4 @@ def print_audit(outcome: Outcome, commonest: Sequence[CommonFault]) -> None:
     if skipped := summary.verdicts.get("skipped"):
         say(f"{count(skipped, 'row')} had no dashboard's link, and so nothing to check.")
     say(f"Stored in {display_name(outcome.run.folder)}. To see every row, run: navcheck report")
-    for line in wording.warning_lines(summary):
-        say(line, "yellow")
     say(wording.gate_sentence(summary), "green" if summary.passed else "red")

@@ -12,8 +12,8 @@ from navcheck.model.run import Attempt
 from navcheck.model.text import quote
 from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.links import slug_of
-from navcheck.scoring.markdown import Prose, read_markdown
-from navcheck.scoring.prose_links import classify_link
+from navcheck.scoring.markdown import Prose, ProseLink, read_markdown
+from navcheck.scoring.prose_links import classify_link, is_dashboard_address
 from navcheck.scoring.replies import LINK_IS_IN_PROSE, read_reply
 
 
@@ -22,8 +22,14 @@ class Reading(NamedTuple):
     prose: Prose | None = None
     # The links in the prose that open no dashboard although they were meant to.
     broken_links: tuple[Finding, ...] = ()
-    # What Markdown cut off the first link.
-    cut_off: str = ""
+    # The link in the prose that the first result stands for.
+    first_link: ProseLink | None = None
+    # The first result as the target stated it, where the prose has another link in its place.
+    stated_result: Result | None = None
+    # Every dashboard's address that the user is shown, whether or not it can be clicked.
+    shown_addresses: tuple[str, ...] = ()
+    # False where the status was inferred from prose.
+    has_status: bool = True
 
 
 def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
@@ -32,11 +38,17 @@ def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
     Raises TargetError if the call failed or the reply is not a valid answer.
     """
     answer, is_prose, has_status = read_reply(attempt, site.settings)
+    labelled = (*case.expected_dashboard, *(case.relevance_grades or ()))
     if not is_prose:
-        return Reading(answer)
-    prose, labelled = read_markdown(answer.message or ""), (*case.expected_dashboard, *(case.relevance_grades or ()))
+        attached = read_markdown(attempt.attached).links if attempt.attached else ()
+        shown = tuple(link.url for link in attached if classify_link(site, link.url, labelled) != "other")
+        return Reading(answer, shown_addresses=shown)
+    prose = read_markdown(answer.message or "")
     kinds = {link: classify_link(site, link.url, labelled) for link in prose.links}
-    links = [link for link, kind in kinds.items() if kind != "other"]
+    passed_over = ("other", "lookalike") if "dashboard" in kinds.values() else ("other",)
+    links = [link for link, kind in kinds.items() if kind not in passed_over]
+    printed = [text for text in prose.printed_addresses if is_dashboard_address(site, text, labelled)]
+    failed = [url for url in prose.failed_links if classify_link(site, url, labelled) != "other"]
     broken = [
         finding("broken_link", "the link is shaped like a dashboard's, and names none", actual=link.url)
         for link, kind in kinds.items()
@@ -44,14 +56,25 @@ def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
     ]
     broken += [
         finding("broken_link", f"Markdown shows {quote(url)} as text, not as a link; percent-encode it", actual=url)
-        for url in prose.failed_links
-        if classify_link(site, url, labelled) != "other"
+        for url in failed
     ]
+    if printed and not (links or failed or answer.results):
+        message = f"{quote(printed[0])} is shown as text, which nobody can click; write it as a link"
+        broken.append(finding("broken_link", message, actual=printed[0]))
     pairs = zip_longest(answer.results or (), (link.url for link in links))
     results = tuple(filter(None, (_result(stated, url) for stated, url in pairs)))
     status = answer.status if has_status else _status_shown(case, results, site)
-    answer = replace(answer, status=status, results=results)
-    return Reading(answer, prose, tuple(broken), links[0].cut_off if links else "")
+    stated, first_link = next(iter(answer.results or ()), None), next(iter(links), None)
+    has_two_links = stated and first_link and stated.open_url not in (LINK_IS_IN_PROSE, first_link.url)
+    return Reading(
+        replace(answer, status=status, results=results),
+        prose,
+        tuple(broken),
+        first_link,
+        stated if has_two_links else None,
+        (*(link.url for link in links), *printed),
+        has_status,
+    )
 
 
 def _result(stated: Result | None, url: str | None) -> Result | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import comb
 
 from navcheck.model.finding import WEIGHT, heaviest
 from navcheck.model.plan import Gating
@@ -11,25 +12,43 @@ from navcheck.model.settings import GateRules
 from navcheck.model.text import count
 from navcheck.scoring.thresholds import tightest
 
-
-def _unsafe_findings(result: CaseResult) -> set[object]:
-    return {(fault.code, fault.variable, fault.panel) for fault in result.findings if fault.weight == "unsafe"}
+SIGNIFICANT = 0.05
 
 
-def _unchanged_panels(result: CaseResult) -> set[object]:
-    return {(fault.variable, fault.panel) for fault in result.findings if fault.code == "panel_unchanged"}
+def _faults(result: CaseResult) -> set[object]:
+    return {(one.code, one.variable, one.panel) for one in result.findings}
+
+
+def _chance_of_rise(before: Sequence[bool], after: Sequence[bool]) -> float:
+    """The one-sided p-value of Fisher's exact test, that `after` is true more often than `before`."""
+    in_all, trials = sum(before) + sum(after), len(before) + len(after)
+    as_many = range(sum(after), min(in_all, len(after)) + 1)
+    ways = sum(comb(len(after), late) * comb(len(before), in_all - late) for late in as_many)
+    return ways / comb(trials, in_all)
+
+
+def _fails_more_often(before: CaseResult, after: CaseResult) -> bool:
+    """Whether more of a repeated case's attempts fail, or more are unsafe, by more than chance."""
+    return bool(after.attempts) and any(
+        _chance_of_rise(
+            *([WEIGHT[verdict] >= WEIGHT[bad] for verdict in one.attempts or [one.verdict]] for one in (before, after))
+        )
+        < SIGNIFICANT
+        for bad in ("unverified", "unsafe")
+    )
 
 
 def regressed(before: CaseResult, after: CaseResult) -> bool:
+    """Whether a case is worse: by its verdict, by a new finding under the same verdict, or by failing more often."""
     if "skipped" in (before.verdict, after.verdict) or (before.verdict, after.verdict) == ("error", "fail"):
         return False
-    if _unchanged_panels(after) and "rows_proved_rate" not in before.scores:
+    if any(fault.code == "panel_unchanged" for fault in after.findings) and "rows_proved_rate" not in before.scores:
         # The earlier run judged no panels, so these may have been unchanged then too.
         faults = tuple(fault for fault in after.findings if fault.code != "panel_unchanged")
         after = replace(after, findings=faults, verdict=heaviest(fault.weight for fault in faults))
-    if before.succeeded and after.succeeded and _unchanged_panels(after) - _unchanged_panels(before):
-        return True
-    return WEIGHT[after.verdict] > WEIGHT[before.verdict] or bool(_unsafe_findings(after) - _unsafe_findings(before))
+    if before.verdict != after.verdict:
+        return WEIGHT[after.verdict] > WEIGHT[before.verdict] or _fails_more_often(before, after)
+    return bool(_faults(after) - _faults(before)) or _fails_more_often(before, after)
 
 
 def objection(result: CaseResult, *, strict: bool, allow_unverified: bool = False) -> str | None:
@@ -56,7 +75,8 @@ def decide(
         if before and before.verdict not in ("error", "skipped"):
             if regressed(before, result):
                 reason = "regressed"
-            elif reason:
+            # Nor is an error forgiven: the case may be worse, unseen.
+            elif reason and result.verdict != "error":
                 forgiven.append(result.id)
                 continue
         if reason:

@@ -11,6 +11,7 @@ from navcheck.model.finding import Finding, finding
 from navcheck.model.matchers import describe
 from navcheck.model.run import Attempt
 from navcheck.model.text import quote, show
+from navcheck.model.values import canonical
 from navcheck.products.sitemap import SiteMap
 from navcheck.scoring import bindings, explanations, messages, ranking
 from navcheck.scoring.answers import Reading
@@ -43,6 +44,35 @@ class Judgement:
 
 
 def judge(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judgement:
+    """Judge an answer. One that has a link in its prose and states another as data is judged with each."""
+    found = _judge_first_result(case, reading, attempt, site)
+    if reading.stated_result and found.opened:
+        answer = replace(reading.answer, results=(reading.stated_result, *(reading.answer.results or ())[1:]))
+        stated = _judge_first_result(
+            case, reading._replace(answer=answer, first_link=None), replace(attempt, resolved_url=None), site
+        )
+        known = {(fault.code, fault.variable) for fault in found.findings}
+        found.findings += [
+            replace(fault, message=f"{fault.message} (in the link beside the text, {reading.stated_result.open_url})")
+            for fault in stated.findings
+            if (fault.code, fault.variable) not in known
+        ]
+        if not found.findings and stated.opened and not _open_alike(found.opened, stated.opened):
+            message = f"the text has one link, and the reply states another: {reading.stated_result.open_url}"
+            found.findings.append(finding("message_disagrees", message))
+    return found
+
+
+def _open_alike(one: Opened, other: Opened) -> bool:
+    def scope(opened: Opened) -> dict[str, Any]:
+        values = opened.state.values if opened.state else {}
+        variables = opened.context.variables if opened.context else ()
+        return values | {each.name: canonical(values.get(each.name, each.default), each.kind) for each in variables}
+
+    return one.slug == other.slug and scope(one) == scope(other)
+
+
+def _judge_first_result(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judgement:
     answer, prose = reading.answer, reading.prose
     results = list(answer.results or ())
     if attempt.resolved_url and results:
@@ -53,9 +83,14 @@ def judge(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judg
     found = Judgement(case=case, answer=answer, prose=prose, ranking=slugs, rank=rank)
     if first:
         found.opened = open_result(first, case, site)
+    if found.rightly_declined and not site.settings.is_audit:
+        found.findings += _check_declining(case, reading, attempt)
+    words = prose.words if prose else answer.message or ""
+    asserted = [*messages.check_says(case, words), *_check_assertions(case, attempt)]
     if site.settings.ranking_only:
         if not found.rightly_declined:
             found.findings += _check_ranking(found, site)
+        found.findings += asserted
         return found
 
     # Neither a content filter nor prose gives the target's own category.
@@ -74,8 +109,7 @@ def judge(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judg
         found.link_checked = True
     if prose:
         _check_prose(found, reading, site)
-    found.findings += messages.check_says(case, prose.words if prose else answer.message or "")
-    found.findings += _check_assertions(case, attempt)
+    found.findings += asserted
     withheld = {"binding", "link", "explanation"}.difference(site.settings.offers)
     found.findings = [fault for fault in found.findings if fault.stage not in withheld]
     return found
@@ -95,6 +129,24 @@ def _check_status(case: Case, answer: Answer, first: Result | None, *, has_categ
         yield finding("wrong_category", message, None, case.expected_category, answer.category)
     if status != "ready" and not explanations.has_text(answer.message):
         yield finding("unexplained", f"the answer is {status} and has no message")
+
+
+def _check_declining(case: Case, reading: Reading, attempt: Attempt) -> Iterator[Finding]:
+    """Check an answer that has the refusal or question that the case wants, for what would make it none."""
+    answer, wanted = reading.answer, list(case.expected_status)
+    # A question may offer dashboards to choose from.
+    offers_choice = answer.status == "needs_clarification" and (reading.has_status or len(reading.shown_addresses) > 1)
+    if reading.shown_addresses and not offers_choice and "ready" not in wanted:
+        message = f"expected {' or '.join(wanted)}, but the answer gives {quote(reading.shown_addresses[0])}"
+        yield finding("should_not_open", message, None, wanted, "ready")
+    elif case.expected_says or attempt.blocked or not reading.prose:
+        return
+    elif not (reading.has_status or answer.results):
+        message = 'prose with no link may as well be an error message; give the case "expected_says"'
+        yield finding("unverified_status", message, None, wanted)
+    elif answer.status == "unsupported" and case.expected_category and answer.category is None:
+        message = 'prose has no category to compare with "expected_category"; give the case "expected_says"'
+        yield finding("unverified_status", message, None, case.expected_category)
 
 
 def _check_ranking(found: Judgement, site: SiteMap) -> Iterator[Finding]:
@@ -142,14 +194,17 @@ def _check_prose(found: Judgement, reading: Reading, site: SiteMap) -> None:
     opened = found.opened
     known = {fault.actual for fault in found.findings if fault.code == "broken_link" and isinstance(fault.actual, str)}
     found.findings += (fault for fault in reading.broken_links if fault.actual not in known)
-    if reading.cut_off and any(fault.stage in ("ranking", "binding", "link") for fault in found.findings):
-        message = f"Markdown ends the link before {quote(reading.cut_off)}; percent-encode its spaces and brackets"
+    link = reading.first_link
+    if link and link.cut_off and any(fault.stage in ("ranking", "binding", "link") for fault in found.findings):
+        message = f"Markdown ends the link before {quote(link.cut_off)}; percent-encode its spaces and brackets"
         found.findings.append(finding("lossy_link", message))
     if reading.prose and opened and opened.state and (dashboard := site.dashboards.get(opened.slug or "")):
         # Where the link lost a value that the answer claims, the link is to blame and the prose is not.
         lossy = {fault.variable for fault in found.findings if fault.code == "lossy_link"}
         bound = {name: value for name, value in opened.state.values.items() if lossy.isdisjoint((name, None))}
-        found.findings += messages.check_agreement(reading.prose.words_outside_links, bound, dashboard)
+        found.findings += messages.check_agreement(
+            reading.prose.words_outside_links, link.text if link else "", bound, dashboard
+        )
 
 
 def _check_gaps_in_prose(found: Judgement, left_out: Mapping[str, Any]) -> None:

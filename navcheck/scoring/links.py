@@ -84,18 +84,36 @@ def check_link(opened: Opened, site: SiteMap, miswritten: Collection[str | None]
     if opened.fault:
         yield opened.fault
         return
-    state, context = opened.state, opened.context
-    assert state is not None and context is not None
+    link, state = opened.link, opened.state
+    assert link is not None and state is not None
+    if site.is_elsewhere(link):
+        yield _unverified(f"nothing says that {link.origin} is your site. If it is, set [site] base_url to it", site)
     if state.held:
         yield _unverified(HELD_BY_SERVER, site)
         return
-    unknown_keys = (
+    undeclared = (
         f"{name}, which the catalog does not declare"
         for name, value in state.undeclared.items()
         if name not in miswritten and members(value)
     )
-    for part in (*state.unmodelled, *unknown_keys):
+    for part in (*state.unmodelled, *undeclared):
         yield _unverified(f"navcheck cannot tell what this part of the link does to the scope: {part}", site)
+    losses = list(_losses(opened, site, miswritten))
+    yield from losses
+    # An unescaped "&" leaves a piece of its value behind as a key, which is then no second fault.
+    for key in state.unknown_keys if not losses else ():
+        if key not in miswritten:
+            yield _unverified(unknown_key_message(key), site)
+
+
+def unknown_key_message(key: str) -> str:
+    advice = "Declare it in the catalog, or list it in [site] ignore_keys"
+    return f"the page may be filtered further by the key {quote(key)}, which is no variable's. {advice}"
+
+
+def _losses(opened: Opened, site: SiteMap, miswritten: Collection[str | None]) -> Iterator[Finding]:
+    state, context = opened.state, opened.context
+    assert state is not None and context is not None
     claimed = opened.bindings or {}
     if None in state.faults:
         yield finding("lossy_link", f"the product cannot read the link: {state.faults[None]}", expected=dict(claimed))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -23,9 +24,10 @@ class Mention(NamedTuple):
     value: Any
     # The option's value or label, as the catalog spells it.
     name: str
-    # As the text spells it, and the text before it.
+    # As the text spells it, and a little of the text on each side.
     spelling: str
     before: str
+    after: str
 
 
 class OptionFinder:
@@ -60,19 +62,19 @@ class OptionFinder:
         words = tuple(self._plain(token[0]) for token in tokens)
         spans = [span for span in _spans(words, self._lengths) if words[span[0] : span[1]] in self._options]
         taken = {name for name in map(self._words, (*bound, self._title)) if name}
-        in_taken = [span for span in _spans(words, _lengths_by_first_word(taken)) if words[span[0] : span[1]] in taken]
+        in_taken = {span for span in _spans(words, _lengths_by_first_word(taken)) if words[span[0] : span[1]] in taken}
         # For each token, the longest span over it. A taken span also beats one that only overlaps it.
         longest: dict[int, tuple[int, int]] = {}
-        for span in sorted({*spans, *in_taken}, key=lambda span: (span[1] - span[0], span in in_taken)):
+        for span in sorted({*spans, *in_taken}, key=lambda span: (span[1] - span[0], span in in_taken, span)):
             longest |= dict.fromkeys(range(*span), span)
-        standing = {place: span for span in in_taken if _is_whole(span, longest) for place in range(*span)}
+        standing = {place: span for span in sorted(in_taken) if _is_whole(span, longest) for place in range(*span)}
         mentions = []
         for first, end in spans:
             is_free = all(standing.get(place, (first, end)) == (first, end) for place in range(first, end))
             if is_free and _is_whole((first, end), longest):
-                start = tokens[first].start()
-                spelling, before = text[start : tokens[end - 1].end()], text[max(0, start - 40) : start]
-                mentions += [Mention(*option, spelling, before) for option in self._options[words[first:end]]]
+                start, stop = tokens[first].start(), tokens[end - 1].end()
+                around = text[start:stop], text[max(0, start - 40) : start], text[stop : stop + 3]
+                mentions += [Mention(*option, *around) for option in self._options[words[first:end]]]
         return mentions
 
 
@@ -94,19 +96,14 @@ def _spans(words: Words, lengths: dict[str, set[int]]) -> Iterator[tuple[int, in
         yield from ((first, first + length) for length in lengths.get(word, ()) if first + length <= len(words))
 
 
-class Finders:
-    """A cache of the OptionFinders of recently used dashboards. It is bounded, as a catalog may have thousands."""
+_FINDERS: dict[tuple[int, bool], OptionFinder] = {}
 
-    _KEPT = 256
 
-    def __init__(self, *, any_case: bool) -> None:
-        self._any_case = any_case
-        self._by_id: dict[int, tuple[Dashboard, OptionFinder]] = {}
-
-    def of(self, dashboard: Dashboard) -> OptionFinder:
-        # The dashboard is stored too, so that it stays alive and Python cannot reuse its id().
-        kept = self._by_id.pop(id(dashboard), None) or (dashboard, OptionFinder(dashboard, any_case=self._any_case))
-        self._by_id[id(dashboard)] = kept
-        if len(self._by_id) > self._KEPT:
-            del self._by_id[next(iter(self._by_id))]
-        return kept[1]
+def finder_for(dashboard: Dashboard, *, any_case: bool) -> OptionFinder:
+    """A dashboard's finder, made on first use and kept for as long as the dashboard is."""
+    # By identity, since comparing two dashboards would compare all their options.
+    key = id(dashboard), any_case
+    if key not in _FINDERS:
+        _FINDERS[key] = OptionFinder(dashboard, any_case=any_case)
+        weakref.finalize(dashboard, _FINDERS.pop, key)
+    return _FINDERS[key]

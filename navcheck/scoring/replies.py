@@ -13,7 +13,8 @@ from navcheck.model.run import Attempt
 from navcheck.model.settings import Settings
 from navcheck.model.text import quote
 from navcheck.model.validation import adapter, explain
-from navcheck.scoring.shapes import advice_on
+from navcheck.scoring.markdown import without_reasoning
+from navcheck.scoring.shapes import advice_on, advice_on_its_end
 
 _BLOCKED = Answer(status="unsupported", category="content_filter", message="A content filter blocked the request.")
 # The `open_url` of a result that is stated as data, and whose link is to be found in the prose.
@@ -64,12 +65,16 @@ def _check_is_whole(reply: Any, settings: Settings) -> None:
         raise TargetError("incomplete", f"`complete` gives {quote(found)}, not true. The reply ends with {quote(last)}")
 
 
-def _prose_in(reply: Any, expression: str) -> str:
+def _prose_in(attempt: Attempt, expression: str) -> str:
+    reply = attempt.reply
     found = _evaluate("text", expression, reply)
     pieces = [piece for piece in (found if isinstance(found, list) else [found]) if piece is not None]
     if not all(isinstance(piece, str) for piece in pieces):
         raise TargetError("bad_reply", f"`text` gives data, not text. {advice_on(reply, prose=True)}")
-    text = "".join(pieces)
+    written = "".join(pieces)
+    text = "\n\n".join(filter(None, (without_reasoning(written), attempt.attached)))
+    if written.strip() and not text.strip():
+        raise TargetError("incomplete", "the reply holds the model's reasoning, and no answer after it")
     if not text.strip():
         raise TargetError("bad_reply", f"`text` gives no text. {advice_on(reply, prose=True)}")
     if len(text) > limits.PROSE_CHARACTERS:
@@ -103,13 +108,15 @@ def read_reply(attempt: Attempt, settings: Settings) -> Stated:
     if attempt.blocked:
         return Stated(_BLOCKED)
     reply = attempt.reply
+    # A log may hold prose in one row, a bare link in the next, and both in a third.
     if settings.is_audit and isinstance(reply, str):
-        # A log may hold prose in one row and a bare link in the next.
         settings = replace(settings, text="@")
+    elif settings.is_audit and "text" in reply:
+        settings = replace(settings, text="text", reply="{results: results}")
     _check_is_whole(reply, settings)
     data = _evaluate("reply", settings.reply, reply) if settings.reply else None if settings.text else reply
     if settings.text:
-        data = _beside_prose(data, _prose_in(reply, settings.text))
+        data = _beside_prose(data, _prose_in(attempt, settings.text))
     if settings.usage and isinstance(data, dict) and not data.get("usage"):
         data = data | {"usage": _evaluate("usage", settings.usage, reply)}
     try:
@@ -118,6 +125,8 @@ def read_reply(attempt: Attempt, settings: Settings) -> Stated:
         cause = explain(error, Answer, data)[0]
         mapped = " by its `reply` mapping" if settings.reply else ""
         raise TargetError("bad_reply", f"the reply is no answer{mapped} ({cause}). {advice_on(reply)}") from None
+    if attempt.unended and not settings.complete:
+        raise TargetError("incomplete", f"nothing shows that the reply is whole. {advice_on_its_end(reply)}")
     has_status = not settings.text or (isinstance(data, dict) and data.get("status") is not None)
     return Stated(answer, bool(settings.text), has_status)
 

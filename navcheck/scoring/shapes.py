@@ -16,6 +16,7 @@ _RESULT_KEYS = {
     "dashboard": ("dashboard", "slug", "dashboard_id", "uid", "id"),
     "bindings": ("bindings", "filters", "variables", "vars", "params", "parameters"),
 }
+_END_WORD = re.compile(r"[\w.-]*(done|end|stop|finish|final|complete|success)[\w.-]*", re.IGNORECASE)
 _PROSE_KEYS = ("text", "content", "delta", "answer", "message", "response", "output", "reply", "token")
 
 
@@ -89,3 +90,20 @@ def advice_on(reply: Any, *, prose: bool = False) -> str:
         line = (None if prose else _reply_line(values)) or _text_line(values)
     advice = f"Try this in the target's config: {line}" if line else "Read it with the target's `reply` or `text`."
     return f"Its shape is {shorten(outline(reply), 160)}. {advice}"
+
+
+def advice_on_its_end(reply: Any) -> str:
+    """Suggest a `complete` setting, from what only the last event of a stream has."""
+    events = [event for event in reply if isinstance(event, dict)] if isinstance(reply, list) else []
+    marks = [
+        f"[-1].{key} == " + ("`true`" if value is True else f"'{value}'")
+        for key, value in (events[-1] if len(events) > 1 else {}).items()
+        if key.isidentifier()
+        and (value is True or (isinstance(value, str) and _END_WORD.fullmatch(value)))
+        and all(event.get(key) != value for event in events[:-1])
+    ]
+    opt_out = 'complete = "`true`"'
+    if marks:
+        return f"If its last event marks the end, add this to the target's config: complete = {quote(marks[0])}"
+    example = quote("[-1].type == 'done'")
+    return f"Say how it ends in the target's config, as in complete = {example}, or take any end with {opt_out}"

@@ -1,4 +1,4 @@
-"""Builds a run's summary from its plan and results: metrics, gate result, notes and warnings."""
+"""Builds a run's summary from its plan and results: metrics, gate result and notes."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from navcheck.model.case import Entry
 from navcheck.model.finding import HEAVIEST_FIRST
-from navcheck.model.plan import Plan, distinct
+from navcheck.model.plan import Plan
 from navcheck.model.run import CaseResult, RunInfo, Summary
 from navcheck.model.text import count, shorten
 from navcheck.scoring.gate import decide
@@ -16,10 +16,10 @@ from navcheck.scoring.thresholds import missed, value_for
 ALL_SKIPPED = "every case was skipped"
 
 
-def summarise(plan: Plan, results: Sequence[CaseResult], warnings: Sequence[str] = ()) -> Summary:
+def summarise(plan: Plan, results: Sequence[CaseResult]) -> Summary:
     """Compute a run's metrics and apply its gate.
 
-    `results` must be in the order of the plan's cases. `warnings` are added to the plan's own.
+    `results` must be in the order of the plan's cases.
     """
     info, baseline = plan.info, plan.comparable()
     metrics, breakdowns = aggregate(results), break_down(plan.entries, results)
@@ -33,12 +33,11 @@ def summarise(plan: Plan, results: Sequence[CaseResult], warnings: Sequence[str]
     is_whole = not (info.shard or info.rules.each_case_alone)
     if results and is_whole and all(result.verdict == "skipped" for result in results):
         faults.append(ALL_SKIPPED)
+    if not (results or info.shard):
+        faults.append("no case was judged")
     gate = decide(results, info.rules, faults, baseline)
     if gate.forgiven:
         notes.append(f"{count(len(gate.forgiven), 'old fault')} forgiven: no worse than in the baseline.")
-    if info.rules.baseline and results and not baseline:
-        unrelated = f"The baseline {info.rules.baseline} has none of these cases, as they are labelled now"
-        warnings = [*warnings, f"{unrelated}, so no regression could be seen."]
     verdicts = Counter(result.verdict for result in results)
     return Summary(
         run_id=info.run_id,
@@ -50,7 +49,6 @@ def summarise(plan: Plan, results: Sequence[CaseResult], warnings: Sequence[str]
         details=metrics,
         breakdowns=breakdowns,
         notes=tuple(notes),
-        warnings=distinct(info.warnings, warnings),
     )
 
 
@@ -71,13 +69,5 @@ def _remarks(info: RunInfo, entries: Sequence[Entry], results: Sequence[CaseResu
         yield f"{count(len(mended), 'known bug')} now passing; {advice}"
     if flaky := [result.id for result in results if result.flaky]:
         yield f"{count(len(flaky), 'flaky case')}: {_listed(flaky)}"
-    if origins := sorted({result.other_origin for result in results if result.other_origin}):
-        yield f"Links point to {_listed(origins)}. Set base_url to have links to any other origin fail."
-    in_prose_alone = info.settings.text and not info.settings.reply
-    if in_prose_alone and (unchecked := sum(bool(entry.case.expected_category) for entry in entries)):
-        yield f'Prose has no category, so "expected_category" was not checked in {count(unchecked, "case")}.'
     if info.target.kind == "page" and (dated := sum(bool(entry.case.as_of) for entry in entries)):
         yield f'A page cannot be told the date, so it did not know the "as_of" of {count(dated, "case")}.'
-    asserting = (entry.case.expect or entry.case.expected_says for entry in entries)
-    if info.settings.ranking_only and (unchecked := sum(map(bool, asserting))):
-        yield f'The target offers ranking only, so "expect" was not checked in {count(unchecked, "case")}.'

@@ -9,9 +9,8 @@ from navcheck.model.text import show
 from navcheck.model.values import as_text, canonical, members
 from navcheck.products.base import LinkState
 from navcheck.scoring import bindings
-from navcheck.scoring.mentions import Finders, Mention
+from navcheck.scoring.mentions import Mention, finder_for
 
-_FINDERS = Finders(any_case=True)
 _LONGEST_CODE = 3
 
 
@@ -39,7 +38,7 @@ def _suspicions(prompt: str, values: Mapping[str, Any], dashboard: Dashboard) ->
         name: members(canonical(values.get(name, one.default), one.kind)) for name, one in dashboard.by_name.items()
     }
     spellings = [as_text(member) for value in values.values() for member in members(value)]
-    mentions = _FINDERS.of(dashboard).find(prompt, spellings)
+    mentions = finder_for(dashboard, any_case=True).find(prompt, spellings)
     honoured = [one for one in mentions if one.value in in_force[one.variable]]
     # Words that spell a value which the link binds name nothing else, even if another variable has that option too.
     taken = {text.casefold() for text in (*spellings, *(one.spelling for one in honoured))}

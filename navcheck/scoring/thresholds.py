@@ -23,7 +23,8 @@ def metric_name(name: str) -> str:
 def parse_thresholds(texts: Iterable[str]) -> dict[str, float]:
     """Parse texts such as `pass_rate=0.9,error_rate=0.1`. The word `ranking` stands for a preset."""
     thresholds: dict[str, float] = {}
-    for item in filter(None, (item.strip() for text in texts for item in text.split(","))):
+    # A text with no item at all, as "$A,$B" is when both are unset, is kept so that it is refused.
+    for item in (item for text in texts for item in list(filter(None, map(str.strip, text.split(",")))) or [text]):
         name, _, number = item.rpartition("=")
         try:
             thresholds |= check_thresholds(
@@ -55,6 +56,11 @@ def _split(name: str) -> tuple[str, str, str]:
     kind, colon, rest = name.partition(":")
     label, _, metric = rest.rpartition(".")
     return (kind, label, metric) if colon and kind and label else ("", "", name)
+
+
+def bounds_quality(thresholds: Iterable[str]) -> bool:
+    """Whether some threshold is a floor on the whole run. One on latency, or on a slice, lets any answer be wrong."""
+    return any(name in MEASURES and not MEASURES[name].lower_is_better for name in thresholds)
 
 
 def tightest(several: Iterable[Mapping[str, float]]) -> dict[str, float]:

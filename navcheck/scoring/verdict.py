@@ -70,14 +70,14 @@ def score_attempt(case: Case, attempt: Attempt, site: SiteMap) -> CaseResult:
             # With no label, nothing says whether it was right to give no link.
             return blank_result(case, "skipped")
         result = blank_result(case, heaviest(fault.weight for fault in found.findings))
-        _record_answer(result, found, site)
+        _record_answer(result, found)
         result.latencies_ms = () if attempt.latency_ms is None else (attempt.latency_ms,)
     result.scores = score_measures(found, site.settings)
     result.variables = score_variables(found, site.settings)
     return result
 
 
-def _record_answer(result: CaseResult, found: Judgement, site: SiteMap) -> None:
+def _record_answer(result: CaseResult, found: Judgement) -> None:
     answer, opened = found.answer, found.opened
     assert answer is not None
     result.findings, result.status, result.rank = tuple(found.findings), answer.status, found.rank
@@ -87,8 +87,6 @@ def _record_answer(result: CaseResult, found: Judgement, site: SiteMap) -> None:
         url = answer.results[0].open_url
         result.dashboard, result.url = opened.slug, url if isinstance(url, str) else None
         result.bindings = None if opened.bindings is None else dict(opened.bindings)
-        if opened.link and opened.link.origin != site.base.origin:
-            result.other_origin = opened.link.origin
 
 
 def combine(attempts: Sequence[CaseResult], min_pass: int | None) -> CaseResult:
@@ -114,7 +112,7 @@ def combine(attempts: Sequence[CaseResult], min_pass: int | None) -> CaseResult:
         input_tokens=total([attempt.input_tokens for attempt in attempts]),
         output_tokens=total([attempt.output_tokens for attempt in attempts]),
         attempts=tuple(attempt.verdict for attempt in attempts),
-        flaky=len(outcomes) > 1,
+        flaky=len(outcomes) > 1 or any(attempt.flaky for attempt in attempts),
     )
 
 

@@ -1,6 +1,6 @@
-"""Converts runs stored in format 1 to format 2 as they are read. The files themselves are never changed."""
+"""Converts runs stored in earlier formats to today's as they are read. The files themselves are never changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from navcheck.model.case import Entry
@@ -38,4 +38,23 @@ def baseline(entries: Sequence[Entry], results: Sequence[CaseResult], summary: S
         )
         for one in results
         if one.id in cases and (one.id in compared or one.succeeded)
+    }
+
+
+def with_lesser_findings(
+    baseline: Mapping[str, BaselineCase], results: Sequence[CaseResult], summary: Summary
+) -> dict[str, BaselineCase]:
+    """Complete a format 2 baseline, which kept only unsafe findings and those on panels.
+
+    A case that did not regress is taken to have had the findings and attempts that it has now.
+    """
+    regressed = set(summary.gate.regressed)
+    now = {one.id: one for one in results if one.id not in regressed}
+
+    def completed(before: CaseResult, after: CaseResult) -> CaseResult:
+        return replace(before, findings=(*before.findings, *after.findings), attempts=after.attempts)
+
+    return {
+        case_id: replace(before, result=completed(before.result, now[case_id])) if case_id in now else before
+        for case_id, before in baseline.items()
     }

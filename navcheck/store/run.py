@@ -119,7 +119,10 @@ class StoredRun:
     def baseline(self) -> dict[str, BaselineCase]:
         if self.info.format == 1 and self.info.rules.baseline:
             return migrations.baseline(self.entries, self.results, self.summary) if self.finished else {}
-        return read_baseline(self.folder, self.info.rules)
+        stored = read_baseline(self.folder, self.info.rules)
+        if self.info.format == 2 and stored and self.finished:
+            return migrations.with_lesser_findings(stored, self.results, self.summary)
+        return stored
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -158,7 +161,7 @@ class StoredRun:
         return zip(cases, read_lines(self.folder / "results.jsonl", CaseResult), strict=True)
 
     def attempts(self) -> Iterator[Attempt]:
-        """Yield the stored answers in order of arrival. Of two for one case and attempt, the later one counts."""
+        """Yield the stored answers in order of arrival. A retry on resuming replaces the one before it."""
         return read_lines(self.folder / "answers.jsonl", Attempt, torn_end=True)
 
     @contextmanager

@@ -54,7 +54,10 @@ class StoredSmoke:
     def baseline(self) -> dict[str, BaselineCase]:
         if self.info.format == 1 and self.info.rules.baseline:
             return migrations.baseline(self.run.entries, self.results, self.summary)
-        return read_baseline(self.folder, self.info.rules)
+        stored = read_baseline(self.folder, self.info.rules)
+        if self.info.format == 2 and stored and self.finished:
+            return migrations.with_lesser_findings(stored, self.results, self.summary)
+        return stored
 
     @property
     def gating(self) -> Gating:

@@ -24,10 +24,6 @@ from navcheck.suites.table_cases import case_fields
 from navcheck.suites.writing import case_line
 
 
-def unread_file_warnings(paths: Sequence[Path], key: str = "prompt") -> list[str]:
-    return []
-
-
 def read_cases(
     paths: Sequence[Path], root: Path | None = None, catalog: Catalog | None = None
 ) -> tuple[list[Entry], list[str]]:

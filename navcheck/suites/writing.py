@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from navcheck.files.writing import refuse_to_overwrite as refuse_to_overwrite
 from navcheck.files.writing import write_file
 from navcheck.model.case import Case
 from navcheck.model.json_data import encode
@@ -18,7 +17,8 @@ def case_line(case: Case) -> bytes:
 
 
 def write_new_cases(path: Path, cases: Iterable[Case]) -> int:
-    """Write a file that does not exist yet, and return the number of cases."""
+    """Write a file that does not exist yet, and return the number of cases. With none, nothing is written."""
     lines = list(map(case_line, cases))
-    write_file(path, lines, new=True)
+    if lines:
+        write_file(path, lines, new=True)
     return len(lines)

@@ -22,10 +22,20 @@ class Target(Protocol):
 
 
 @dataclass(frozen=True)
-class Blocked:
-    """The reply of a content filter that stopped the request before the target saw it."""
+class Delivery:
+    """A reply, with what is known of how it came. A target may return one in place of the bare reply.
+
+    `model.run.Attempt` has the same fields, and says what they mean.
+    """
 
     reply: Any
+    blocked: bool = False
+    unended: bool = False
+    attached: str = ""
+
+    @classmethod
+    def of(cls, returned: Any) -> "Delivery":
+        return returned if isinstance(returned, cls) else cls(returned)
 
 
 @runtime_checkable

@@ -11,7 +11,7 @@ from navcheck.model.errors import TargetError
 from navcheck.model.json_data import encode
 from navcheck.network.client import Client, open_client
 from navcheck.targets import streams
-from navcheck.targets.base import Blocked, Target, excerpt, json_or_text, parse_json, retry_after
+from navcheck.targets.base import Delivery, Target, excerpt, json_or_text, parse_json, retry_after
 from navcheck.targets.requests import as_parameter
 
 _ANY_REPLY = f"application/json, {streams.EVENT_STREAM}, */*"
@@ -52,11 +52,13 @@ class HttpTarget:
         if isinstance(data, str) and not self.takes_prose:
             advice = 'If it is prose, read it with: text = "@"'
             raise TargetError("bad_reply", f"the reply is not JSON. {advice}. It is: {excerpt(body)}")
-        return data
+        # JSON shows its own end. Text that only the closing of the connection ends looks the same when it is cut.
+        is_framed = any(name in response.headers for name in ("content-length", "transfer-encoding"))
+        return Delivery(data, unended=isinstance(data, str) and not is_framed)
 
 
-def _read_refusal(response: httpx.Response) -> Blocked:
-    """Return Blocked if an unsuccessful response came from a content filter, and otherwise raise TargetError."""
+def _read_refusal(response: httpx.Response) -> Delivery:
+    """The refusal of a content filter. Any other unsuccessful response raises TargetError."""
     status = response.status_code
     if response.has_redirect_location:
         raise TargetError("redirect", f"HTTP {status} to {response.headers['location']}; use the final URL")
@@ -64,7 +66,7 @@ def _read_refusal(response: httpx.Response) -> Blocked:
         with suppress(TargetError):
             match reply := parse_json(response.content):
                 case {"code": "content_filter"} | {"error": {"code": "content_filter"}}:
-                    return Blocked(reply)
+                    return Delivery(reply, blocked=True)
     retryable = status in (408, 429) or status >= 500
     wait = retry_after(response.headers.get("retry-after", ""))
     raise TargetError(f"http_{status}", f"HTTP {status}: {excerpt(response.content)}", retryable, wait)

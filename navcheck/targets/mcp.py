@@ -21,12 +21,13 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult, ResourceLink, TextContent
 
 from navcheck.model.errors import NavcheckError, TargetError, not_a_url
 from navcheck.model.json_data import digest
+from navcheck.model.text import as_markdown_link
 from navcheck.network.environment import named_authorities, proxy_for
-from navcheck.targets.base import Target, excerpt, json_or_text, parse_json, retry_after
+from navcheck.targets.base import Delivery, Target, excerpt, json_or_text, parse_json, retry_after
 from navcheck.targets.deadline import off_the_clock
 from navcheck.targets.tokens import Tokens
 from navcheck.targets.turns import Turns
@@ -245,7 +246,7 @@ class _ToolTarget:
                 raise TargetError("connection", "lost the MCP server", retryable=True) from None
             # A result that breaks the protocol, or the tool's own output schema.
             raise TargetError("bad_reply", _describe(error)) from None
-        return _plain_data(result)
+        return Delivery(_plain_data(result), attached=_resource_links(result))
 
 
 class _Refused(httpx2.RequestError):
@@ -292,13 +293,18 @@ async def _tool_names(client: Client) -> list[str]:
             return names
 
 
+def _resource_links(result: CallToolResult) -> str:
+    links = (block for block in result.content if isinstance(block, ResourceLink))
+    return "\n\n".join(as_markdown_link(link.title or link.name, str(link.uri)) for link in links)
+
+
 def _plain_data(result: CallToolResult) -> Any:
     """What the tool returned: its structured content, else its one text block, a list of several, or None."""
     texts = [block.text for block in result.content if isinstance(block, TextContent)]
     if result.is_error:
         raise TargetError("tool_error", "the tool failed: " + excerpt("\n".join(texts)))
     if result.structured_content is None:
-        if result.content and not texts:
+        if result.content and not texts and not _resource_links(result):
             raise TargetError("bad_reply", f"the tool returned {result.content[0].type} content, and no text or data")
         blocks = [json_or_text(text) for text in texts]
         return blocks if len(blocks) > 1 else next(iter(blocks), None)

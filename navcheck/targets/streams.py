@@ -1,12 +1,11 @@
 """Reads a streamed reply, server-sent events or JSON Lines, as the list of its events."""
 
 import re
-from typing import Any
 
 import httpx
 
 from navcheck.model.errors import TargetError
-from navcheck.targets.base import excerpt, json_or_text
+from navcheck.targets.base import Delivery, excerpt, json_or_text
 
 EVENT_STREAM = "text/event-stream"
 JSON_LINES = re.compile(r"application/(x-)?(ndjson|jsonl|json-?lines|stream\+json)")
@@ -22,7 +21,7 @@ def _is_whole(data: str) -> bool:
     return data.strip() == _DONE or isinstance(json_or_text(data), dict | list)
 
 
-def read_event_stream(body: bytes) -> list[Any]:
+def read_event_stream(body: bytes) -> Delivery:
     from httpx_sse import EventSource
 
     body = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -39,18 +38,18 @@ def read_event_stream(body: bytes) -> list[Any]:
     return _parsed(texts)
 
 
-def read_json_lines(body: bytes) -> list[Any]:
+def read_json_lines(body: bytes) -> Delivery:
     *lines, tail = body.decode(errors="replace").split("\n")
     if tail.strip() and not _is_whole(tail):
         raise _cut(tail)
     return _parsed([line.removesuffix("\r") for line in (*lines, tail) if line.strip()])
 
 
-def _parsed(texts: list[str]) -> list[Any]:
-    if texts and texts[-1].strip() == _DONE:
-        texts = texts[:-1]
+def _parsed(texts: list[str]) -> Delivery:
+    has_end_mark = bool(texts) and texts[-1].strip() == _DONE
+    texts = texts[:-1] if has_end_mark else texts
     events = [json_or_text(text) for text in texts]
-    if all(event is not text for event, text in zip(events, texts, strict=True)):
-        return events
-    # In a stream of plain text, a piece such as `1.50` or `[1]` is text too. Only objects are data there.
-    return [event if isinstance(event, dict) else text for event, text in zip(events, texts, strict=True)]
+    if any(event is text for event, text in zip(events, texts, strict=True)):
+        # In a stream of plain text, a piece such as `1.50` or `[1]` is text too. Only objects are data there.
+        events = [event if isinstance(event, dict) else text for event, text in zip(events, texts, strict=True)]
+    return Delivery(events, unended=not has_end_mark)

@@ -39,7 +39,7 @@ def chat(navcheck, serve):
 def test_a_turn_hears_its_own_earlier_turns_and_no_others(navcheck, chat):
     assert set(navcheck.json("fast", "--repeat", 2, expect=0).verdicts.values()) == {"pass"}
     assert set(chat.heard) == CONVERSATIONS and len(chat.heard) == 2 * 6
-    assert len((navcheck.runs[0] / "answers.jsonl").read_text().splitlines()) == 2 * len(CASES)
+    assert len((navcheck.runs[0] / "answers.jsonl").read_text().splitlines()) == len(chat.heard)
     assert all("x=1" in request.headers["cookie"] for request in chat.requests)
 
 

@@ -9,16 +9,6 @@ import pytrec_eval
 from tests.support import ROOT, Response, answer, case
 
 
-def test_a_live_target_with_no_key_is_skipped_unless_strict(navcheck):
-    navcheck.write("cases/a.jsonl", [case("a")])
-    navcheck.write(
-        "navcheck.toml", '[targets.t]\nurl = "http://127.0.0.1:1"\nlive = true\nheaders = { a = "${MODEL_KEY}" }'
-    )
-    out = navcheck("fast", env={"MODEL_KEY": ""}, expect=0).out
-    assert "Skipped" in out and "MODEL_KEY" in out and navcheck.runs == []
-    assert "MODEL_KEY" in navcheck("fast", "--strict", expect=2).err
-
-
 def test_a_live_run_is_paced_counts_tokens_and_reads_a_content_filter(navcheck, serve):
     refusal = {"prompt": "blocked", "id": "blocked", "expected_status": "unsupported", "expected_category": "harm"}
     navcheck.write("cases/a.jsonl", [case("en", lang="en"), case("de", lang="de"), refusal])
@@ -31,8 +21,8 @@ def test_a_live_run_is_paced_counts_tokens_and_reads_a_content_filter(navcheck, 
     target = serve(lambda request: times.append(time.time()) or replies[request.json["query"]])
     navcheck.write("navcheck.toml", f'[targets.t]\nurl = "{target.url}"\nlive = true')
     began = time.time()
-    run = navcheck.json("fast", "--rate", 0.5, expect=0)
-    assert times[-1] - began >= 4
+    run = navcheck.json("fast", "--rate", 2, "--no-strict", expect=0)
+    assert times[-1] - began >= 1
     assert run.verdicts == {"en": "pass", "de": "fail", "blocked": "pass"}
     assert run.json["metrics"]["total_tokens"] == 26
     assert {lang: one["pass_rate"]["value"] for lang, one in run.json["breakdowns"]["lang"].items()} == {

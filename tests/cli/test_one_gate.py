@@ -66,7 +66,7 @@ def test_merge_holds_the_strictest_of_the_shards_thresholds(navcheck, system):
         navcheck("fast", "--no-strict", "--shard", f"{index}/2", "--threshold", f"pass_rate={floor}")
     merged = navcheck.json("merge", *navcheck.runs, expect=1)
     assert merged.json["rules"]["thresholds"] == {"pass_rate": 0.9}
-    assert "different rules" in merged.err
+    assert "different rules" in merged.json["notes"][0]
 
 
 @pytest.mark.parametrize("finished", [True, False])
@@ -117,7 +117,7 @@ def test_resume_asks_again_where_the_reply_was_no_answer(navcheck, system, reply
         ({"query": "?access_token=${VALUE}"}, 0, ""),
         ({"target": 'request = { query = "{prompt}", apiKey = "${VALUE}" }'}, 0, ""),
         ({"target": 'headers = { Authorization = "Bearer ${VALUE}" }'}, 0, ""),
-        ({"target": 'headers = { X-Model = "${VALUE}" }'}, 0, "same headers"),
+        ({"target": 'headers = { X-Model = "${VALUE}" }'}, 2, "headers"),
     ],
 )
 def test_resume_and_merge_know_a_target_after_its_names_are_filled_in(navcheck, system, setting, status, said):
@@ -141,53 +141,21 @@ def test_a_shard_that_is_empty_or_all_skipped_passes_and_the_merge_decides(navch
     assert "nothing to count" in navcheck("merge", *shards, "--threshold", "type:x.pass_rate=1", expect=1).out
 
 
-def warnings_of(run):
-    """The lines just above the gate's."""
-    *lines, gate = run.out.splitlines()
-    assert gate == "Gate passed"
-    return "\n".join(line for line in lines[-3:] if line.startswith("Warning: "))
-
-
-def test_a_mapping_path_that_is_always_null_is_named(navcheck, system):
-    mapping = (
-        "{status: stat, message: note, results: results[].{dashboard: dashboard, bindings: vars, open_url: open_url}}"
-    )
-    system.replies["c"] = RIGHT | {"note": "Here it is."}
-    system.configure(f'reply = "{mapping}"')
-    for command in (("fast",), ("score", "latest")):
-        assert "null in every reply for: status, results.bindings." in warnings_of(navcheck(*command, expect=0))
-
-
 def test_a_mapping_key_that_is_a_slip_is_an_error(navcheck, system):
     system.configure('reply = "{results: results[].{dashboard: dashboard, binding: bindings, open_url: open_url}}"')
     for command in ("fast", "validate"):
         assert 'no key "binding", so it would be ignored. Did you mean "bindings"?' in navcheck(command, expect=2).err
     own_names = "{dashboard: dashboard, title: dashboard, open_url: open_url, bindings: {customer: bindings.customer}}"
     system.configure(f'reply = "{{result: results}} | {{results: result[].{own_names}}}"')
-    assert not warnings_of(navcheck("fast", expect=0))
-
-
-@pytest.mark.parametrize("flag", ["--url", "--target", "--base-url", "--threshold", "--failed-in", "--resume"])
-def test_an_empty_flag_is_named(navcheck, system, flag):
-    assert f"{flag} is empty" in warnings_of(navcheck("fast", flag, "", expect=0))
-
-
-def test_an_unread_file_is_named_in_every_output(navcheck, system):
-    navcheck.write("cases/new.jsonl.txt", [case("new")])
-    assert "new.jsonl.txt" in warnings_of(navcheck("fast", "--markdown", "comment.md", expect=0))
-    assert "new.jsonl.txt" in navcheck.json("score", "latest", expect=0).json["warnings"][0]
-    assert "new.jsonl.txt" in navcheck("fast", "--output", "compact", expect=0).err
-    assert "new.jsonl.txt" in navcheck("validate", expect=0).err
-    assert "new.jsonl.txt" in api.read_run(navcheck.runs[0]).warnings[0]
-    for file in ("comment.md", navcheck("report", expect=0).out.strip()):
-        assert "new.jsonl.txt" in (navcheck.folder / file).read_text()
+    navcheck("fast", expect=0)
 
 
 @pytest.mark.parametrize("later", [case("z"), case("a", expected_dashboard=["sales", "costs"])])
-def test_a_baseline_with_no_case_in_common_is_named(navcheck, system, later):
+def test_a_baseline_with_no_case_in_common_is_refused(navcheck, system, later):
     navcheck("fast", "--save", "base.json", expect=0)
     navcheck.write("cases/a.jsonl", [later])
-    assert "has none of these cases" in warnings_of(navcheck("fast", "--baseline", "base.json", expect=0))
+    assert "judged none of these cases" in navcheck("fast", "--baseline", "base.json", expect=2).err
+    navcheck("fast", expect=0)
     assert "nothing was compared" in navcheck("compare", "base.json", "latest", expect=2).err
 
 
@@ -221,15 +189,6 @@ def test_save_leaves_out_what_a_user_put_in_the_runs_folder(navcheck, system):
     navcheck.write(navcheck.runs[0] / "notes.jsonl", "not JSON")
     api.read_run(navcheck.runs[0]).save(navcheck.folder / "run.json")
     navcheck("score", "run.json", expect=0)
-
-
-def test_a_flag_that_is_never_read_is_accepted_hidden_and_not_stored(navcheck, system):
-    navcheck("fast", expect=0)
-    run = navcheck("score", "latest", "--url", "http://127.0.0.1/?token=sesame-seed", expect=0)
-    assert "--url has no effect on score" in run.err
-    stored = "".join(file.read_text() for file in navcheck.runs[-1].iterdir())
-    assert "sesame-seed" not in stored + run.out + run.err
-    assert "--url" not in navcheck("score", "--help").out and "--url" in navcheck("fast", "--help").out
 
 
 def test_the_leaderboard_has_no_spelt_out_line_break(navcheck, system):

@@ -23,7 +23,7 @@ def test_a_run_holds_what_the_contract_lists(navcheck, target):
     [folder] = navcheck.runs
     assert set(contents(folder)) == {"run.json", "cases.jsonl", "answers.jsonl", "results.jsonl", "summary.json"}
     info = json.loads((folder / "run.json").read_text())
-    assert (info["format"], info["run_id"], info["settings"]["base_url"]) == (2, folder.name, target.url)
+    assert (info["format"], info["run_id"], info["settings"]["base_url"]) == (3, folder.name, target.url)
     replies = {row["id"]: row["reply"] for row in map(json.loads, (folder / "answers.jsonl").read_text().splitlines())}
     assert replies["a"] == answer()
 
@@ -56,5 +56,5 @@ def test_a_run_that_cannot_be_read_is_refused_by_name(navcheck, target):
     assert "escape.json: not a whole run" in navcheck("score", "escape.json", expect=2).err
     (folder / "answers.jsonl").write_text("{\n")
     assert "answers.jsonl:1: is damaged" in navcheck("score", folder, expect=2).err
-    (folder / "run.json").write_text((folder / "run.json").read_text().replace('"format": 2', '"format": 3'))
+    (folder / "run.json").write_text((folder / "run.json").read_text().replace('"format": 3', '"format": 4'))
     assert "Upgrade navcheck" in navcheck("score", folder, expect=2).err

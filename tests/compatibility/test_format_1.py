@@ -69,9 +69,9 @@ def edit(path, change):
     path.write_text(json.dumps(data))
 
 
-def test_resume_warns_that_the_target_is_not_wholly_known(navcheck):
+def test_a_run_is_resumed_where_its_target_is_wholly_known(navcheck):
     run = navcheck.json("fast", "--fault", "unescaped-link", "--resume", "saved.json", expect=1)
-    assert run.verdicts == VERDICTS and "format 1" in run.json["warnings"][0]
+    assert run.verdicts == VERDICTS
 
 
 def test_score_keeps_what_a_baseline_forgave(navcheck):

@@ -99,19 +99,17 @@ def test_known_bugs_do_not_excuse_a_run_that_shows_too_little(navcheck, serve, r
 def test_thresholds_and_the_rules_on_a_whole_run_leave_chosen_tests_alone(navcheck, serve, run_pytest):
     target = serve(lambda request: answer("costs" if request.json["query"] == "bug" else "sales"))
     navcheck.write("cases/all.jsonl", [case("bug", known_bug=True), case("right")])
-    navcheck.write("cases/new.jsonl.txt", [case("new")])
     navcheck.write("navcheck.toml", f'[targets.app]\nurl = "{target.url}"\n[thresholds]\npass_rate = 1\n')
     for flags in ((), ("-k", "bug")):
         done, endings = run_pytest("--navcheck", *flags)
         assert (done.returncode, endings["test_answer[bug]"]) == (0, "xfail")
-        assert "navcheck warning: cases/new.jsonl.txt" in done.stdout
     assert all(read_run(run).passed for run in navcheck.runs)
 
 
-def test_an_option_that_adds_no_test_is_warned_of(navcheck, run_pytest):
+def test_an_option_that_adds_no_test_is_a_usage_error(navcheck, run_pytest):
     navcheck.write("test_own.py", "def test_own():\n    pass\n")
     done, endings = run_pytest("--navcheck-demo")
-    assert endings == {"test_own": "pass"} and "--navcheck-demo adds no test without --navcheck" in done.stdout
+    assert (done.returncode, endings) == (4, {}) and "--navcheck-demo would check no case" in done.stderr
 
 
 def test_runs_are_not_stored_where_pytest_playwright_deletes(navcheck, run_pytest):

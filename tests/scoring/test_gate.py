@@ -59,7 +59,7 @@ def test_regressions_and_the_baseline(before, after):
         results, rules = [scored(after), *passing(9)], GateRules(strict=strict)
         as_usual = decide(results, rules).passed
         gate = decide(results, rules, baseline={"it": scored(before)})
-        assert gate.passed == (as_usual if before == "error" else not worse)
+        assert gate.passed == (as_usual if before == "error" else not worse and (as_usual or after != "error"))
         assert gate.forgiven == (("it",) if gate.passed and not as_usual else ())
         assert decide(results, rules, baseline={"another": scored(before)}).passed == as_usual
 
@@ -93,3 +93,17 @@ def test_repeats_keep_every_unsafe_finding_and_average_the_metrics():
     metrics = aggregate([combined])
     assert {fault.code for fault in combined.findings} == {"dropped_filter", "wrong_value"}
     assert [metrics[name].value for name in ("pass_rate", "dashboard_mrr", "binding_field_recall")] == [0, 0.75, 0.5]
+
+
+@pytest.mark.parametrize("repeats", [(1, 5), (3, 3), (10, 10), (8, 20)])
+def test_a_rise_in_failing_attempts_is_a_regression_where_fishers_test_says_so(repeats):
+    from scipy.stats import fisher_exact
+
+    def failing(times, of):
+        return combine([scored("fail")] * times + [scored("pass")] * (of - times), None)
+
+    for before in range(1, repeats[0] + 1):
+        for after in range(1, repeats[1] + 1):
+            table = [[after, repeats[1] - after], [before, repeats[0] - before]]
+            is_beyond_chance = fisher_exact(table, alternative="greater").pvalue < 0.05 - 1e-12
+            assert regressed(failing(before, repeats[0]), failing(after, repeats[1])) == is_beyond_chance

@@ -53,7 +53,7 @@ INSTANTS = "/d/sales?period=2025-09-30T15:00:00Z&period=2025-12-31T14:59:59Z"
     ("claimed", "url", "settings", "wanted"),
     [
         *(({}, url, {}, "fail missing_link") for url in (None, "", " ")),
-        *(({}, url, {}, "pass") for url in ("/d/sales/", "d/sales", "/old/revenue", "/d/sales?theme=dark")),
+        *(({}, url, {}, "pass") for url in ("/d/sales/", "d/sales", "/old/revenue", "/d/sales?utm_id=1")),
         *(({}, url, {}, BROKEN) for url in (7, "/d/ops", "/x/sales", "/d/Sales", "/d/sales/..", "/d/sales/x")),
         *(({}, url, {}, BROKEN) for url in ("javascript:/d/sales", "ftp://bi.example/d/sales", "http://[/d/sales")),
         ({}, "/any/where/sales", {"catalog": None}, "pass"),
@@ -87,9 +87,9 @@ def test_routes_keys_defaults_and_origins(claimed, url, settings, wanted):
     assert judged(claimed, url, **settings) == wanted
 
 
-def test_another_origin_is_named_where_no_base_url_was_set():
+def test_another_origin_is_unverified_where_no_base_url_was_set():
     scored = score(labels({}), ready(result({}, open_url="https://x.example/d/sales")), base_url="https://bi.example")
-    assert (scored.verdict, scored.other_origin) == ("pass", "https://x.example")
+    assert outcome(scored) == "fail unverified_link" and "https://x.example" in scored.findings[0].message
 
 
 def test_a_right_link_does_not_excuse_a_wrong_claim():

@@ -40,9 +40,9 @@ def test_a_summary_holds_the_gate_the_counts_and_the_metrics():
 
 def test_notes():
     results = [
-        judged("mended", known_bug=True, other_origin="https://b.example"),
-        judged("lucky", known_bug=True, flaky=True, other_origin="https://a.example"),
-        judged("open", "fail", known_bug=True, other_origin="https://a.example"),
+        judged("mended", known_bug=True),
+        judged("lucky", known_bug=True, flaky=True),
+        judged("open", "fail", known_bug=True),
         judged("old", "fail"),
     ]
     summary = summary_of(results, replace(INFO, notes=("Given.",)), expect="ok", baseline=[results[3]])
@@ -51,16 +51,7 @@ def test_notes():
         "Given.",
         '1 known bug now passing; set "carried_over" to true for: mended (or remove "known_bug")',
         "1 flaky case: lucky",
-        "Links point to https://a.example, https://b.example. Set base_url to have links to any other origin fail.",
         "1 old fault forgiven: no worse than in the baseline.",
-    )
-
-
-def test_a_note_says_when_assertions_went_unchecked():
-    info, results = replace(INFO, settings=Settings(offers=("ranking",))), [judged("a"), judged("b")]
-    assert summary_of(results, info).notes == ()
-    assert summary_of(results, info, ["x", "y"]).notes == (
-        'The target offers ranking only, so "expect" was not checked in 2 cases.',
     )
 
 

@@ -47,7 +47,7 @@ def test_a_stream_gives_the_same_events_wherever_its_bytes_are_cut(chunking, kin
         async with http.connect(chunking, use_proxy=False) as target:
             return await target.ask({"kind": kind, "cuts": cuts})
 
-    assert asyncio.run(ask()) == EVENTS
+    assert asyncio.run(ask()).reply == EVENTS
 
 
 @pytest.mark.parametrize("kind", BODIES)
@@ -64,7 +64,7 @@ def test_a_stream_that_ends_at_any_earlier_byte_is_never_scored(navcheck, serve,
 
 def test_pieces_of_plain_text_stay_text_even_where_they_look_like_json():
     body = b'data: up \n\ndata: 1.50\n\ndata: [1]\n\ndata: {"done": true}\n\n'
-    assert streams.read_event_stream(body) == ["up ", "1.50", "[1]", {"done": True}]
+    assert streams.read_event_stream(body).reply == ["up ", "1.50", "[1]", {"done": True}]
     with pytest.raises(TargetError, match="holds an error: overloaded"):
         streams.read_event_stream(b"data: a\n\nevent: error\ndata: overloaded\n\n")
 
@@ -75,17 +75,18 @@ def as_stream(events):
     )
 
 
-def test_the_length_limit_is_an_error_and_a_missing_complete_a_warning(navcheck, serve):
+def test_the_length_limit_and_an_error_event_are_errors_whatever_complete_says(navcheck, serve):
     server = serve(
         lambda request: as_stream(
             [*EVENTS[:-1], {"finish_reason": request.json["query"], "type": request.json["query"]}]
         )
     )
-    navcheck.write("navcheck.toml", f'[targets.t]\nurl = "{server.url}"\n{READING.splitlines()[0]}')
+    navcheck.write(
+        "navcheck.toml", f'[targets.t]\nurl = "{server.url}"\n{READING.splitlines()[0]}\ncomplete = "`true`"'
+    )
     navcheck.write("cases/all.jsonl", [case("stop", **MULLER), case("length", **MULLER), case("error", **MULLER)])
     run = navcheck.json("fast", expect=1)
     assert run.verdicts == {"stop": "pass", "length": "error", "error": "error"}
-    assert "no `complete`" in run.json["warnings"][0]
 
 
 def test_a_secret_that_is_split_between_events_is_in_no_file(navcheck, serve):
@@ -108,7 +109,7 @@ LINK = "/d/sales?customer=M%C3%BCller"
         {"hits": [{"id": "sales", "score": 1, "href": LINK}]},
         {"dashboard url": LINK},
         {"choices": [{"message": {"content": f"See [Sales]({LINK})."}, "finish_reason": "stop"}]},
-        as_stream(EVENTS),
+        Response(as_stream(EVENTS).body + "data: [DONE]\n\n", headers={"content-type": "text/event-stream"}),
         Response(f"See [Sales]({LINK}).", headers={"content-type": "text/plain"}),
     ],
 )

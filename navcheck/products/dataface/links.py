@@ -21,6 +21,7 @@ class DatafaceLinks(KeyedLinks):
     """The route is the board's path. A list is one JSON array, and a repeated key keeps its last value."""
 
     display_keys: tuple[str, ...] = ("format",)
+    ignores_unknown_keys = True
 
     def route(self, path: Path) -> Path:
         return (*path[:-1], _EXTENSION.sub("", path[-1])) if path else path

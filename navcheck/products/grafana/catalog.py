@@ -74,13 +74,13 @@ def _dashboard(board: _Board, data: dict[str, Any], file: str, source: CatalogSo
     uses: dict[str, Declared] = {}
     for variable in declared:
         if not variable.name:
-            source.note(f"{file}: left out a variable with no name.")
+            source.warn(f"{file}: left out a variable with no name.")
             continue
         uses.setdefault(variable.name, _as_declared(variable))
         if variable.skipUrlSync or variable.type == "constant":
-            source.note(f"{file}: left out the variable {quote(variable.name)}, which no link can set.")
+            source.warn(f"{file}: left out the variable {quote(variable.name)}, which no link can set.")
         elif variable.name in variables:
-            source.note(f"{file}: left out a second variable named {quote(variable.name)}; a link sets the first.")
+            source.warn(f"{file}: left out a second variable named {quote(variable.name)}; a link sets the first.")
         else:
             variables[variable.name] = catalog_entry(variable)
     time = time_name(list(uses))

@@ -102,9 +102,11 @@ def read_days(keys: Keys, context: LinkContext) -> Days:
     if has_own_zone and not _are_days(ends) and _are_days(_ends({**keys, "timezone": ["browser"]}, context)):
         cause = f"the link's timezone={in_link}" if in_link else f"the dashboard's time zone, {rules['timezone']},"
         return Days(ends, fault=f"{cause} takes its time range off whole days in {zone_of_days(keys, context)}")
-    if _FISCAL not in rules and any(re.search(r"/1?f", keys.get(key, [""])[0]) for key in ("from", "to")):
+    if type(rules.get(_FISCAL)) is not int and any(
+        re.search(r"/1?f", keys.get(key, [""])[0]) for key in ("from", "to")
+    ):
         years = (replace(context, link_rules={**rules, _FISCAL: month}) for month in range(12))
-        doubt = f"a fiscal period, since the dashboard's link_rules have no {_FISCAL}"
+        doubt = f"a fiscal period, since the dashboard's link_rules have no whole number as {_FISCAL}"
         return Days(ends, doubt=doubt, alternatives=tuple(_ends(keys, year) for year in years))
     if "timezone" in keys and not in_link and "timezone" in rules:
         return Days(ends, doubt="an empty timezone, which opens in the dashboard's zone and refreshes in the viewer's")

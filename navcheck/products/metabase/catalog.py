@@ -60,7 +60,7 @@ async def import_catalog(source: CatalogSource) -> Catalog:
             try:
                 board = validate(_Board, data, file)
                 if board.archived:
-                    source.note(f"{file}: left out the archived dashboard {board.id}.")
+                    source.warn(f"{file}: left out the archived dashboard {board.id}.")
                 else:
                     add_dashboard(dashboards, validate(Dashboard, _dashboard(board, data, file, source), file), file)
             except NavcheckError as error:
@@ -131,7 +131,7 @@ def _variable(parameter: _Parameter, file: str, source: CatalogSource, *, is_on_
     try:
         default = _default(parameter.default, kind)
     except ValueError:
-        source.note(f"{file}: left out the default of {quote(parameter.slug)}, which is not a fixed value.")
+        source.warn(f"{file}: left out the default of {quote(parameter.slug)}, which is not a fixed value.")
         # Metabase still fills it in, so an answer need not.
         default, required, rules[MOVING_DEFAULT] = None, False, True
     config = parameter.values_source_config

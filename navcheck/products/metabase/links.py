@@ -22,6 +22,7 @@ class MetabaseLinks(KeyedLinks):
     """The id is the dashboard, and a filter's slug is its key."""
 
     display_keys = ("tab",)
+    ignores_unknown_keys = True
     route_starts = ("dashboard",)
     short_links_are_routes = True
 

@@ -41,11 +41,12 @@ class QueryLinks(LinkForm):
         for key, texts in found.items():
             if variable := known.get(key):
                 name = variable.name
-            elif context.declared or matches_any(key, context.ignore_keys):
+            elif matches_any(key, context.ignore_keys):
                 continue
-            elif key.startswith(prefix) and key.endswith(suffix):
+            elif not context.declared and key.startswith(prefix) and key.endswith(suffix):
                 name = key.removeprefix(prefix).removesuffix(suffix)
             else:
+                state.unknown_keys.append(key)
                 continue
             try:
                 if variable and isinstance(variable.url_key, tuple):
@@ -55,6 +56,10 @@ class QueryLinks(LinkForm):
                     state.values[name] = read_value(texts, kind, list_form(kind, grammar), grammar, context)
             except ValueError as error:
                 state.values[name], state.faults[name] = texts[0] if len(texts) == 1 else texts, str(error)
+        # An anchor such as #totals is no state. Keys after a route in the fragment were read above.
+        if "=" in link.fragment and not link.fragment.endswith(f"?{link.query}"):
+            in_fragment = texts_by_key(link.fragment.rpartition("?")[2])
+            state.unknown_keys += (f"#{key}" for key in in_fragment if not matches_any(f"#{key}", context.ignore_keys))
         return state
 
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:

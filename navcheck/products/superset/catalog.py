@@ -108,7 +108,7 @@ async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSou
             raise ValueError
     except ValueError:
         default, rules[MOVING_DEFAULT] = None, True
-        source.note(f"{where} has a default that is not a fixed value, so the catalog gives it none.")
+        source.warn(f"{where} has a default that is not a fixed value, so the catalog gives it none.")
     return Variable.model_validate(
         {
             "name": name,

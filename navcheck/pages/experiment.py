@@ -1,7 +1,7 @@
 """Tests one variable on one page, by comparing the link's page with contrast pages."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -65,7 +65,9 @@ class Experiment:
     without repeating work.
     """
 
-    def __init__(self, examination: Examination, variable: Variable) -> None:
+    def __init__(self, examination: Examination, variable: Variable, *, half_filled_counts: bool = False) -> None:
+        """Under `half_filled_counts`, a picker with a start and no end is taken to show that one day."""
+        self._half_filled_counts = half_filled_counts
         self.examination, self.variable, self.name = examination, variable, variable.name
         self.visit, self.page, self.seen = examination.visit, examination.page, examination.seen
         self.value = self.visit.scope[self.name]
@@ -101,6 +103,10 @@ class Experiment:
     @cached_property
     def is_shown_by_a_query(self) -> bool:
         return any(map(self.query_holds_the_value, self.page.panels))
+
+    @cached_property
+    def with_half_filled_pickers(self) -> "Experiment":
+        return Experiment(self.examination, self.variable, half_filled_counts=True)
 
     # Contrasts
 
@@ -144,6 +150,12 @@ class Experiment:
 
     def _why_it_does_not_count(self, page: Observation, contrast: Contrast) -> str | None:
         fault = arrival_fault(page, self.visit.dashboard, self.examination.site)
+        if self._half_filled_counts:
+            controls = [
+                replace(one, items=tuple(item for item in one.items if item.text))
+                for one in page.controls.get(self.name, ())
+            ]
+            page = replace(page, controls={self.name: controls})
         return fault.message if fault else why_it_does_not_count(page, self.variable, contrast, self.value)
 
     def attempt(self, contrast: Contrast, base: Base | None = None) -> Tried:

@@ -21,7 +21,9 @@ content(grid('Sales', ['Customer', 'Amount'], [...many, ...%s]))
 """
 ONE_DATE = "filters(input('Period', 'text', firstDay === lastDay ? firstDay : `${firstDay} to ${lastDay}`));"
 SHORT_OF_A_DAY = "during(firstDay, shifted(lastDay, -1))"
+HALF_FILLED = "const isOne = firstDay === lastDay; filters(pair('Period', 'date', [firstDay, isOne ? '' : lastDay]));"
 RIGHT = [
+    Page("half-filled", f"{HALF_FILLED} content(kpi(rows()))", scope=PERIOD),
     by_customer("sound", "content(table(rows()))"),
     by_customer("a-long-table", LONG % "[['Globex', 0]].slice(0, +(customer === 'Acme'))", states={"Sales": "proved"}),
     by_customer(
@@ -33,6 +35,12 @@ RIGHT = [
     Page("one-date", f"{ONE_DATE} content(kpi(rows()))", scope=PERIOD),
 ]
 WRONG = [
+    Page(
+        "half-filled-as-an-open-range-and-no-last-day",
+        f"{HALF_FILLED} content(kpi(isOne ? during(firstDay, '') : {SHORT_OF_A_DAY}))",
+        "no_effect",
+        PERIOD,
+    ),
     by_customer(
         "a-fixed-table", "content(table(rows()) + totals('All', 'Day', ROWS, (r) => r.day))", "panel_unchanged"
     ),

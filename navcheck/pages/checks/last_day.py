@@ -39,6 +39,8 @@ def check_last_day(experiment: Experiment, panels: Sequence[Judged]) -> Iterator
         next_day, two_days = experiment.levels_beside(alone[0], [alone[1], both])
         if next_day == "differs" or (next_day and two_days in ("same", "unclear")):
             return
+        if _is_cleared_by_half_filled_pickers(experiment, first, last):
+            return
         raise experiment.unchecked(f"the last day, {last}, is left out", [*alone, _days(far), both])
     # An empty page may still draw an axis for each day, so it is compared with two empty days as well.
     empty, jointly = [_days(far), _days(far, far + DAY)], []
@@ -50,6 +52,17 @@ def check_last_day(experiment: Experiment, panels: Sequence[Judged]) -> Iterator
         raise experiment.unchecked(f"the last day, {last}, is left out", [both, *empty])
     message = f"the last day, {last}, is left out: the page is empty for it alone and for the next day alone, "
     yield finding("wrong_rows", message + "but not for the two together", experiment.name, experiment.value)
+
+
+def _is_cleared_by_half_filled_pickers(experiment: Experiment, first: date, last: date) -> bool:
+    """Whether the fault is ruled out where a single day leaves the picker's end empty, as on Streamlit.
+
+    Such a page may take its one date as that day, as an open range or as no filter. Only for the first does some day
+    differ from two far days that look alike.
+    """
+    days = [_days(day) for day in (last + FAR, first, last, last + DAY)]
+    future, *near = experiment.with_half_filled_pickers.levels_beside(_days(last - FAR), days)
+    return future == "same" and "differs" in near
 
 
 def _days(first: date, last: date | None = None) -> list[str]:

@@ -16,12 +16,12 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from navcheck.browser.launch import find_executable
-from navcheck.judging.answers import score_run
 from navcheck.model.plan import Plan
 from navcheck.reports.html import write_report
-from navcheck.store.index import Store
-from navcheck.store.run import StoredRun
+from navcheck.runs.score_answers import score_run
+from navcheck.runs.store.index import Store
+from navcheck.runs.store.run import StoredRun
+from navcheck.site.browser.launch import find_executable
 
 SIZES, ROUNDS, MOST = (100, 10_000), 7, 3
 # The page's own clock starts when the navigation does.

@@ -24,9 +24,9 @@ from urllib.parse import urljoin, urlsplit
 
 import httpx
 
-from navcheck.browser.launch import find_executable
 from navcheck.demo.server import serve
 from navcheck.project.project import Project
+from navcheck.site.browser.launch import find_executable
 
 PLAIN_LOOP = Path(__file__).with_name("plain_loop.py").absolute()
 

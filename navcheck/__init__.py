@@ -10,12 +10,12 @@ from navcheck._version import VERSION
 
 if TYPE_CHECKING:
     from navcheck._api import Run, compare, load_cases, load_catalog, read_run, run, run_async, score_answer
-    from navcheck.analysis.compare import Comparison
     from navcheck.model.case import Case
     from navcheck.model.catalog import Catalog
     from navcheck.model.errors import NavcheckError
     from navcheck.model.finding import Finding
     from navcheck.model.run import CaseResult
+    from navcheck.runs.compare import Comparison
 
 __version__ = VERSION
 __all__ = [
@@ -34,7 +34,7 @@ __all__ = [
     "run_async",
     "score_answer",
 ]
-_HOMES = {"Comparison": "navcheck.analysis.compare", "Finding": "navcheck.model.finding"}
+_HOMES = {"Comparison": "navcheck.runs.compare", "Finding": "navcheck.model.finding"}
 
 if not TYPE_CHECKING:
 

@@ -7,11 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from navcheck.analysis import compare as comparing
-from navcheck.files.documents import read_catalog
 from navcheck.jobs.fast import run_fast
-from navcheck.judging.outcome import Outcome
-from navcheck.judging.standing import outcome_of
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.conversations import conversation_problems
@@ -21,13 +17,17 @@ from navcheck.model.run import Attempt, CaseResult, Failure
 from navcheck.model.settings import Settings
 from navcheck.model.text import quote, suggest
 from navcheck.products.sitemap import SiteMap
-from navcheck.project.choices import Choices
+from navcheck.project.cases import load
+from navcheck.project.files.documents import read_catalog
+from navcheck.project.options import Choices
 from navcheck.project.project import Project, check_addresses
 from navcheck.reports.terminal import print_outcome
+from navcheck.runs import compare as comparing
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.standing import outcome_of
+from navcheck.runs.store.index import Store
+from navcheck.runs.store.saved import save
 from navcheck.scoring.verdict import score_attempt
-from navcheck.store.index import Store
-from navcheck.store.saved import save
-from navcheck.suites import load
 from navcheck.targets.base import parse_json
 from navcheck.targets.python import calling, on_callers_loop
 

@@ -47,7 +47,7 @@ def pytest_runtest_teardown(item):
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, browser_name):
     """`page` uses the browser that navcheck itself would."""
-    from navcheck.browser.launch import find_executable
+    from navcheck.site.browser.launch import find_executable
 
     headed = not browser_type_launch_args.get("headless", True)
     return {"executable_path": find_executable(name=browser_name, headed=headed)} | browser_type_launch_args

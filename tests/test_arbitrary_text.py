@@ -11,15 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import navcheck
-from navcheck.config.environment import Environment
-from navcheck.config.load import read_config
-from navcheck.config.secrets import Secrets
 from navcheck.model.settings import Settings
 from navcheck.products import BUILT_IN
 from navcheck.products.sitemap import SiteMap
-from navcheck.review.sheets import read_sheets
-from navcheck.store.index import Store
-from navcheck.suites.subset import load_subset
+from navcheck.project.cases.subset import load_subset
+from navcheck.project.config.environment import Environment
+from navcheck.project.config.load import read_config
+from navcheck.project.config.secrets import Secrets
+from navcheck.runs.reviews.sheets import read_sheets
+from navcheck.runs.store.index import Store
 
 SAMPLE = Path(__file__).parent / "compatibility" / "format-1"
 EXAMPLES = 60

@@ -22,8 +22,8 @@ from navcheck.cli.options import (
 )
 from navcheck.cli.show import conclude_skipped, warn, working
 from navcheck.jobs.ablate import ablate as run_ablation
+from navcheck.jobs.planning import Skipped
 from navcheck.project.command_line import CommandLine
-from navcheck.project.planning import Skipped
 from navcheck.reports.comparison import delta_interval
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table

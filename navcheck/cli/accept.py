@@ -7,12 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, ConfigFile
-from navcheck.files.text import display_name
-from navcheck.jobs.accept import accept_run, catalog_to_add_to, latest_with_pages
+from navcheck.jobs.accept.job import accept_run, catalog_to_add_to, latest_with_pages
 from navcheck.model.text import count, quote
+from navcheck.project.files.text import display_name
 from navcheck.project.project import Project
 from navcheck.reports.terminal import say
-from navcheck.store.index import Store
+from navcheck.runs.store.index import Store
 
 
 def accept(

@@ -8,18 +8,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from navcheck.auditing.drafts import drafts
-from navcheck.auditing.rows import parse_fields
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import Gating, Output, Scoring, Source, choices_from
 from navcheck.cli.outputs import claim
 from navcheck.cli.show import conclude, warn
-from navcheck.files.writing import refuse_to_overwrite
-from navcheck.jobs.audit import run_audit
+from navcheck.jobs.audit.drafts import drafts
+from navcheck.jobs.audit.job import run_audit
+from navcheck.jobs.audit.rows import parse_fields
 from navcheck.model.text import count
+from navcheck.project.cases.writing import write_new_cases
+from navcheck.project.files.writing import refuse_to_overwrite
 from navcheck.reports.audit import print_audit
 from navcheck.reports.terminal import say
-from navcheck.suites.writing import write_new_cases
 
 _FIELD_HELP = "Where a row has its prompt, link, text or time: a column, or JMESPath. May be repeated."
 

@@ -8,16 +8,16 @@ from typer import Argument, Exit, Option
 
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import ARTIFACTS, Artifacts, Format, Source
-from navcheck.jobs.catalog import import_catalog
+from navcheck.jobs.catalog import staleness
+from navcheck.jobs.catalog.job import import_catalog
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
+from navcheck.project.cases.load import read_cases
 from navcheck.project.project import Project
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say
-from navcheck.suites import staleness
-from navcheck.suites.load import read_cases
 
 
 def _cases_if_any(project: Project, catalog: Catalog) -> list[Entry]:

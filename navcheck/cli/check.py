@@ -6,21 +6,21 @@ import typer
 
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, Source
+from navcheck.jobs.selfcheck import job as scorer_check
 from navcheck.model.errors import InputError
 from navcheck.model.run import FORMAT
 from navcheck.model.settings import Settings
 from navcheck.model.text import count
 from navcheck.products.sitemap import SiteMap
+from navcheck.project.cases.coverage import coverage_lines, find_uncovered
+from navcheck.project.cases.load import read_cases
+from navcheck.project.cases.select import select
+from navcheck.project.cases.validate import catalog_problems
 from navcheck.project.subset import find_subset
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
+from navcheck.runs.store.index import Store
 from navcheck.scoring.thresholds import check_thresholds
-from navcheck.store.index import Store
-from navcheck.suites import selfcheck as scorer_check
-from navcheck.suites.coverage import coverage_lines, find_uncovered
-from navcheck.suites.load import read_cases
-from navcheck.suites.select import select
-from navcheck.suites.validate import catalog_problems
 
 
 @with_groups_less("fault", "product", "base_url")

@@ -24,20 +24,20 @@ from navcheck.cli.options import (
 )
 from navcheck.cli.outputs import claim, files_of_project
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
-from navcheck.files.documents import read_catalog
 from navcheck.jobs.fast import run_fast
+from navcheck.jobs.planning import Skipped, ready_target
 from navcheck.jobs.score import catalog_for_pages, rescore
 from navcheck.model.errors import NavcheckError
+from navcheck.project.cases.load import load_cases
 from navcheck.project.command_line import CommandLine
-from navcheck.project.planning import Skipped, ready_target
+from navcheck.project.files.documents import read_catalog
 from navcheck.project.project import Project
-from navcheck.store.index import Store
-from navcheck.suites.load import load_cases
+from navcheck.runs.store.index import Store
 
 
 def _check_extras(project: Project, *, review: bool, langfuse: bool) -> None:
     if review:
-        from navcheck.jobs.agent_review import check_reviewer
+        from navcheck.jobs.review.job import check_reviewer
 
         check_reviewer(project)
     if langfuse:

@@ -10,16 +10,16 @@ from typer import Option
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import Source
 from navcheck.cli.show import reader_may_leave, warn
-from navcheck.files.writing import refuse_to_overwrite
-from navcheck.generating import cases as from_catalog
-from navcheck.generating import variants
-from navcheck.generating.templates import Templates
+from navcheck.jobs.generate import cases as from_catalog
+from navcheck.jobs.generate import variants
+from navcheck.jobs.generate.templates import Templates
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import count, shorten
 from navcheck.products.sitemap import SiteMap
+from navcheck.project.cases.writing import case_line, write_new_cases
+from navcheck.project.files.writing import refuse_to_overwrite
 from navcheck.reports.json_output import print_pieces
 from navcheck.reports.terminal import say
-from navcheck.suites.writing import case_line, write_new_cases
 
 
 @with_groups_less("url", "fault", "base_url")

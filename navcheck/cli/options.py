@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
-from navcheck.judging.standing import every_outcome
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
-from navcheck.project.choices import Choices
+from navcheck.project.cases.select import Selection
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
+from navcheck.runs.standing import every_outcome
+from navcheck.runs.store.index import Store
 from navcheck.scoring.thresholds import parse_thresholds
-from navcheck.store.index import Store
-from navcheck.suites.select import Selection
 
 
 def _positive(number: float | None) -> float | None:

@@ -10,12 +10,12 @@ from itertools import combinations
 from pathlib import Path
 
 from navcheck.cli.options import Output
-from navcheck.files.text import display_name
-from navcheck.files.writing import is_ordinary_file, writing
-from navcheck.judging.outcome import Outcome
 from navcheck.model.errors import NavcheckError
+from navcheck.project.files.text import display_name
+from navcheck.project.files.writing import is_ordinary_file, writing
 from navcheck.project.project import Project
-from navcheck.store.saved import save
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.store.saved import save
 
 Paths = Iterable[str | Path | None]
 

@@ -13,12 +13,12 @@ from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.cli.smoke import Browsing
 from navcheck.jobs.link import decode, site_for
 from navcheck.jobs.link_page import open_link
-from navcheck.jobs.probe import Probing, run_probe
+from navcheck.jobs.planning import Skipped
+from navcheck.jobs.probe.job import Probing, run_probe
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import quote
 from navcheck.project.command_line import CommandLine
-from navcheck.project.planning import Skipped
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say
 

@@ -1,10 +1,10 @@
 """navcheck report."""
 
 from navcheck.cli.options import ARTIFACTS, Artifacts, Run
-from navcheck.files.text import display_name
+from navcheck.project.files.text import display_name
 from navcheck.reports.html import write_report
 from navcheck.reports.terminal import say
-from navcheck.store.index import Store
+from navcheck.runs.store.index import Store
 
 
 def report(run: Run = "latest", artifacts: Artifacts = ARTIFACTS) -> None:

@@ -9,22 +9,22 @@ from typer import Argument, Exit, Option, Typer
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, Artifacts, ConfigFile, Format, Output, Pacing, Run, choices_from
 from navcheck.cli.show import warn, working
-from navcheck.files.writing import locked, refuse_to_overwrite, write_file
 from navcheck.model.json_data import encode
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
+from navcheck.project.files.writing import locked, refuse_to_overwrite, write_file
 from navcheck.project.project import Project
 from navcheck.reports import reviews
 from navcheck.reports.csv_output import as_csv
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
-from navcheck.review.sheets import blank_sheets, read_sheets
-from navcheck.review.store import add_reviews
-from navcheck.review.subjects import subjects
-from navcheck.review.summary import summarise_reviews
-from navcheck.store.disk import new_folder
-from navcheck.store.index import Store
-from navcheck.store.run import StoredRun
+from navcheck.runs.reviews.sheets import blank_sheets, read_sheets
+from navcheck.runs.reviews.store import add_reviews
+from navcheck.runs.reviews.subjects import subjects
+from navcheck.runs.reviews.summary import summarise_reviews
+from navcheck.runs.store.disk import new_folder
+from navcheck.runs.store.index import Store
+from navcheck.runs.store.run import StoredRun
 
 review = Typer(help="Reviewer worksheets. A review never changes a verdict or the gate.", no_args_is_help=True)
 Everything = Annotated[bool, Option("--all", help="Every case, not only those that need judgement.")]
@@ -86,7 +86,7 @@ def run_agent(
     project: Project, run: StoredRun, output: Output, pacing: Pacing, *, everything: bool, aside: bool
 ) -> bool:
     """Whether every case got its sheet. `aside` keeps stdout for another result."""
-    from navcheck.jobs.agent_review import review_by_agent
+    from navcheck.jobs.review.job import review_by_agent
 
     with working("Reviewing") as progress:
         choices = choices_from(output, pacing, progress=progress, warn=warn)

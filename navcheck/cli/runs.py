@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, echo
 
-from navcheck.analysis import history as past
-from navcheck.analysis.compare import compare_runs
 from navcheck.cli.groups import with_groups
 from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, Gating, MarkdownFile, Output, choices_from
 from navcheck.cli.outputs import claim, files_of_project, refuse_to_clobber, remove_old
@@ -22,10 +20,12 @@ from navcheck.reports.history import HEADLINE, print_history, print_leaderboard
 from navcheck.reports.json_output import print_json
 from navcheck.reports.markdown import comparison_markdown
 from navcheck.reports.terminal import say
+from navcheck.runs import history as past
+from navcheck.runs.compare import compare_runs
+from navcheck.runs.store.disk import write_file
+from navcheck.runs.store.index import Store
+from navcheck.runs.store.run import StoredRun
 from navcheck.scoring.thresholds import metric_name
-from navcheck.store.disk import write_file
-from navcheck.store.index import Store
-from navcheck.store.run import StoredRun
 
 
 def compare(

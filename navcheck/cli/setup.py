@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 import typer
 
 from navcheck.cli.options import ConfigFile, Faults
-from navcheck.config.load import DEFAULT_PATH
-from navcheck.config.schema import Config
 from navcheck.demo import FAULTS
 from navcheck.jobs.init import scaffold
 from navcheck.model.case import Case
@@ -15,6 +13,8 @@ from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.validation import adapter
 from navcheck.products import get_product
+from navcheck.project.config.load import DEFAULT_PATH
+from navcheck.project.config.schema import Config
 from navcheck.project.project import Project
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table

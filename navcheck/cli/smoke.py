@@ -10,7 +10,6 @@ from typing import Annotated
 
 from typer import Option
 
-from navcheck.browser.launch import BrowserChoices
 from navcheck.cli.groups import flags_given, with_groups, with_groups_less
 from navcheck.cli.options import (
     Cases,
@@ -28,16 +27,17 @@ from navcheck.cli.options import (
 )
 from navcheck.cli.outputs import claim, files_of_project
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
+from navcheck.jobs.browsing import Looking
 from navcheck.jobs.login import log_in
+from navcheck.jobs.planning import Skipped
 from navcheck.jobs.smoke import run_smoke
 from navcheck.model.errors import NavcheckError
-from navcheck.project.browsing import Looking
-from navcheck.project.choices import Choices
 from navcheck.project.command_line import CommandLine
-from navcheck.project.planning import Skipped
+from navcheck.project.options import Choices
 from navcheck.project.subset import find_subset, within_subset
 from navcheck.reports.terminal import say
-from navcheck.store.index import Store
+from navcheck.runs.store.index import Store
+from navcheck.site.browser.launch import BrowserChoices
 
 BrowserName = Annotated[str, Option(metavar="NAME", help="chromium, firefox or webkit.")]
 

@@ -1,1 +1,1 @@
-"""Whole jobs, put together from the layers below. The command line and the Python API both call these."""
+"""One file or folder for each command. Only a job holds live things together."""

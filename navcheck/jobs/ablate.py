@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from navcheck.analysis.compare import Delta, compare
 from navcheck.jobs.fast import run_fast
-from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
-from navcheck.project.choices import Choices
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
+from navcheck.runs.compare import Delta, compare
+from navcheck.runs.outcome import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,20 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
-from navcheck.asking.caller import Caller
-from navcheck.asking.loop import ask_missing
-from navcheck.asking.redaction import Redactor
-from navcheck.asking.resolving import Resolver
-from navcheck.judging.answers import score_run
-from navcheck.judging.outcome import Outcome
-from navcheck.model.case import Entry
-from navcheck.model.errors import NavcheckError
-from navcheck.model.plan import Gating
-from navcheck.model.settings import GateRules
-from navcheck.products.sitemap import SiteMap
-from navcheck.project.choices import Choices
-from navcheck.project.connecting import connect
-from navcheck.project.planning import (
+from navcheck.jobs.planning import (
     Chosen,
     choose,
     configured_gate,
@@ -30,14 +17,27 @@ from navcheck.project.planning import (
     ready_target,
     secrets_for,
 )
+from navcheck.jobs.resuming import reopen, resumed_plan, with_earlier_choices
+from navcheck.model.case import Entry
+from navcheck.model.errors import NavcheckError
+from navcheck.model.plan import Gating
+from navcheck.model.settings import GateRules
+from navcheck.products.sitemap import SiteMap
+from navcheck.project.cases.validate import catalog_problems
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
-from navcheck.project.requests import Requests
-from navcheck.project.resuming import reopen, resumed_plan, with_earlier_choices
-from navcheck.project.site_api import api_for
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.score_answers import score_run
+from navcheck.runs.store.run import StoredRun
 from navcheck.scoring.verdict import is_skipped
-from navcheck.store.run import StoredRun
-from navcheck.suites.validate import catalog_problems
+from navcheck.site.lazy_api import api_for
+from navcheck.targets.asking.caller import Caller
+from navcheck.targets.asking.loop import ask_missing
+from navcheck.targets.asking.redaction import Redactor
+from navcheck.targets.asking.resolving import Resolver
 from navcheck.targets.base import Target
+from navcheck.targets.connecting import connect
+from navcheck.targets.requests import Requests
 
 _WARNINGS_SHOWN = 5
 

@@ -3,10 +3,10 @@
 import socket
 from pathlib import Path
 
-from navcheck.files.text import display_name, read_bytes
-from navcheck.files.writing import locked, write_file
 from navcheck.model.errors import NavcheckError
 from navcheck.products.base import Product
+from navcheck.project.files.text import display_name, read_bytes
+from navcheck.project.files.writing import locked, write_file
 
 _HEAD = """\
 # Paths are relative to this file. ${NAME} comes from the shell, else .env.local, else .env, and is never stored.

@@ -9,10 +9,10 @@ from navcheck.model.values import Unreadable, canonical
 from navcheck.products.query.suggestions import suggest_settings
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, origin_of
-from navcheck.project.choices import Choices
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
-from navcheck.project.site_api import api_for
-from navcheck.scoring.links import unknown_key_message
+from navcheck.scoring.answers.links import unknown_key_message
+from navcheck.site.lazy_api import api_for
 
 
 @dataclass(kw_only=True)

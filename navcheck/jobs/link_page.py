@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from navcheck.browser.session import starting_driver
+from navcheck.jobs.browsing import Looking, browser_config, browser_for
 from navcheck.jobs.link import Decoded, site_for
-from navcheck.judging.outcome import Outcome
-from navcheck.judging.pages import finish_smoke
+from navcheck.jobs.planning import Chosen
+from navcheck.jobs.probe.link_builder import as_answer
+from navcheck.jobs.probe.states import Probe
+from navcheck.jobs.probe.trying import case_for, judge_links, try_states
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.probe.link_builder import as_answer
-from navcheck.probe.states import Probe
-from navcheck.probe.trying import case_for, judge_links, try_states
-from navcheck.project.browsing import Looking, browser_config, browser_for
-from navcheck.project.choices import Choices
-from navcheck.project.planning import Chosen
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.score_pages import finish_smoke
+from navcheck.site.browser.session import starting_driver
 
 
 class _OneLink:

@@ -3,12 +3,12 @@
 import threading
 from pathlib import Path
 
-from navcheck.browser.launch import BrowserChoices
-from navcheck.browser.session import starting_driver
-from navcheck.browser.sign_in import by_hand, write_session
-from navcheck.project.browsing import browser_config, browser_for
-from navcheck.project.choices import Choices
+from navcheck.jobs.browsing import browser_config, browser_for
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
+from navcheck.site.browser.launch import BrowserChoices
+from navcheck.site.browser.session import starting_driver
+from navcheck.site.browser.sign_in import by_hand, write_session
 
 
 async def log_in(project: Project, choices: Choices, browser: str, done: threading.Event) -> Path:

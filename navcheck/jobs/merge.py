@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from navcheck.judging.carrying import carry_pages
-from navcheck.judging.outcome import Outcome
-from navcheck.judging.pages import Pages
+from navcheck.jobs.deriving import derive_run
+from navcheck.jobs.shards import Part, check_whole, part_of_run, unlike_gates
 from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Plan, distinct
-from navcheck.project.choices import Choices
-from navcheck.project.deriving import derive_run
-from navcheck.project.shards import Part, check_whole, part_of_run, unlike_gates
+from navcheck.project.options import Choices
+from navcheck.runs.carrying import carry_pages
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.score_pages import Pages
+from navcheck.runs.store.run import StoredRun, hash_of_cases
+from navcheck.runs.store.smoke import StoredSmoke
 from navcheck.scoring.gate import strictest
-from navcheck.store.run import StoredRun, hash_of_cases
-from navcheck.store.smoke import StoredSmoke
 
 
 def merge(references: Sequence[str], choices: Choices) -> Outcome:

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from navcheck.config.secrets import Secrets
-from navcheck.judging.outcome import Outcome
+from navcheck.jobs.deriving import derive_run
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog, Dashboard
 from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Plan
 from navcheck.model.text import count
-from navcheck.pages.rejudging import Rejudge
 from navcheck.products import get_product
-from navcheck.project.choices import Choices, overlay
-from navcheck.project.deriving import derive_run
+from navcheck.project.cases.select import select
+from navcheck.project.config.secrets import Secrets
+from navcheck.project.options import Choices, overlay
 from navcheck.project.project import Project, check_addresses
-from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
-from navcheck.suites.select import select
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.rejudging import Rejudge
+from navcheck.runs.store.run import StoredRun
+from navcheck.runs.store.smoke import StoredSmoke
 
 
 def catalog_for_pages(run: StoredRun, config: Path | None) -> Catalog | None:

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from navcheck.browser.session import starting_driver
+from navcheck.jobs.browsing import Looking, browser_config, browser_for
 from navcheck.jobs.fast import run_fast
-from navcheck.judging.outcome import Outcome
-from navcheck.judging.pages import finish_smoke
+from navcheck.jobs.planning import choose, ready_target
+from navcheck.jobs.visiting import begin_smoke, visit_all
 from navcheck.model.case import Entry
 from navcheck.model.plan import Gating
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import SmokeResult, SubsetLine
-from navcheck.pages.plan import KnownValues, Visit, known_values, plan
-from navcheck.pages.visiting import begin_smoke, visit_all
 from navcheck.products.sitemap import SiteMap
-from navcheck.project.browsing import Looking, browser_config, browser_for
-from navcheck.project.choices import Choices
-from navcheck.project.connecting import connect
-from navcheck.project.planning import choose, ready_target
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
 from navcheck.project.subset import Subset
-from navcheck.store.run import StoredRun
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.score_pages import finish_smoke
+from navcheck.runs.store.run import StoredRun
+from navcheck.scoring.pages.plan import KnownValues, Visit, known_values, plan
+from navcheck.site.browser.session import starting_driver
+from navcheck.targets.connecting import connect
 
 
 async def run_smoke(

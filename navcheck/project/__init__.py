@@ -1,1 +1,1 @@
-"""Combines the config file with command-line flags into one immutable plan for a run."""
+"""Read: turns the config, the cases, the catalog and the flags into frozen values."""

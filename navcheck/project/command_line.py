@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from navcheck.config.secrets import Secrets
-from navcheck.files.text import display_name
+from navcheck.project.config.secrets import Secrets
+from navcheck.project.files.text import display_name
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
 
-from navcheck.config.environment import REFERENCE, Environment
-from navcheck.config.schema import TargetConfig
 from navcheck.model.json_data import digest
 from navcheck.model.run import TargetInfo
+from navcheck.project.config.environment import REFERENCE, Environment
+from navcheck.project.config.schema import TargetConfig
 
 # Names of credentials, which are no part of a target's identity. Only whole words match, because `max_tokens` and
 # `keyword` do change a target.

@@ -8,13 +8,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from navcheck import demo as demo_site
-from navcheck.config.environment import REFERENCE, Environment
-from navcheck.config.load import DEFAULT_PATH, read_config
-from navcheck.config.protocols import with_protocol
-from navcheck.config.schema import Config, SiteConfig, TargetConfig
-from navcheck.config.secrets import Secrets
-from navcheck.config.signed_in import SignedIn
-from navcheck.files.documents import read_catalog
+from navcheck.demo.corpus import CORPUS
 from navcheck.model.case import Entry
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import InputError, NavcheckError
@@ -22,9 +16,15 @@ from navcheck.model.settings import LinkGrammar, Settings
 from navcheck.model.text import quote, suggest
 from navcheck.products import get_product
 from navcheck.products.urls import BrokenLink, origin_is_listed, origin_of
-from navcheck.scoring.mapping import misspelt_keys
-from navcheck.suites.builtin import CORPUS
-from navcheck.suites.load import load_cases
+from navcheck.project.cases.load import load_cases
+from navcheck.project.config.environment import REFERENCE, Environment
+from navcheck.project.config.load import DEFAULT_PATH, read_config
+from navcheck.project.config.protocols import with_protocol
+from navcheck.project.config.schema import Config, SiteConfig, TargetConfig
+from navcheck.project.config.secrets import Secrets
+from navcheck.project.files.documents import read_catalog
+from navcheck.scoring.answers.mapping import misspelt_keys
+from navcheck.site.signed_in import SignedIn
 
 HOW_TO_START = (
     "There is no navcheck.toml here. Try the demo with --demo, name an HTTP target with --url URL, "

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from navcheck.demo.corpus import CORPUS
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.model.smoke import SubsetLine
-from navcheck.project.choices import Choices
+from navcheck.project.cases.subset import load_subset
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
-from navcheck.suites.builtin import CORPUS
-from navcheck.suites.subset import load_subset
 
 Subset = Mapping[str, SubsetLine]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from navcheck.project.browsing import Looking
+from navcheck.jobs.browsing import Looking
 from navcheck.pytest_plugin.engine import Engine, Ruling
 from navcheck.pytest_plugin.sharing import once_among_workers
 

@@ -7,24 +7,24 @@ from typing import Any, Literal, TypedDict
 
 import pytest
 
-from navcheck.browser.launch import BrowserChoices
-from navcheck.config.load import DEFAULT_PATH
-from navcheck.files.text import display_name
+from navcheck.jobs.browsing import Looking
 from navcheck.jobs.fast import run_fast
+from navcheck.jobs.planning import Skipped
 from navcheck.jobs.smoke import run_smoke
-from navcheck.judging.outcome import Outcome
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import printable
-from navcheck.project.browsing import Looking
-from navcheck.project.choices import Choices
+from navcheck.project.cases.select import Selection
 from navcheck.project.command_line import CommandLine
-from navcheck.project.planning import Skipped
+from navcheck.project.config.load import DEFAULT_PATH
+from navcheck.project.files.text import display_name
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
 from navcheck.project.subset import Subset, find_subset
 from navcheck.pytest_plugin.sharing import run_on_thread
 from navcheck.reports.html import write_review_page
 from navcheck.reports.terminal import case_lines
-from navcheck.suites.select import Selection
+from navcheck.runs.outcome import Outcome
+from navcheck.site.browser.launch import BrowserChoices
 
 
 class Ruling(TypedDict):

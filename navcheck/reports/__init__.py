@@ -1,1 +1,1 @@
-"""One file per output format."""
+"""Report: one file for each output format."""

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from navcheck.auditing.tally import CommonFault
-from navcheck.files.text import display_name
-from navcheck.judging.outcome import Outcome
 from navcheck.model.text import count, quote, shorten
+from navcheck.project.files.text import display_name
 from navcheck.reports import wording
 from navcheck.reports.terminal import say
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.tally import CommonFault
 
 _KINDS_SHOWN = 10
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from navcheck.analysis.compare import Comparison, Delta
 from navcheck.model.text import count, quote, shorten
 from navcheck.reports.terminal import say, table
 from navcheck.reports.wording import figure, signed
+from navcheck.runs.compare import Comparison, Delta
 
 HEADINGS = ("metric", "before", "after", "delta", "95% interval")
 

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from navcheck.analysis.history import Record
-from navcheck.judging.outcome import Outcome
 from navcheck.model.text import printable
+from navcheck.runs.history import Record
+from navcheck.runs.outcome import Outcome
 
 
 def _cell(value: object) -> object:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from navcheck.analysis.history import Record
 from navcheck.reports import wording
 from navcheck.reports.terminal import table
+from navcheck.runs.history import Record
 from navcheck.scoring.measures import MEASURES
 from navcheck.scoring.metrics import NOTHING
 

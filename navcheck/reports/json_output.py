@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from navcheck.judging.outcome import Outcome
 from navcheck.model.json_data import encode
 from navcheck.model.run import CaseResult
 from navcheck.model.smoke import SmokeResult
-from navcheck.store.run import result_as_json
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.store.run import result_as_json
 
 # JSON leaves these control codes as they are, and a terminal would obey them.
 _CONTROL = re.compile(rb"\x7f|\xc2[\x80-\x9f]")

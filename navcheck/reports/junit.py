@@ -2,11 +2,11 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from navcheck.judging.outcome import Outcome
 from navcheck.model.run import CaseResult
 from navcheck.model.text import printable
 from navcheck.reports import wording
 from navcheck.reports.terminal import case_lines
+from navcheck.runs.outcome import Outcome
 
 
 def _mark(result: CaseResult, blocking: set[str], forgiven: set[str]) -> str | None:

@@ -9,12 +9,12 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import TYPE_CHECKING
 
-from navcheck.config.environment import Environment, UnsetVariables
-from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Case
 from navcheck.model.errors import NavcheckError, missing_extra
 from navcheck.model.run import CaseResult, RunInfo
 from navcheck.model.text import shorten
+from navcheck.project.config.environment import Environment, UnsetVariables
+from navcheck.runs.outcome import Outcome
 
 if TYPE_CHECKING:
     from langfuse import Langfuse

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from navcheck.analysis.compare import Comparison
-from navcheck.judging.outcome import Outcome
 from navcheck.model.text import count, printable, shorten
 from navcheck.reports import comparison, wording
 from navcheck.reports.terminal import case_lines
+from navcheck.runs.compare import Comparison
+from navcheck.runs.outcome import Outcome
 
 # A comment may hold 65,536 characters.
 _MOST_CHARACTERS = 40_000

@@ -1,7 +1,7 @@
 """A summary of reviews as tables, for the terminal and the report alike."""
 
 from navcheck.model.text import count
-from navcheck.review.summary import ReviewSummary
+from navcheck.runs.reviews.summary import ReviewSummary
 
 Table = tuple[tuple[str, ...], list[tuple[str, ...]]]
 REMARK_HEADINGS = ("case", "reviewer", "verdict", "reason", "notes")

@@ -7,15 +7,15 @@ from datetime import date
 
 import typer
 
-from navcheck.files.text import display_name
-from navcheck.judging.outcome import Outcome
 from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult, Summary
 from navcheck.model.smoke import SmokeResult
 from navcheck.model.text import count, printable, quote, shorten
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink
+from navcheck.project.files.text import display_name
 from navcheck.reports import wording
+from navcheck.runs.outcome import Outcome
 
 _CASES_IN_SUMMARY = 20
 _COLOURS = {"unsafe": "magenta", "fail": "red", "error": "red", "pass": "green"}

@@ -1,8 +1,8 @@
 """How verdicts and figures are put, alike in every format."""
 
-from navcheck.judging.outcome import Outcome
 from navcheck.model.finding import WEIGHT
 from navcheck.model.run import CaseResult, Metric, Summary
+from navcheck.runs.outcome import Outcome
 from navcheck.scoring.measures import MEASURES
 
 METRIC_HEADINGS = ("metric", "value", "count", "95% interval")

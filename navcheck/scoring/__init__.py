@@ -1,1 +1,1 @@
-"""From (case, catalog, answer, settings) to findings, verdicts, metrics and the gate. Pure."""
+"""Judge: from answers and pages to findings, verdicts, metrics and the gate. Pure."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from navcheck.model.settings import Offer, Settings
-from navcheck.scoring import ranking
-from navcheck.scoring.bindings import requested
-from navcheck.scoring.explanations import has_text
-from navcheck.scoring.judge import Judgement
+from navcheck.scoring.answers import ranking
+from navcheck.scoring.answers.bindings import requested
+from navcheck.scoring.answers.explanations import has_text
+from navcheck.scoring.answers.judge import Judgement
 
 # (earned, possible), or None where the case is not counted.
 Score = tuple[float, float] | None

@@ -12,8 +12,8 @@ from navcheck.model.run import Attempt, CaseResult, Failure, RunInfo
 from navcheck.model.settings import Settings
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
-from navcheck.scoring.answers import read_answer
-from navcheck.scoring.judge import Judgement, judge
+from navcheck.scoring.answers.judge import Judgement, judge
+from navcheck.scoring.answers.reading import read_answer
 from navcheck.scoring.measures import score_measures, score_variables
 
 _FORMAT_1_SETTINGS = frozenset(

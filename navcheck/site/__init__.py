@@ -1,1 +1,1 @@
-"""Talking to the dashboard product itself."""
+"""Open: starts the dashboard product, calls its API, and opens its pages in a browser."""

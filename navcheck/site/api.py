@@ -8,12 +8,12 @@ from typing import Any
 import httpx
 import pydantic_core
 
-from navcheck.config.schema import SiteConfig
 from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.json_data import check_shape
 from navcheck.network.client import Client, open_client
 from navcheck.products.base import SiteApi
 from navcheck.products.urls import segments
+from navcheck.project.config.schema import SiteConfig
 
 DEADLINE_SECONDS = 60
 _HOW_TO_SIGN_IN = "To sign in, set [site] headers or [browser.sign_in], or run: navcheck login"

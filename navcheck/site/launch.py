@@ -14,8 +14,8 @@ from typing import IO
 
 import httpx
 
-from navcheck.config.schema import SiteConfig
 from navcheck.model.errors import NavcheckError
+from navcheck.project.config.schema import SiteConfig
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 10

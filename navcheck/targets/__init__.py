@@ -1,1 +1,1 @@
-"""The systems under test. A target gets a request and never sees the labels."""
+"""Ask: connects to a target, and asks it every case."""

@@ -12,7 +12,7 @@ from navcheck.model.json_data import encode
 from navcheck.network.client import Client, open_client
 from navcheck.targets import streams
 from navcheck.targets.base import Delivery, Target, excerpt, json_or_text, parse_json, retry_after
-from navcheck.targets.requests import as_parameter
+from navcheck.targets.templates import as_parameter
 
 _ANY_REPLY = f"application/json, {streams.EVENT_STREAM}, */*"
 

@@ -1,46 +1,52 @@
-"""The request for one case, in the contract's shape or the target's own."""
+"""The request that each case becomes."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from navcheck.model.case import Case
+from navcheck.model.conversations import Conversation
 from navcheck.model.errors import NavcheckError
-from navcheck.model.json_data import encode
-from navcheck.model.text import suggest
+from navcheck.model.json_data import digest
+from navcheck.model.settings import Settings
+from navcheck.products import get_product
+from navcheck.project.config.schema import TargetConfig
+from navcheck.project.project import Project
+from navcheck.targets.templates import SEARCH_REQUEST, check_template, fill
 
-SEARCH_REQUEST = {"query": "{prompt}", "limit": "{limit}", "as_of": "{as_of}", "options": "{options}"}
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
-
-
-def check_template(template: Any, known: list[str], where: str) -> set[str]:
-    """Return the known placeholders that a template uses.
-
-    Raises NavcheckError if a whole string is an unknown placeholder, such as "{promt}".
-    """
-    text = encode(template).decode()
-    for name in re.findall(r'"\{(\w+)\}"', text):
-        if name not in known:
-            raise NavcheckError(f"{where}: unknown placeholder {{{name}}}. {suggest(name, known)}")
-    return set(_PLACEHOLDER.findall(text)).intersection(known)
+_FEWEST_RESULTS_ASKED = 10
 
 
-def fill(template: Any, values: Mapping[str, Any]) -> Any:
-    """Fill in the placeholders of a request template.
+class Requests:
+    """Makes each case's request. Only prompts, replies and dates go in: a target never sees the labels."""
 
-    A string that is just one placeholder, such as "{limit}", becomes the value with its own type, and its key is
-    dropped if the value is None. Values are substituted only once, so a prompt that contains "{limit}" stays as it is.
-    """
-    if isinstance(template, dict):
-        filled = ((key, fill(item, values)) for key, item in template.items())
-        return {key: item for key, item in filled if item is not None}
-    if isinstance(template, list):
-        return [fill(item, values) for item in template]
-    if not isinstance(template, str):
-        return template
-    if template[:1] + template[-1:] == "{}" and template[1:-1] in values:
-        return values[template[1:-1]]
-    return _PLACEHOLDER.sub(lambda match: as_parameter(values[match[1]]) if match[1] in values else match[0], template)
+    def __init__(self, project: Project, target: TargetConfig, settings: Settings, options: Mapping[str, Any]) -> None:
+        self._template: dict[str, Any] = target.request or SEARCH_REQUEST
+        where = f"targets.{project.declared_target()[0]}.request"
+        used = check_template(self._template, ["prompt", "limit", "as_of", "options", "messages", "session"], where)
+        if "options" not in used:
+            self._template = {"options": "{options}", **self._template}
+        # A follow-up's earlier turns are added as "messages" to the default request, and to any for a Python target.
+        self._adds_messages = "messages" not in used and bool(target.python or not target.request)
+        if used.isdisjoint(("prompt", "messages")):
+            raise NavcheckError(
+                f"{where}: has no {{prompt}} or {{messages}}, so the target would never hear the request."
+            )
+        limit = max(settings.k, _FEWEST_RESULTS_ASKED)
+        search = get_product(settings.product).search
+        if search and search.max_limit and target.tool == search.tool:
+            limit = min(limit, search.max_limit)
+        self._constants = {"limit": limit, "options": options or None}
+        # `${NAME}` may stand for another target today. A URL's password and query are left out, being secrets.
+        place = (
+            "" if target.demo else re.sub(r"(?<=//)[^/]*@|\?.*", "", target.address if "://" in target.address else "")
+        )
+        self.fingerprint = digest(
+            [place, project.declared_target()[1].request, target.tool, target.method, self._constants]
+        )
 
-
-def as_parameter(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else encode(value).decode()
+    def make(self, case: Case, conversation: Conversation) -> Any:
+        messages = [*conversation.messages, {"role": "user", "content": case.prompt}]
+        values = {"prompt": case.prompt, "as_of": case.as_of and case.as_of.isoformat(), "messages": messages}
+        request = fill(self._template, {**values, "session": conversation.session, **self._constants})
+        return request | {"messages": messages} if self._adds_messages and conversation.messages else request

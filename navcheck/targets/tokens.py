@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from navcheck.config.schema import AuthConfig
-from navcheck.config.secrets import Secrets
 from navcheck.model.errors import NavcheckError, TargetError
 from navcheck.model.text import shorten
 from navcheck.network.client import open_client
+from navcheck.project.config.schema import AuthConfig
+from navcheck.project.config.secrets import Secrets
 from navcheck.targets.base import json_or_text
 from navcheck.targets.deadline import off_the_clock
 

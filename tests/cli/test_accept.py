@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from navcheck.files.documents import read_catalog
-from navcheck.judging.pages import finish_smoke
 from navcheck.model.case import Case, Entry
 from navcheck.model.finding import finding, heaviest
 from navcheck.model.plan import Plan
 from navcheck.model.run import RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import PanelCheck, PanelName, SmokeInfo, SmokeResult, VariableCheck
-from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
+from navcheck.project.files.documents import read_catalog
+from navcheck.runs.score_pages import finish_smoke
+from navcheck.runs.store.run import StoredRun
+from navcheck.runs.store.smoke import StoredSmoke
 
 CATALOG = """\
 // Ours.

@@ -6,7 +6,7 @@ import pytest
 from navcheck.demo import CATALOG
 from navcheck.demo.server import serve as serve_demo
 from navcheck.model.case import Case
-from navcheck.suites.load import read_cases
+from navcheck.project.cases.load import read_cases
 from tests.support import ROOT, case
 
 SALES = {

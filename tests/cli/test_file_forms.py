@@ -5,8 +5,8 @@ import json
 import pytest
 
 from navcheck.model.catalog import Catalog
-from navcheck.suites.load import load_cases, read_cases
-from navcheck.suites.subset import load_subset
+from navcheck.project.cases.load import load_cases, read_cases
+from navcheck.project.cases.subset import load_subset
 from tests.support import answer, case
 
 VARIABLES = [{"name": "storeId"}, {"name": "top", "type": "number"}, {"name": "open", "type": "boolean"}]

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from navcheck import demo
-from navcheck.generating.templates import Templates
-from navcheck.generating.variants import vary
+from navcheck.jobs.generate.templates import Templates
+from navcheck.jobs.generate.variants import vary
 from navcheck.model.case import Case
 from navcheck.model.catalog import Catalog
 from tests.support import ROOT, Navcheck, answer, case

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from navcheck.config.secrets import Secrets
+from navcheck.project.config.secrets import Secrets
 from tests.cli.test_secrets import everything_said
 from tests.support import Response, answer, case
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from navcheck.analysis.statistics import RESAMPLES, SEED, bootstrap, mcnemar
+from navcheck.runs.statistics import RESAMPLES, SEED, bootstrap, mcnemar
 from tests.support import Response, answer, case
 
 RIGHT, DROPPED, ELSEWHERE = answer(), answer(bindings={}), answer("other")

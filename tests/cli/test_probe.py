@@ -4,13 +4,13 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
-from navcheck.config.load import read_config
+from navcheck.jobs.catalog.carrying_over import carry_over
+from navcheck.jobs.catalog.staleness import changes, touched
 from navcheck.jobs.init import scaffold
 from navcheck.model.case import Case, Entry
 from navcheck.model.catalog import Catalog
 from navcheck.products import BUILT_IN, get_product
-from navcheck.suites.carrying_over import carry_over
-from navcheck.suites.staleness import changes, touched
+from navcheck.project.config.load import read_config
 from tests.support import Response, case
 
 TEAM = {"name": "team", "options": ["Ops", "R&D", "Sales & Marketing"]}

@@ -6,8 +6,8 @@ import stat
 
 import pytest
 
-from navcheck.files.writing import write_file
 from navcheck.model.errors import NavcheckError
+from navcheck.project.files.writing import write_file
 from tests.support import answer, case
 
 IMPORT = ("catalog", "--product", "grafana")

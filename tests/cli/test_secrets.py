@@ -3,7 +3,7 @@ import html
 import json
 from urllib.parse import quote, quote_plus
 
-from navcheck.config.secrets import Secrets
+from navcheck.project.config.secrets import Secrets
 from tests.support import Response, answer, case
 
 TOKEN = 'Zq8/v+Lw9 "Kx&Tt47'

@@ -6,8 +6,8 @@ import re
 from itertools import pairwise
 from urllib.parse import quote
 
-from navcheck.asking.pieces import without_pieces
-from navcheck.config.secrets import Secrets
+from navcheck.project.config.secrets import Secrets
+from navcheck.targets.asking.pieces import without_pieces
 from tests.cli.test_secrets import everything_said
 from tests.support import Response, case
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import TimeoutError as WaitedTooLong
 
-from navcheck.browser.scripts import link
+from navcheck.site.browser.scripts import link
 from tests.pages.libraries.charts import CHARTS, DATA, DAYS
 from tests.pages.libraries.site import LibrarySite, require_libraries
 from tests.support import ROOT
 
 pytestmark = pytest.mark.xdist_group("libraries")
 
-MODULES = ROOT / "navcheck/browser/js/libraries"
+MODULES = ROOT / "navcheck/site/browser/js/libraries"
 BY_LIBRARY = "readers.LIBRARIES.flatMap((library) => library.find().map((chart) => library.read(chart)))"
 BY_MARKS = "[readers.rowsOfMarks(document.querySelector('svg'))]"
 # Dates are read on both sides of UTC.

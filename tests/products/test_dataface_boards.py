@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from navcheck.jobs.probe.grouping import excuse_idle_values
+from navcheck.jobs.probe.states import make_probes
 from navcheck.model.errors import NavcheckError
 from navcheck.model.finding import finding
 from navcheck.model.smoke import SmokeResult
-from navcheck.probe.grouping import excuse_idle_values
-from navcheck.probe.states import make_probes
 from navcheck.products import get_product
 
 TABS = """

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, reject
 from hypothesis import strategies as st
 
-from navcheck.config.schema import LinksConfig
 from navcheck.model.catalog import Catalog
 from navcheck.model.settings import LinkGrammar, Settings
 from navcheck.products import BUILT_IN
@@ -16,6 +15,7 @@ from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.superset import rison
 from navcheck.products.urls import BrokenLink
+from navcheck.project.config.schema import LinksConfig
 from tests.products.test_catalogs import imported
 from tests.products.test_links import BROKEN, CATALOG, LOSSY, NOISE, Q4, STATES, VARIABLES, judged
 from tests.support import ROOT, case

@@ -1,8 +1,8 @@
 import pytest
 
 from navcheck.reports.html import write_report
-from navcheck.store.index import Store
-from navcheck.store.run import StoredRun
+from navcheck.runs.store.index import Store
+from navcheck.runs.store.run import StoredRun
 
 
 @pytest.fixture

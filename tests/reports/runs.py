@@ -1,11 +1,11 @@
 """Makes scored runs for the tests of the report."""
 
-from navcheck.judging.answers import score_run
 from navcheck.model.case import Case, Entry
 from navcheck.model.plan import Plan
 from navcheck.model.run import Attempt, Failure, RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
-from navcheck.store.run import StoredRun
+from navcheck.runs.score_answers import score_run
+from navcheck.runs.store.run import StoredRun
 from tests.support import answer, case
 
 MIXED = {

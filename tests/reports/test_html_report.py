@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
-from navcheck.judging.pages import finish_smoke
 from navcheck.model.smoke import SmokeInfo
 from navcheck.reports.html import trends
-from navcheck.store.smoke import StoredSmoke
+from navcheck.runs.score_pages import finish_smoke
+from navcheck.runs.store.smoke import StoredSmoke
 from tests.reports.runs import MIXED, rows, scored
 from tests.reports.test_review_page import MARKUP, PIXEL, ignored_filter
 from tests.support import answer

@@ -6,9 +6,9 @@ import socket
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from navcheck.config.environment import Environment
-from navcheck.config.secrets import Secrets
 from navcheck.model.errors import NavcheckError
+from navcheck.project.config.environment import Environment
+from navcheck.project.config.secrets import Secrets
 from navcheck.reports.langfuse import credentials
 from tests.support import Response, answer, case
 

@@ -2,11 +2,11 @@
 
 from playwright.sync_api import expect
 
-from navcheck.judging.pages import finish_smoke
 from navcheck.model.run import Shard, TargetInfo
 from navcheck.model.settings import GateRules
 from navcheck.model.smoke import SmokeInfo
-from navcheck.store.smoke import StoredSmoke
+from navcheck.runs.score_pages import finish_smoke
+from navcheck.runs.store.smoke import StoredSmoke
 from tests.reports.runs import rows, scored
 from tests.reports.test_review_page import ignored_filter, result
 from tests.support import answer

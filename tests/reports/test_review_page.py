@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from navcheck.judging.pages import finish_smoke, outcome_of_smoke
 from navcheck.model.case import Case, Entry
 from navcheck.model.finding import finding
 from navcheck.model.plan import Plan
@@ -13,8 +12,9 @@ from navcheck.model.run import RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
 from navcheck.model.smoke import ContrastNote, PanelCheck, SmokeInfo, SmokeResult, VariableCheck
 from navcheck.reports.html import screenshots, write_review_page
-from navcheck.store.run import StoredRun
-from navcheck.store.smoke import StoredSmoke
+from navcheck.runs.score_pages import finish_smoke, outcome_of_smoke
+from navcheck.runs.store.run import StoredRun
+from navcheck.runs.store.smoke import StoredSmoke
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="

@@ -4,14 +4,14 @@ import os
 
 import pytest
 
-from navcheck.config.schema import ReviewConfig
-from navcheck.jobs import agent_review
-from navcheck.jobs.agent_review import endpoint_of
+from navcheck.jobs.review import job as agent_review
+from navcheck.jobs.review.agent import picture_of
+from navcheck.jobs.review.job import endpoint_of
 from navcheck.model.worksheet import QUESTIONS
-from navcheck.project.choices import Choices
+from navcheck.project.config.schema import ReviewConfig
+from navcheck.project.options import Choices
 from navcheck.project.project import Project
-from navcheck.review.agent import picture_of
-from navcheck.review.subjects import Subject
+from navcheck.runs.reviews.subjects import Subject
 from tests.support import Response, answer, case
 
 KEY = "sk-very/secret+0123456789"

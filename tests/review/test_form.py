@@ -9,8 +9,8 @@ from navcheck import demo
 from navcheck.demo.server import serve as serve_demo
 from navcheck.model.worksheet import QUESTIONS
 from navcheck.reports.html.form import write_form
-from navcheck.review.subjects import subjects
-from navcheck.store.run import StoredRun
+from navcheck.runs.reviews.subjects import subjects
+from navcheck.runs.store.run import StoredRun
 from tests.support import answer, case
 
 MARKUP = "</script><b>café</b> & co"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from navcheck.model.worksheet import QUESTIONS
-from navcheck.review.summary import agreement
+from navcheck.runs.reviews.summary import agreement
 from tests.support import answer, case
 
 FAILING = {

@@ -9,7 +9,7 @@ from navcheck.model.answer import Unresolved
 from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import Attempt, CaseResult, Failure, Metric
-from navcheck.scoring.explanations import match_reports
+from navcheck.scoring.answers.explanations import match_reports
 from navcheck.scoring.metrics import aggregate, break_down, percentile, wilson
 from navcheck.scoring.thresholds import check_thresholds, missed
 from navcheck.scoring.verdict import combine

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from navcheck.model.catalog import Variable
 from navcheck.model.values import as_text, canonical
-from navcheck.pages.ends import _far_ends, end_trials
+from navcheck.scoring.pages.ends import _far_ends, end_trials
 
 
 def ranges(kind, ends):

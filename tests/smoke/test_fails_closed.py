@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from navcheck.judging.standing import outcome_of_pages
-from navcheck.store.index import Store
+from navcheck.runs.standing import outcome_of_pages
+from navcheck.runs.store.index import Store
 from tests.pages.panels import PERIOD, by_customer
 from tests.pages.test_zoo import assert_judged_rightly
 from tests.pages.zoo import Page, Zoo

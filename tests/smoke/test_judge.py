@@ -5,9 +5,9 @@ import pytest
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import Datum, Item, Observation, Reading, Request
 from navcheck.model.smoke import SubsetLine
-from navcheck.pages.checks.pins import broken_pins
-from navcheck.pages.checks.shown_scope import check_shown
-from navcheck.pages.data import Echo, Loads
+from navcheck.scoring.pages.checks.pins import broken_pins
+from navcheck.scoring.pages.checks.shown_scope import check_shown
+from navcheck.scoring.pages.data import Echo, Loads
 
 CUSTOMER = {"options": ["Acme", "Acme Labs", "Globex", {"value": "A4", "label": "AT&T"}]}
 RIGHT, WRONG, UNREADABLE = None, "wrong_scope_shown", "control_unreadable"

@@ -6,8 +6,8 @@ from navcheck.model.case import Case
 from navcheck.model.run import Attempt
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SubsetLine
-from navcheck.pages.plan import plan
 from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.pages.plan import plan
 from navcheck.scoring.verdict import score_attempt
 from tests.support import answer, case
 

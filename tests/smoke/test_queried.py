@@ -3,7 +3,7 @@
 import pytest
 
 from navcheck.model.catalog import Variable
-from navcheck.pages.checks.queried import fault_in
+from navcheck.scoring.pages.checks.queried import fault_in
 
 
 @pytest.mark.parametrize(

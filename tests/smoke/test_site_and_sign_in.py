@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from navcheck.browser.launch import find_executable
+from navcheck.site.browser.launch import find_executable
 from tests.support import Response, answer, case
 
 pytestmark = pytest.mark.browser

@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from navcheck.model.observation import Sketch
-from navcheck.pages.data import Echo
-from navcheck.pages.squeeze import is_one_drawing
+from navcheck.scoring.pages.data import Echo
+from navcheck.scoring.pages.squeeze import is_one_drawing
 
 ECHOES = Echo(["Acme"]), Echo(["Globex"])
 heights = st.lists(st.integers(0, 300), min_size=3, max_size=30)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from navcheck.judging.outcome import Outcome
 from navcheck.model.case import Case
 from navcheck.model.catalog import Catalog
 from navcheck.model.finding import WEIGHT, Finding, Verdict, heaviest
@@ -21,8 +20,9 @@ from navcheck.reports import wording
 from navcheck.reports.html import answer_table, exchange, names
 from navcheck.reports.html.screenshots import Screenshots
 from navcheck.reports.scope_words import variable_name
-from navcheck.store.disk import as_line
-from navcheck.store.run import StoredRun
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.store.disk import as_line
+from navcheck.runs.store.run import StoredRun
 
 NO_ANSWER = "no answer"
 _CASES_IN_A_PACK = 100

@@ -10,8 +10,8 @@ from navcheck.model.run import Attempt, CaseResult
 from navcheck.model.settings import Settings
 from navcheck.model.text import shorten
 from navcheck.reports.scope_words import dashboard_name, value_words, variable_name
-from navcheck.scoring.replies import read_reply
-from navcheck.store.run import StoredRun
+from navcheck.runs.store.run import StoredRun
+from navcheck.scoring.answers.replies import read_reply
 
 _LONGEST_TEXT = 20_000
 

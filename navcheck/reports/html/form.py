@@ -16,9 +16,9 @@ from navcheck.products.urls import BrokenLink
 from navcheck.reports.html.page import write_page
 from navcheck.reports.html.screenshots import Screenshots
 from navcheck.reports.scope_words import dashboard_name, value_words, variable_name
-from navcheck.review.subjects import Subject
-from navcheck.scoring.answers import read_answer
-from navcheck.store.run import StoredRun
+from navcheck.runs.reviews.subjects import Subject
+from navcheck.runs.store.run import StoredRun
+from navcheck.scoring.answers.reading import read_answer
 
 _LONGEST_REPLY = 20_000
 # Where `navcheck demo` serves. The port of the run's own demo is closed by now.

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from navcheck.judging.outcome import Outcome
 from navcheck.model.finding import SUCCESSES, Verdict
 from navcheck.model.run import Summary
 from navcheck.model.text import count
 from navcheck.reports import wording
 from navcheck.reports.html.sections import RATES, Cell, Section, Table, rate
+from navcheck.runs.outcome import Outcome
 
 _PAGE_TILES: dict[Verdict, str] = {
     "unsafe": "Pages unsafe",

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from navcheck.store.disk import write_file
+from navcheck.runs.store.disk import write_file
 
 _ASSETS = Path(__file__).parent
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from navcheck.judging.outcome import Outcome
-from navcheck.judging.standing import every_outcome
 from navcheck.model.finding import HEAVIEST_FIRST
 from navcheck.reports.html import dead_filters, headline, sections
 from navcheck.reports.html.cases import Listed, list_cases, pack_cases
@@ -14,9 +12,11 @@ from navcheck.reports.html.menus import menus
 from navcheck.reports.html.page import write_page
 from navcheck.reports.html.screenshots import Screenshots
 from navcheck.reports.html.trends import trends
-from navcheck.review.summary import summarise_reviews
-from navcheck.store.index import Store
-from navcheck.store.run import StoredRun
+from navcheck.runs.outcome import Outcome
+from navcheck.runs.reviews.summary import summarise_reviews
+from navcheck.runs.standing import every_outcome
+from navcheck.runs.store.index import Store
+from navcheck.runs.store.run import StoredRun
 
 _SCRIPTS = ("address.js", "evidence.js", "zoom.js", "cases.js")
 

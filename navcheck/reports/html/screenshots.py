@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from navcheck.store.disk import file_inside
+from navcheck.runs.store.disk import file_inside
 
 # Past this a browser is slow to open the page, so later screenshots are named and not embedded.
 EMBEDDED_BYTES = 100_000_000

@@ -16,7 +16,7 @@ from navcheck.reports import wording
 from navcheck.reports.html import charts
 from navcheck.reports.html.cases import NO_ANSWER, Listed
 from navcheck.reports.html.names import dashboard, variable
-from navcheck.review.summary import ReviewSummary
+from navcheck.runs.reviews.summary import ReviewSummary
 
 # A suite may have a tag for every case. The worst rows come first, so the rest can go.
 MOST_ROWS = 100

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from navcheck.judging.standing import summary_of
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import RunInfo, Summary
 from navcheck.model.text import count
 from navcheck.reports.html import charts
 from navcheck.reports.html.sections import RATES, Cell, Section, Table, rate
-from navcheck.store.index import Store
-from navcheck.store.run import StoredRun
+from navcheck.runs.standing import summary_of
+from navcheck.runs.store.index import Store
+from navcheck.runs.store.run import StoredRun
 
 MOST_RUNS = 100
 _MOST_UNFOLDED = 6

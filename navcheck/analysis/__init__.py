@@ -1,1 +1,0 @@
-"""What runs show together: comparisons, history and statistics."""

@@ -1,0 +1,1 @@
+"""Writes what a run's pages showed into the catalog."""

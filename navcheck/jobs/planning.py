@@ -1,0 +1,136 @@
+"""Makes a run's plan: its cases, its target, its settings and its gate."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from navcheck.model.case import Entry
+from navcheck.model.conversations import by_id, turns_up_to
+from navcheck.model.errors import NavcheckError
+from navcheck.model.plan import Gating, Plan
+from navcheck.model.run import RunInfo, Shard, TargetInfo
+from navcheck.model.settings import GateFlags, GateRules, Pace, Settings
+from navcheck.products.sitemap import SiteMap
+from navcheck.products.urls import origin_of
+from navcheck.project.cases.select import select, shard_of
+from navcheck.project.config.environment import UnsetVariables
+from navcheck.project.config.schema import TargetConfig
+from navcheck.project.config.secrets import Secrets
+from navcheck.project.identity import hashes_of
+from navcheck.project.options import Choices
+from navcheck.project.project import Project
+from navcheck.runs.store.run import cases_as_stored, catalog_as_stored, hash_of_cases
+from navcheck.scoring.thresholds import bounds_quality, check_thresholds
+
+
+class Skipped(NavcheckError):
+    """A live target has no key, and the run has no gate."""
+
+
+class Chosen(NamedTuple):
+    """The cases that a command's filters and shard select."""
+
+    entries: list[Entry]
+    shard: Shard | None = None
+    some_left_out: bool = False
+
+
+def choose(entries: Sequence[Entry], choices: Choices) -> Chosen:
+    chosen, shard = select(entries, choices.selection), None
+    if choices.shard:
+        index, total = choices.shard
+        filtered = len(chosen) < len(entries)
+        shard = Shard(index=index, total=total, suite_hash=hash_of_cases(chosen), of_selection=filtered)
+        cases = by_id(chosen)
+        # A conversation stays whole, in the shard of its first turn.
+        chosen = [entry for entry in chosen if shard_of(turns_up_to(entry.case, cases)[0].id, total) == index]
+    return Chosen(chosen, shard, len(chosen) < len(entries))
+
+
+def ready_target(project: Project, choices: Choices) -> TargetConfig:
+    """The target, ready to connect to. A live one with no key raises Skipped, if the user asked for no gate at all."""
+    _ = project.site  # an unset name there is the site's fault, and never a reason to skip
+    try:
+        return project.target()
+    except UnsetVariables as unset:
+        strict = project.config.strict if choices.strict is None else choices.strict
+        is_gated = strict is not False or project.config.thresholds or choices.thresholds or choices.baseline
+        if project.declared_target()[1].live and not is_gated:
+            raise Skipped(f"Skipped: nothing was checked. {unset}") from None
+        raise
+
+
+def pace_of(target: TargetConfig, choices: Choices) -> Pace:
+    configured = Pace(concurrency=target.concurrency, timeout=target.timeout, retries=target.retries, rate=target.rate)
+    return choices.pace(configured)
+
+
+def configured_gate(project: Project, choices: Choices) -> Gating:
+    """The gate on answers as the config sets it. For a live target, a floor on quality replaces strictness."""
+    config, is_live = project.config, project.declared_target()[1].live
+    has_floor = bounds_quality(check_thresholds({**config.thresholds, **choices.thresholds}))
+    strict = not (is_live and has_floor) if config.strict is None else config.strict
+    return Gating(GateRules(strict=strict, thresholds=config.thresholds))
+
+
+def describe_target(project: Project, request_hash: str = "", options: Mapping[str, Any] | None = None) -> TargetInfo:
+    if not project.has_target:
+        return TargetInfo(name="site", kind="none")
+    name, declared = project.declared_target()
+    return TargetInfo(
+        name=name,
+        kind=declared.kind,
+        address=project.secrets.hide(declared.address),
+        live=declared.live,
+        options={**(options or {}), **({"faults": list(project.faults)} if project.faults else {})},
+        request_hash=request_hash,
+        **hashes_of(declared, project.environment),
+    )
+
+
+def make_plan(
+    project: Project,
+    choices: Choices,
+    command: Literal["fast", "smoke", "probe", "audit"],
+    chosen: Chosen,
+    target: TargetInfo,
+    site: SiteMap,
+    gating: Gating,
+) -> Plan:
+    """Everything that the run is, with its secrets hidden, ready to be stored."""
+    secrets = secrets_for(project, chosen.entries, site.settings)
+    info = RunInfo(
+        command=command,
+        for_pages=command in ("smoke", "probe"),
+        target=target,
+        settings=_settings_to_store(site.settings, secrets),
+        rules=gating.rules,
+        flags=GateFlags(strict=choices.strict, thresholds=check_thresholds(choices.thresholds)),
+        selection=chosen.some_left_out,
+        shard=chosen.shard,
+        arguments=choices.command_line.arguments(secrets),
+    )
+    return Plan(info, chosen.entries, site.catalog, gating.baseline)
+
+
+def secrets_for(project: Project, entries: Sequence[Entry], settings: Settings) -> Secrets:
+    """The secrets to hide in a run: the project's, except any that its cases or catalog contain.
+
+    Those files are stored with the run anyway, so hiding such a value would only make the results harder to read.
+    """
+    if not project.secrets:
+        return project.secrets
+    for address in filter(None, (settings.base_url, *settings.rewrite_origins)):
+        # A stand-in for a port or a host alone would leave no valid address.
+        origin = origin_of(address.rstrip("/").removesuffix(":*"))
+        if project.secrets.hide(origin) != origin:
+            project.secrets.add(origin, "site")
+    return project.secrets.except_those_in((cases_as_stored(entries) + catalog_as_stored(project.catalog)).decode())
+
+
+def _settings_to_store(settings: Settings, secrets: Secrets) -> Settings:
+    return replace(
+        settings,
+        base_url=secrets.hide_in(settings.base_url),
+        rewrite_origins=tuple(map(secrets.hide, settings.rewrite_origins)),
+    )

@@ -1,0 +1,1 @@
+"""Has a model fill a run's worksheets."""

@@ -1,1 +1,0 @@
-"""Turns a run's stored answers and pages into verdicts and a gate result."""

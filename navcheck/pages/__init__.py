@@ -1,1 +1,0 @@
-"""Which links to open, and what their pages prove."""

@@ -1,0 +1,1 @@
+"""Judges a target's answer: its status, ranking, bindings, link and explanation."""

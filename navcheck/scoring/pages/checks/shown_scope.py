@@ -1,0 +1,44 @@
+"""Does each variable's control show the link's value?"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from navcheck.model.catalog import Variable
+from navcheck.model.finding import Finding, finding
+from navcheck.model.observation import Observation
+from navcheck.model.smoke import VariableCheck
+from navcheck.model.text import quote, show
+from navcheck.model.values import canonical
+from navcheck.scoring.pages import shown
+from navcheck.scoring.pages.examination import Examination
+
+
+def check_shown_scope(examination: Examination) -> Iterator[Finding]:
+    yield from (fault for _, fault in controls_read(examination) if fault)
+
+
+def controls_read(examination: Examination) -> list[tuple[VariableCheck, Finding | None]]:
+    visit, variables = examination.visit, examination.visit.variables
+    return [
+        check_shown(examination.page, variables[name], value)
+        for name, value in visit.scope.items()
+        if name in variables
+    ]
+
+
+def check_shown(page: Observation, variable: Variable, value: Any) -> tuple[VariableCheck, Finding | None]:
+    name, controls = variable.name, page.controls.get(variable.name, [])
+    text, fault = shown.describe(controls), None
+    outcome = shown.compare(controls, variable, value) if controls else None
+    if outcome == "wrong":
+        fault = finding("wrong_scope_shown", f"expected {show(value)}, but its control shows {text}", name, value, text)
+    elif outcome == "unreadable":
+        message = f"its control shows {text}, from which its whole value cannot be read"
+        fault = finding("control_unreadable", message, name, value, text)
+    elif outcome is None and variable.visible and canonical(value, variable.kind) is not None:
+        where = (
+            f"matches {quote(variable.selector)}" if variable.selector else f"is named {quote(variable.label or name)}"
+        )
+        message = f'no visible control {where}; give it a label or a selector in the catalog, or "visible": false'
+        fault = finding("scope_not_visible", message, name, value)
+    return VariableCheck(variable=name, expected=value, shown=text, shown_right=fault is None), fault

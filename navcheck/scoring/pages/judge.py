@@ -1,0 +1,145 @@
+"""Judges one case's page from the pages loaded so far. It opens nothing itself, and returns the loads it needs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from navcheck.model.finding import Finding, finding, heaviest
+from navcheck.model.observation import SeenPanel
+from navcheck.model.run import Failure
+from navcheck.model.smoke import SmokeResult, VariableCheck
+from navcheck.model.values import canonical
+from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.pages.arrival import arrival_fault
+from navcheck.scoring.pages.checks import OF_EACH_VARIABLE, OF_THE_PAGE
+from navcheck.scoring.pages.checks.shown_scope import controls_read
+from navcheck.scoring.pages.examination import Examination
+from navcheck.scoring.pages.experiment import Experiment, Unchecked
+from navcheck.scoring.pages.plan import Visit
+from navcheck.scoring.pages.seen import Load, Seen, Unopened, together
+from navcheck.scoring.pages.states import Judged, exempt_panels, judge_panels
+
+
+@dataclass(frozen=True)
+class Judgement:
+    result: SmokeResult
+    # The panels that the findings name.
+    at_fault: Sequence[SeenPanel] = ()
+
+
+class PageJudge:
+    """Judges one visit in rounds.
+
+    `judge` returns either a Judgement or a list of pages to load. Add those pages to `seen`, and call it again.
+    """
+
+    def __init__(self, visit: Visit, site: SiteMap, seen: Seen, *, contrast: bool) -> None:
+        """`seen` must have the first load of the visit's link."""
+        self._visit, self._site, self._seen, self._contrast = visit, site, seen, contrast
+        self._examination = Examination(visit, site, seen, seen(Load(visit.link.url, "first"))[0])
+        self._experiments: dict[str, Experiment] = {}
+
+    def judge(self) -> Judgement | list[Load]:
+        try:
+            return self._judgement(*self._examine())
+        except Unopened as lack:
+            return lack.loads
+
+    def without_more_pages(self, reason: str) -> Judgement:
+        """Judge from the pages at hand, when those that `judge` asked for are unavailable. Never gives a pass."""
+        faults = [*self._visit.findings, finding("no_effect", reason)]
+        for check in OF_THE_PAGE:
+            try:
+                faults += check(self._examination)
+            except Unopened:
+                continue
+        return self._judgement([check for check, _ in controls_read(self._examination)], faults)
+
+    def _examine(self) -> tuple[list[VariableCheck], list[Finding]]:
+        examination, visit = self._examination, self._visit
+        if fault := arrival_fault(examination.page, visit.dashboard, self._site):
+            return [], [fault]
+        of_page = together(lambda check: list(check(examination)), OF_THE_PAGE)
+        faults = [*visit.findings, *(fault for some in of_page for fault in some)]
+        checks = {check.variable: check for check, _ in controls_read(examination)}
+        blamed = {fault.variable for some in of_page for fault in some}
+        for name in checks.keys() - blamed - self._experiments.keys():
+            if self._contrast and self._should_change_data(name):
+                self._experiments[name] = Experiment(examination, visit.variables[name])
+        experiments = [self._experiments[name] for name in checks if name in self._experiments]
+
+        # The contrasts come between the two loads of the link, so that whatever ticks meanwhile shows as noise.
+        self._seen(*(load for experiment in experiments for load in experiment.first_loads))
+        if not all(experiment.is_settled_by_queries for experiment in experiments):
+            second = examination.steady.pages[1]
+            if fault := arrival_fault(second, visit.dashboard, self._site):
+                return list(checks.values()), [*faults, finding(fault.code, f"on a second load, {fault.message}")]
+        for check, found in together(lambda one: _check_variable(one, checks[one.name]), experiments):
+            checks[check.variable] = check
+            faults += found
+        for name in checks.keys() & visit.pins.no_effect_ok:
+            checks[name] = replace(checks[name], panels=exempt_panels(examination, name))
+        return list(checks.values()), faults
+
+    def _should_change_data(self, name: str) -> bool:
+        variable = self._visit.variables[name]
+        is_nothing = canonical(self._visit.scope[name], variable.kind) is None and variable.default_value is None
+        return not is_nothing and name not in self._visit.pins.no_effect_ok
+
+    def _judgement(self, checks: Sequence[VariableCheck], faults: Sequence[Finding]) -> Judgement:
+        visit, page, names = self._visit, self._examination.page, self._examination.names
+        judged = {panel.title for check in checks for panel in check.panels}
+        read = [check for check in checks if check.applied != "not_checked"]
+        proved = sum(any(panel.state == "proved" for panel in check.panels) for check in read)
+        verdict = heaviest(fault.weight for fault in faults)
+        cause = next((fault for fault in faults if fault.weight == "error"), None)
+        result = SmokeResult(
+            id=visit.id,
+            prompt=visit.prompt,
+            known_bug=visit.known_bug,
+            verdict=verdict,
+            findings=tuple(faults),
+            error=Failure(cause.code, cause.message) if cause and verdict == "error" else None,
+            scores={"rows_proved_rate": (proved, len(read))} if read else {},
+            dashboard=visit.dashboard,
+            url=visit.link.url,
+            bindings={name: value for name, value in visit.scope.items() if value is not None},
+            final_url=page.final_url,
+            checks=tuple(checks),
+            panels=tuple(name for name in names if name.title in judged),
+        )
+        worst = {fault.panel for fault in faults if fault.weight == verdict}
+        return Judgement(result, [panel for panel, name in zip(page.panels, names, strict=True) if name.title in worst])
+
+
+def _check_variable(experiment: Experiment, check: VariableCheck) -> tuple[VariableCheck, list[Finding]]:
+    panels = judge_panels(experiment)
+    found = together(partial(_findings_of, experiment, panels), OF_EACH_VARIABLE)
+    faults = _most_telling([fault for some in found for fault in some])
+    codes = {fault.code for fault in faults}
+    return replace(
+        check,
+        applied="no" if codes & {"filter_ignored", "wrong_rows"} else "unknown" if "no_effect" in codes else "yes",
+        contrasts=tuple(experiment.notes.values()),
+        unchanged=tuple(one.title for one in panels if one.state == "unchanged"),
+        panels=tuple(one.as_check(experiment.name) for one in panels),
+    ), faults
+
+
+def _findings_of(
+    experiment: Experiment, panels: Sequence[Judged], check: Callable[[Experiment, Sequence[Judged]], Iterable[Finding]]
+) -> list[Finding]:
+    try:
+        return list(check(experiment, panels))
+    except Unchecked as error:
+        return [error.fault]
+
+
+def _most_telling(faults: Sequence[Finding]) -> list[Finding]:
+    """Drop those of a variable's findings that are only consequences of a more serious one."""
+    codes = {fault.code for fault in faults}
+    implied = {"no_effect"} if codes & {"filter_ignored", "wrong_rows"} else set()
+    if codes & {"filter_ignored", "no_effect"}:
+        # The whole page is in doubt here, so do not suggest accepting its panels as unchanged one by one.
+        implied.add("panel_unchanged")
+    return [fault for fault in faults if fault.code not in implied]

@@ -1,0 +1,117 @@
+"""One load of one page in a tab: go there, read every view, and take the screenshot."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from playwright.async_api import Error
+
+from navcheck.model.observation import Observation, SeenPanel
+from navcheck.products.base import LinkContext, PageReader
+from navcheck.project.config.schema import BrowserConfig
+from navcheck.site.browser.launch import first_line
+from navcheck.site.browser.reading import PageReading
+from navcheck.site.browser.settling import ReaderFault, Subject
+from navcheck.site.browser.tab import PATIENCE_SECONDS, Tab
+from navcheck.site.browser.traffic import Traffic
+
+
+@dataclass(frozen=True)
+class Shot:
+    """What to outline in a screenshot."""
+
+    variables: Sequence[str] = ()
+    # Panels of an earlier load. The screenshot is of the first view that has one.
+    panels: Sequence[SeenPanel] = ()
+
+
+class Load:
+    def __init__(self, tab: Tab, seen: Observation, config: BrowserConfig, reader: PageReader) -> None:
+        self._tab, self._seen, self._config, self._reader = tab, seen, config, reader
+        self.picture: bytes | None = None
+        # True if the load finished without opening a tab or section of the page, so the browser tab may be reused.
+        self.left_no_trace = False
+        self._shows_the_error = False
+
+    async def run(self, subject: Subject, shot: Shot | None, context: LinkContext | None) -> None:
+        """Fill in the Observation. With `context`, the product's queries are tied to their panels."""
+        page, seen, seconds = self._tab.page, self._seen, self._config.timeout
+        ignored = (*self._config.ignore_requests, *self._reader.ignore_requests)
+        subject = replace(subject, not_loading=self._config.not_loading)
+        # Playwright's own timeouts do not hold on a page that spins. Each view has the whole time.
+        deadline, clock = asyncio.timeout(seconds), asyncio.get_running_loop()
+        with Traffic(page, seen, ignored, self._reader.query_urls) as traffic:
+            reading = PageReading(page, traffic, subject, seen, lambda: deadline.reschedule(clock.time() + seconds))
+            try:
+                async with deadline:
+                    await page.goto(seen.url, wait_until="commit", timeout=0)
+                    async for _ in reading.views():
+                        if shot and self._is_the_view_to_show(shot, reading):
+                            await self._take(shot, reading)
+                    if context:
+                        self._interpret_controls(subject, context)
+                        await self._tie_queries(traffic, context)
+                self.left_no_trace = not reading.has_pressed
+            except TimeoutError:
+                place = f"on the tab {reading.tab}, " if reading.tab else ""
+                seen.not_loaded = place + _why_unsettled(traffic, seen, seconds)
+            except ReaderFault as fault:
+                seen.reader_error = str(fault)
+            except Error as error:
+                seen.not_loaded = first_line(error).removeprefix("Page.goto: ")
+        seen.final_url = seen.final_url or page.url
+        if shot and not shot.panels and (seen.not_loaded or seen.reader_error):
+            with suppress(Error, TimeoutError):
+                async with asyncio.timeout(PATIENCE_SECONDS):
+                    await self._take(shot, None)
+
+    def _is_the_view_to_show(self, shot: Shot, reading: PageReading) -> bool:
+        """Whether to take the screenshot in the current view.
+
+        It is taken in the first view or, if `shot` names panels, in the first that has one of them. The first view that
+        shows an error replaces it.
+        """
+        if self._seen.error_marker and not self._shows_the_error:
+            self._shows_the_error = True
+            return True
+        return not self.picture and (not shot.panels or bool(reading.elements_of(shot.panels)))
+
+    async def _take(self, shot: Shot, reading: PageReading | None) -> None:
+        async def outline(has_grown: bool) -> None:
+            if reading and has_grown:
+                await reading.let_it_redraw()
+            elements = reading.elements_of(shot.panels) if reading else []
+            for frame in self._tab.page.frames:
+                if frame.url:
+                    wanted = {"names": list(shot.variables), "panels": [n for owner, n in elements if owner == frame]}
+                    await frame.evaluate("wanted => window.__navcheck?.outline(wanted)", wanted)
+
+        with suppress(Error):
+            self.picture = await self._tab.surface.screenshot(outline)
+
+    def _interpret_controls(self, subject: Subject, context: LinkContext) -> None:
+        if interpret := self._reader.interpret:
+            for variable in subject.variables:
+                readings = self._seen.controls.get(variable.name, [])
+                readings[:] = [interpret(reading, variable, context) for reading in readings]
+
+    async def _tie_queries(self, traffic: Traffic, context: LinkContext) -> None:
+        if not self._reader.queries:
+            return
+        queries = self._reader.queries(await traffic.exchanges(), context)
+        for place, panel in enumerate(self._seen.panels):
+            if query := queries.get(panel.id or ""):
+                self._seen.panels[place] = replace(
+                    panel, asked=query.asked, rows=query.rows.thinned() if query.rows else panel.rows
+                )
+
+
+def _why_unsettled(traffic: Traffic, seen: Observation, seconds: float) -> str:
+    if seen.status is None:
+        return f"no answer within {seconds:g} s"
+    if urls := sorted(request.url for request in traffic.awaited):
+        return f"not settled within {seconds:g} s; if {urls[0]} never ends, list it in [browser] ignore_requests"
+    if sign := traffic.still_loading:
+        return f"not settled within {seconds:g} s; {sign}. If it always does, see [browser] not_loading"
+    return f"not settled within {seconds:g} s; the page is busy or never says that it is ready"

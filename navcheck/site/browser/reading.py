@@ -1,0 +1,180 @@
+"""Reads a page view by view: its first screen, what lies below the fold, and each folded section and tab."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import Frame, Page
+
+from navcheck.model.catalog import Variable
+from navcheck.model.errors import NavcheckError
+from navcheck.model.observation import Datum, Item, Observation, Reading, Rows, SeenPanel, Sketch, Strength
+from navcheck.site.browser.naming import name_controls
+from navcheck.site.browser.settling import Looks, Subject, settle
+from navcheck.site.browser.traffic import Traffic
+
+MOST_VIEWS = 40
+MOST_SCROLLS = 30
+MOST_PANELS = 500
+
+
+class PageReading:
+    """Adds what each view shows to one Observation."""
+
+    def __init__(
+        self, page: Page, traffic: Traffic, subject: Subject, seen: Observation, on_progress: Callable[[], None]
+    ) -> None:
+        self._page, self._traffic, self._subject, self._seen = page, traffic, subject, seen
+        self._on_progress = on_progress
+        self._looks: Looks = {}
+        # Where each of `seen.panels` was last seen: its frame, and its element's number there.
+        self._elements: list[tuple[Frame, int]] = []
+        self.tab = ""
+        self.has_pressed = False
+
+    async def views(self) -> AsyncIterator[None]:
+        """Yields after each view has been read to its end, while it is still on the screen."""
+        await self._settle()
+        if await name_controls(self._looks, self._without_a_control()):
+            await self._settle()
+        self._seen.final_url = self._page.url
+        for look in self._looks.values():
+            _add_controls_and_text(self._seen, look)
+        start = self._whereabouts()
+        for _ in range(MOST_VIEWS):
+            await self._read_to_the_bottom()
+            yield
+            if not await self._open_next():
+                return
+            await self._settle()
+            if self._whereabouts() != start:
+                return  # that tab was a link
+        self._seen.unread = f"it has more than {MOST_VIEWS} tabs and folded sections"
+
+    async def _settle(self) -> None:
+        self._looks = await settle(self._page, self._traffic, self._subject)
+        self._on_progress()
+
+    def _without_a_control(self) -> list[Variable]:
+        """The visible variables that have no selector and whose control has not been found by name."""
+        found = {name for look in self._looks.values() for name, readings in look["controls"].items() if readings}
+        return [one for one in self._subject.variables if one.visible and not one.selector and one.name not in found]
+
+    async def let_it_redraw(self) -> None:
+        """Wait for the page to settle after the window has grown, since some pages draw only what is in view."""
+        if any(look["mayScroll"] for look in self._looks.values()):
+            await settle(self._page, self._traffic, self._subject)
+
+    def _whereabouts(self) -> tuple[str, object]:
+        return urlsplit(self._page.url).path, self._looks.get(self._page.main_frame, {}).get("documentId")
+
+    async def _first_to_answer(self, ability: str, call: str) -> Any:
+        """Run the script `call` in each frame that reports `ability`, last frame first. Return the first result."""
+        for frame, look in reversed(self._looks.items()):
+            if look[ability] and (answer := await frame.evaluate(f"__navcheck.{call}()")) not in (None, False):
+                return answer
+        return None
+
+    async def _read_to_the_bottom(self) -> None:
+        self._add_panels()
+        for _ in range(MOST_SCROLLS):
+            if not await self._first_to_answer("mayScroll", "scrollOn"):
+                return
+            await self._settle()
+            self._add_panels()
+        self._seen.unread = f"it was still growing after {MOST_SCROLLS} screens"
+
+    async def _open_next(self) -> bool:
+        tab = await self._first_to_answer("mayOpen", "openNextView")
+        self.tab = tab or self.tab
+        self.has_pressed |= tab is not None
+        return tab is not None
+
+    def _add_panels(self) -> None:
+        seen = self._seen
+        matched: set[int] = set()
+        for frame, look in self._looks.items():
+            if look["error"] and not seen.error_marker:
+                seen.error_marker = f"on the tab {self.tab}, {look['error']}" if self.tab else look["error"]
+            if look["isCut"] or len(look["panels"]) > MOST_PANELS:
+                seen.unread = "it holds more than navcheck reads of one page"
+            for raw in look["panels"][:MOST_PANELS]:
+                panel, element = _panel(raw, self.tab), (frame, raw["serial"])
+                place = self._place_of(panel, element, matched)
+                if place is None:
+                    place = len(seen.panels)
+                    seen.panels.append(panel)
+                    self._elements.append(element)
+                elif seen.panels[place].tab == panel.tab and _has_content(panel):
+                    # A chart may be drawn only when it comes into view, and be taken down when it leaves.
+                    seen.panels[place] = panel
+                self._elements[place] = element
+                matched.add(place)
+
+    def _place_of(self, panel: SeenPanel, element: tuple[Frame, int], taken: set[int]) -> int | None:
+        """The index of this panel among those seen in earlier views, or None if it is new."""
+        for place, (known, known_element) in enumerate(zip(self._seen.panels, self._elements, strict=True)):
+            if place in taken or known.id != panel.id:
+                continue
+            is_in_its_place = known_element == element or (known.selectors[0], known.title) == (
+                panel.selectors[0],
+                panel.title,
+            )
+            # Tabs may take turns at one element, so on another tab its content must be the same too.
+            if panel.id or (is_in_its_place and (known.tab == panel.tab or known.data == panel.data)):
+                return place
+        return None
+
+    def elements_of(self, wanted: Sequence[SeenPanel]) -> list[tuple[Frame, int]]:
+        """Find the elements of panels from an earlier load, among the panels that this load has read so far."""
+        names = {_identity(panel) for panel in wanted}
+        pairs = zip(self._seen.panels, self._elements, strict=True)
+        return [element for panel, element in pairs if _identity(panel) in names]
+
+
+def _identity(panel: SeenPanel) -> object:
+    return panel.id or (panel.tab, panel.title, panel.selectors[0])
+
+
+def _has_content(panel: SeenPanel) -> bool:
+    return any(datum.kind != "words" for datum in panel.data)
+
+
+def _items(raw: list[dict[str, Any]]) -> tuple[Item, ...]:
+    return tuple(
+        Item(str(item.get("text") or ""), None if item.get("value") is None else str(item["value"])) for item in raw
+    )
+
+
+def _panel(raw: dict[str, Any], tab: str) -> SeenPanel:
+    if raw["kind"] not in ("table", "chart", "figure"):
+        raise NavcheckError(f"The product's reader gave a panel the kind {raw['kind']}: use table, chart or figure.")
+    return SeenPanel(
+        kind=raw["kind"],
+        strength=Strength(raw["strength"]),
+        names=raw["names"],
+        id=raw["id"],
+        selectors=raw["selectors"],
+        tab=tab,
+        data=[Datum(*datum) for datum in raw["data"]],
+        rows=raw["rows"] and Rows(**raw["rows"]).thinned(),
+        width=raw["width"],
+        sketch=raw["sketch"] and Sketch(raw["sketch"]["points"], [(text, x) for text, x in raw["sketch"]["words"]]),
+    )
+
+
+def _add_controls_and_text(seen: Observation, look: dict[str, Any]) -> None:
+    for name, readings in look["controls"].items():
+        seen.controls.setdefault(name, []).extend(
+            Reading(
+                items=_items(one["items"]),
+                complete=one["complete"],
+                options=_items(one["options"]),
+                beside=one["beside"],
+            )
+            for one in readings
+        )
+    seen.outside += (Datum(*datum) for datum in look["outside"])
+    seen.text += look["text"] + "\n"
+    seen.asks_for_password |= look["password"]
+    seen.password_in_dialog |= look["passwordInDialog"]

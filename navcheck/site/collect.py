@@ -1,0 +1,178 @@
+"""Opens the pages that the judge asks for, and stores them with their screenshots and other evidence."""
+
+import asyncio
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from navcheck.model.json_data import digest, encode
+from navcheck.model.observation import Observation
+from navcheck.model.smoke import SmokeResult
+from navcheck.model.text import shorten
+from navcheck.model.validation import adapter
+from navcheck.products.sitemap import SiteMap
+from navcheck.project.config.secrets import Secrets
+from navcheck.runs.store.disk import write_file
+from navcheck.runs.store.pages import StoredPages, StoredVisit
+from navcheck.scoring.pages.judge import Judgement, PageJudge
+from navcheck.scoring.pages.plan import Visit
+from navcheck.scoring.pages.seen import Load, Seen
+from navcheck.site.browser.loading import Shot
+from navcheck.site.browser.session import Session
+from navcheck.site.browser.settling import Subject
+
+T = TypeVar("T")
+
+_SHARED_PAGES = 200
+_LINES_OF_EVIDENCE = 20
+# Fields whose text is not searched for secrets, because navcheck chose it. If a password were "page", hiding it would
+# corrupt the code "page_error".
+_OWN_WORDS = {"code", "stage", "weight", "verdict", "state", "source", "kind", "applied", "type", "product"}
+_OWN_WORDS |= {"variable", "screenshot", "contrast_screenshot", "trace", "prompt", "dashboard", "timezone", "today"}
+
+
+class _Opened(NamedTuple):
+    page: Observation
+    # The name of the file that it is stored in, if it is.
+    file: str | None
+
+
+class Collector:
+    def __init__(
+        self, session: Session, site: SiteMap, folder: Path, secrets: Secrets, *, contrast: bool, trace: bool
+    ) -> None:
+        """Evidence is written to `folder`, which must be two levels below the run's folder."""
+        self._session, self._site, self._folder, self._secrets = session, site, folder, secrets
+        self._contrast, self._trace = contrast, trace
+        self._store = StoredPages(folder) if session.config.keep_rows else None
+        self._numbers = itertools.count(1)
+        self._shared: dict[object, asyncio.Task[_Opened]] = {}
+
+    async def collect(self, visit: Visit) -> SmokeResult:
+        """Open a visit's link, then each page that the judge asks for, and return the result with its evidence."""
+        visit = replace(visit, quotes_rows=self._session.config.keep_rows)
+        trace = self._file(visit, "trace.zip") if self._trace else None
+        page, picture = await self._look(visit, visit.link.url, shot=Shot(list(visit.scope)), trace=trace)
+        opened = {Load(visit.link.url, "first"): self._keep(page)}
+        seen = Seen(lambda load: opened[load].page if load in opened else None)
+        judge = PageJudge(visit, self._site, seen, contrast=self._contrast)
+        while isinstance(judgement := judge.judge(), list):
+            pages = await asyncio.gather(*(self._open(visit, load) for load in judgement))
+            opened.update(zip(judgement, pages, strict=True))
+        self._keep_visit(visit, opened)
+
+        result = judgement.result
+        if judgement.at_fault:
+            _, outlined = await self._look(visit, visit.link.url, shot=Shot(list(visit.scope), judgement.at_fault))
+            picture = outlined or picture
+        result.screenshot = self._save_picture(visit, "png", picture)
+        if not result.succeeded:
+            await self._add_evidence(judgement, visit, page)
+        if trace and result.verdict == "pass":
+            trace.unlink(missing_ok=True)
+        elif trace and trace.is_file():
+            result.trace = self._name(trace)
+        return replace(self._without_secrets(result), id=result.id)
+
+    async def _look(self, visit: Visit, url: str, **how: Any) -> tuple[Observation, bytes | None]:
+        dashboard = self._site.dashboards.get(visit.dashboard)
+        selectors = [panel.selector for panel in dashboard.panels if panel.selector] if dashboard else []
+        subject = Subject(list(visit.variables.values()), selectors)
+        return await self._session.look(url, subject, context=visit.context, **how)
+
+    async def _open(self, visit: Visit, load: Load) -> _Opened:
+        async def look() -> _Opened:
+            return self._keep((await self._look(visit, load.url, wordless=load.kind == "wordless"))[0])
+
+        if load.kind in ("second", "third"):
+            return await look()
+        key = (load, visit.dashboard, visit.as_of, *((one.name, one.kind) for one in visit.variables.values()))
+        if key not in self._shared:
+            done = [old for old, task in self._shared.items() if task.done()]
+            for old in done[: max(0, len(self._shared) - _SHARED_PAGES)]:
+                del self._shared[old]
+            self._shared[key] = asyncio.create_task(look())
+        return await self._shared[key]
+
+    def _keep(self, page: Observation) -> _Opened:
+        if not self._store:
+            return _Opened(page, None)
+        return _Opened(page, self._store.add_page(next(self._numbers), self._without_secrets(page)))
+
+    def _keep_visit(self, visit: Visit, opened: dict[Load, _Opened]) -> None:
+        if not self._store:
+            return
+        known = {name: visit.known_values.get((visit.dashboard, name), ()) for name in visit.scope}
+        stored = StoredVisit(
+            settings=self._site.settings,
+            pins=visit.pins,
+            contrast=self._contrast,
+            known_values={name: list({encode(one): one for one in values}.values()) for name, values in known.items()},
+            loads=[(load.url, "", "") for load in opened],
+        )
+        stored = self._without_secrets(stored)
+        loads = [
+            (url, load.kind, opened[load].file or "") for (url, _, _), load in zip(stored.loads, opened, strict=True)
+        ]
+        self._store.add_visit(visit.id, replace(stored, loads=loads))
+
+    async def _add_evidence(self, judgement: Judgement, visit: Visit, page: Observation) -> None:
+        result = judgement.result
+        result.console_errors = self._excerpt(page.console_errors)
+        result.failed_requests = self._excerpt(page.failed_requests)
+        blamed = {fault.variable for fault in result.findings}
+        doubted = sorted(
+            (check for check in result.checks if check.contrasts), key=lambda one: one.variable not in blamed
+        )
+        if doubted:
+            # Prefer a contrast page that has another value and yet the same data: it shows the fault best.
+            note = max(doubted[0].contrasts, key=lambda one: (one.differs is False, "=" in one.change))
+            _, picture = await self._look(visit, note.url, shot=Shot([doubted[0].variable], judgement.at_fault))
+            if picture is None and judgement.at_fault:
+                _, picture = await self._look(visit, note.url, shot=Shot([doubted[0].variable]))
+            result.contrast = note.change
+            result.contrast_screenshot = self._save_picture(visit, "contrast.png", picture)
+
+    def _excerpt(self, lines: Sequence[str]) -> tuple[str, ...]:
+        return tuple(shorten(self._secrets.hide(line), 500) for line in list(dict.fromkeys(lines))[:_LINES_OF_EVIDENCE])
+
+    def _file(self, visit: Visit, ending: str) -> Path:
+        """The path of a case's evidence. The id is made safe for a file name, and a hash keeps it unique."""
+        safe = re.sub(r"[^A-Za-z0-9_-]+", "-", visit.id)[:60].strip("-")
+        return self._folder / f"{safe}-{digest(visit.id)[:8]}.{ending}"
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._folder.parent.parent).as_posix()
+
+    def _save_picture(self, visit: Visit, ending: str, picture: bytes | None) -> str | None:
+        if picture is None:
+            return None
+        write_file(path := self._file(visit, ending), [picture])
+        return self._name(path)
+
+    def _without_secrets(self, record: T) -> T:
+        if not self._secrets:
+            return record
+        codec = adapter(type(record))
+        data = codec.dump_python(record, mode="json")
+        if self._secrets.hide_in(data) is data:
+            return record
+
+        def hide(part: Any, field: str = "") -> Any:
+            if field in ("bindings", "expected", "actual", "cells", "asked", "known_values"):
+                return self._secrets.hide_in(part)
+            if field in ("data", "outside"):
+                return [[kind, self._secrets.hide(content), column] for kind, content, column in part]
+            if isinstance(part, dict):
+                return {
+                    key: item if key in _OWN_WORDS and isinstance(item, str) else hide(item, key)
+                    for key, item in part.items()
+                }
+            if isinstance(part, list):
+                return part if field == "offers" else [hide(item) for item in part]
+            return self._secrets.hide(part) if isinstance(part, str) else part
+
+        return codec.validate_json(encode(hide(data)))

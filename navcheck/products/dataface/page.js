@@ -8,7 +8,8 @@ export const panels = panelsOfBoard;
 
 export function control(variable, tools) {
   const element = [...document.querySelectorAll("[data-variable-id]")].find(
-    (control) => control.dataset.variableId === variable.key && tools.visible(control));
+    (control) => control.dataset.variableId === variable.key && tools.visible(control),
+  );
   if (!element) return null;
 
   // Two options such as yes and no are drawn as a box, and the tick alone tells which is chosen.
@@ -22,7 +23,8 @@ export function control(variable, tools) {
 
   // A radio group is drawn as plain text. A slider's own value is stepped and clamped; the printed one is what filters.
   const printed = element.querySelector(
-    ".dft-select-value, .dft-chip-label, .dft-variable-readonly-value, .dft-variable-slider-value");
+    ".dft-select-value, .dft-chip-label, .dft-variable-readonly-value, .dft-variable-slider-value",
+  );
   if (!printed) return { ...tools.read(element), element };
 
   const text = tools.text(printed).trim();
@@ -50,7 +52,14 @@ export function control(variable, tools) {
   const label = (value) => options.find((option) => option.value === value)?.text ?? value;
   const spelt = [label, String]
     .map((spell) => values.map((value) => ({ text: spell(value), value })))
-    .find((items) => items.map((item) => item.text).join(", ").replace(/\s+/g, " ").trim() === text);
+    .find(
+      (items) =>
+        items
+          .map((item) => item.text)
+          .join(", ")
+          .replace(/\s+/g, " ")
+          .trim() === text,
+    );
   return reading(spelt ?? [{ text }]);
 }
 

@@ -10,7 +10,11 @@ const MORE_ROWS = "text[font-style=italic][text-anchor=middle]:not([data-col])";
 function wordsOf(text) {
   const parts = [...text.childNodes].filter((node) => node.localName !== "title");
   const startsLine = (node) => node.hasAttribute?.("x") && node.hasAttribute("y");
-  return parts.map((node) => (startsLine(node) ? " " : "") + node.textContent).join("").replace(/\s+/g, " ").trim();
+  return parts
+    .map((node) => (startsLine(node) ? " " : "") + node.textContent)
+    .join("")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 // Splits texts, which are drawn row by row, into rows. Each cell has its element, its box and its words.
@@ -20,7 +24,8 @@ function linesOf(texts) {
     const cell = { text, box: text.getBoundingClientRect(), words: wordsOf(text) };
     if (!cell.words) continue;
     const before = lines.at(-1)?.at(-1).box;
-    const isBeside = before && cell.box.left > before.left && cell.box.top < before.bottom && cell.box.bottom > before.top;
+    const isBeside =
+      before && cell.box.left > before.left && cell.box.top < before.bottom && cell.box.bottom > before.top;
     if (isBeside) lines.at(-1).push(cell);
     else lines.push([cell]);
   }
@@ -28,13 +33,16 @@ function linesOf(texts) {
 }
 
 const isSubtitle = (line) => line.length === 1 && line[0].text.matches("[x]:not([text-anchor])");
-const isHeading = (line) => line.every(({ text }) => text.matches("[font-weight][text-anchor]:not([class], [data-col])"));
+const isHeading = (line) =>
+  line.every(({ text }) => text.matches("[font-weight][text-anchor]:not([class], [data-col])"));
 // "No data", or a dash.
-const isEmptyNote = (lines) => lines.length === 1 && lines[0].length === 1 && lines[0][0].text.matches("[text-anchor=middle]:not([data-col])");
+const isEmptyNote = (lines) =>
+  lines.length === 1 && lines[0].length === 1 && lines[0][0].text.matches("[text-anchor=middle]:not([data-col])");
 
 // A row's cells in the order of the columns. A row that lacks some is matched to them by position.
 function cellsUnder(columns, line) {
-  const valueOf = ({ text, words }) => (text.dataset.value && Number.isFinite(Number(text.dataset.value)) ? Number(text.dataset.value) : words);
+  const valueOf = ({ text, words }) =>
+    text.dataset.value && Number.isFinite(Number(text.dataset.value)) ? Number(text.dataset.value) : words;
   if (line.length === columns.length) return line.map(valueOf);
   const cells = columns.map(() => null);
   for (const cell of line) {
@@ -47,7 +55,9 @@ function cellsUnder(columns, line) {
 function rowsOfTable(chart, texts) {
   const footers = [...chart.querySelectorAll(`${PAGERS}, ${MORE_ROWS}`)];
   const hasTitle = texts[0]?.matches("[x][font-weight]:not([text-anchor])");
-  const lines = linesOf(texts.slice(hasTitle ? 1 : 0).filter((text) => !footers.some((footer) => footer.contains(text))));
+  const lines = linesOf(
+    texts.slice(hasTitle ? 1 : 0).filter((text) => !footers.some((footer) => footer.contains(text))),
+  );
   if (lines.length && isSubtitle(lines[0])) lines.shift();
   if (!lines.length || isEmptyNote(lines)) return { columns: [], cells: [] };
   // Headings of groups of columns come before those of the columns, and are fewer.
@@ -57,8 +67,15 @@ function rowsOfTable(chart, texts) {
   if (!lines.length) return null;
   if (isEmptyNote(lines) && heading.length > 1) lines.pop();
   const columns = lines.reduce((widest, line) => (line.length > widest.length ? line : widest), heading);
-  const names = cellsUnder(columns, heading.map((cell) => ({ ...cell, words: cell.text.querySelector("title")?.textContent ?? cell.words })));
-  return { columns: names.map((name) => (name ? [name] : [])), cells: lines.map((line) => cellsUnder(columns, line)), complete: !footers.length };
+  const names = cellsUnder(
+    columns,
+    heading.map((cell) => ({ ...cell, words: cell.text.querySelector("title")?.textContent ?? cell.words })),
+  );
+  return {
+    columns: names.map((name) => (name ? [name] : [])),
+    cells: lines.map((line) => cellsUnder(columns, line)),
+    complete: !footers.length,
+  };
 }
 
 function panelOf(element) {
@@ -68,12 +85,15 @@ function panelOf(element) {
   if (type ? !DRAWN_AS_TEXT.includes(type) : element.querySelector(".role-frame")) return { ...panel, kind: "chart" };
   const texts = [...element.querySelectorAll("text")];
   // A KPI starts with its value, whose parts each have a size of their own.
-  if (!texts.length || texts[0].hasAttribute("font-size")) return { ...panel, kind: "table", rows: rowsOfTable(element, texts) };
+  if (!texts.length || texts[0].hasAttribute("font-size"))
+    return { ...panel, kind: "table", rows: rowsOfTable(element, texts) };
   const value = wordsOf(texts[0]);
   // A KPI of words may only repeat the filter's value.
   return { ...panel, kind: "figure", rows: /\d/.test(value) ? { columns: [[panel.title]], cells: [[value]] } : null };
 }
 
 export function panelsOfBoard() {
-  return [...document.querySelectorAll("g[data-chart-id]")].filter((element) => !element.matches(CALLOUTS)).map(panelOf);
+  return [...document.querySelectorAll("g[data-chart-id]")]
+    .filter((element) => !element.matches(CALLOUTS))
+    .map(panelOf);
 }

@@ -9,7 +9,8 @@ export const panels = panelsOfBoard;
 // A control is drawn in the board's SVG: a label, then the value as text. What it holds is in data attributes.
 export function control(variable, tools) {
   const element = [...document.querySelectorAll("g[data-dbt-variable]")].find(
-    (control) => control.dataset.dbtVariable === variable.key && tools.visible(control));
+    (control) => control.dataset.dbtVariable === variable.key && tools.visible(control),
+  );
   if (!element) return null;
 
   const { dbtInput: input, dbtValue: held, dbtChecked, dbtOptions, dbtMin, dbtMax } = element.dataset;
@@ -26,9 +27,18 @@ export function control(variable, tools) {
   }
 
   const tidy = (text) => text.replace(/\s+/g, " ").trim();
-  const text = tidy([...element.querySelectorAll("text")].slice(1).map((part) => part.textContent).join(" "));
+  const text = tidy(
+    [...element.querySelectorAll("text")]
+      .slice(1)
+      .map((part) => part.textContent)
+      .join(" "),
+  );
   const listed = () => {
-    try { return [JSON.parse(held)].flat().map((value) => String(value ?? "")); } catch { return [held]; }
+    try {
+      return [JSON.parse(held)].flat().map((value) => String(value ?? ""));
+    } catch {
+      return [held];
+    }
   };
   const values = /^(multiselect|daterange)$/.test(input) ? listed() : [held];
   // The text is then a placeholder.

@@ -14,7 +14,12 @@ export function control(variable, tools) {
   };
   const moment = (separator) => {
     const part = (type) => all(`[role=spinbutton][data-type=${type}]`)[0]?.getAttribute("aria-valuenow");
-    const join = (types, mark) => types.map(part).filter(Boolean).map((text) => text.padStart(2, "0")).join(mark);
+    const join = (types, mark) =>
+      types
+        .map(part)
+        .filter(Boolean)
+        .map((text) => text.padStart(2, "0"))
+        .join(mark);
     const [day, clock] = [join(["year", "month", "day"], "-"), join(["hour", "minute", "second"], ":")];
     return reading([[day, clock].filter(Boolean).join(separator)]);
   };
@@ -29,9 +34,11 @@ export function control(variable, tools) {
     stRadio: () => choice(all("[data-testid=stRadioOption]"), (option) => option.querySelector("input").checked),
     stButtonGroup: () => choice(all("button[data-variant]"), (button) => button.dataset.selected),
     stCheckbox: () => reading([all("input")[0].checked]),
-    stSlider: () => reading(
-      all("input[type=range]").map((thumb) => thumb.getAttribute("aria-valuetext")),
-      all("[data-testid=stSliderTickBar] p").map((bound) => bound.textContent)),
+    stSlider: () =>
+      reading(
+        all("input[type=range]").map((thumb) => thumb.getAttribute("aria-valuetext")),
+        all("[data-testid=stSliderTickBar] p").map((bound) => bound.textContent),
+      ),
     stDateInput: () => ({ ...tools.read(element), element }),
     stTimeInput: () => moment(""),
     stDateTimeInput: () => moment("T"),
@@ -100,7 +107,11 @@ const PANELS = {
 
 // An element's `key` is its id, where the app gives one.
 export function panels() {
-  return shown(Object.keys(PANELS).map((name) => `[data-testid=${name}]`).join(", ")).map((element) => {
+  return shown(
+    Object.keys(PANELS)
+      .map((name) => `[data-testid=${name}]`)
+      .join(", "),
+  ).map((element) => {
     const id = /\bst-key-(\S+)/.exec(element.closest("[data-testid=stElementContainer]")?.className ?? "")?.[1];
     return { element, id, ...PANELS[element.dataset.testid](element) };
   });

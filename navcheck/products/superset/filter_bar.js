@@ -6,7 +6,8 @@ const OUT_OF_SCOPE = `:is([data-test=filter-bar], ${MORE_FILTERS_MENU}) .ant-col
 const HIDDEN_COUNT = ".ant-select-selection-overflow-item-rest";
 const MENU_PATIENCE_MS = 5000;
 
-export const shown = (selector) => [...document.querySelectorAll(selector)].filter((element) => element.checkVisibility());
+export const shown = (selector) =>
+  [...document.querySelectorAll(selector)].filter((element) => element.checkVisibility());
 
 const unfolded = new WeakSet();
 let menuPressedAt = null;
@@ -34,14 +35,22 @@ export function revealFilters() {
 
 // The headings that may be a variable's: by its filter's id, else by name.
 function headingsOf(variable, tools) {
-  const plain = (text) => text.toLowerCase().replace(/[\s_]+/g, " ").trim();
+  const plain = (text) =>
+    text
+      .toLowerCase()
+      .replace(/[\s_]+/g, " ")
+      .trim();
   const headings = [...document.querySelectorAll("[data-test=filter-control-name]")].filter(tools.visible);
   const own = headings.filter((heading) => heading.id === `filter-name-${variable.key}`);
-  return own.length ? own : headings.filter((heading) => plain(heading.textContent) === plain(variable.label ?? variable.name));
+  return own.length
+    ? own
+    : headings.filter((heading) => plain(heading.textContent) === plain(variable.label ?? variable.name));
 }
 
 function readNumberRange(inputs) {
-  const end = (side) => ({ text: inputs.find((input) => input.closest(`[data-test=range-filter-${side}-input]`))?.value ?? "" });
+  const end = (side) => ({
+    text: inputs.find((input) => input.closest(`[data-test=range-filter-${side}-input]`))?.value ?? "",
+  });
   const items = [end("from"), end("to")];
   return { items: items.some((item) => item.text) ? items : [] };
 }
@@ -59,12 +68,18 @@ function readTimeRange(element) {
 function heldBy(select) {
   const box = select.querySelector(".ant-select-selector") ?? {};
   const properties = box[Object.keys(box).find((key) => key.startsWith("__reactProps$"))];
-  const values = [properties?.children].flat().map((child) => child?.props?.values).find(Array.isArray) ?? [];
+  const values =
+    [properties?.children]
+      .flat()
+      .map((child) => child?.props?.values)
+      .find(Array.isArray) ?? [];
   return values.map(({ label, value }) => ({ text: String(typeof label === "string" ? label : value).trim(), value }));
 }
 
 function readSelect(select, tools) {
-  const chips = [...select.querySelectorAll(".ant-select-selection-item")].filter((chip) => tools.visible(chip) && !chip.closest(HIDDEN_COUNT));
+  const chips = [...select.querySelectorAll(".ant-select-selection-item")].filter(
+    (chip) => tools.visible(chip) && !chip.closest(HIDDEN_COUNT),
+  );
   const items = chips.map((chip) => ({ text: chip.textContent.trim() }));
   const rest = [...select.querySelectorAll(HIDDEN_COUNT)].find(tools.visible);
   const hidden = rest ? Number(/\d+/.exec(rest.textContent)?.[0]) : 0;

@@ -13,7 +13,9 @@ function isDrawn() {
   if (!/\/superset\/dashboard\//.test(location.pathname)) return Boolean(app.innerText.trim());
   // The grid comes before what is in it.
   const grid = app.querySelector("[data-test=grid-container]");
-  return Boolean(grid ? grid.innerText.trim() || grid.querySelector(".dashboard-component") : app.querySelector("[role=alert]"));
+  return Boolean(
+    grid ? grid.innerText.trim() || grid.querySelector(".dashboard-component") : app.querySelector("[role=alert]"),
+  );
 }
 
 export const ready = () => isDrawn() && !revealFilters();

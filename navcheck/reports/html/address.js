@@ -16,4 +16,3 @@ function putInAddress(view, asNewStep) {
   if (addressOf(view) === addressOf(viewInAddress())) return;
   history[asNewStep ? "pushState" : "replaceState"](null, "", addressOf(view));
 }
-

@@ -19,7 +19,11 @@ function row(item, open) {
     make(
       "span.title",
       make("bdi.prompt", item.prompt),
-      make("span.marks", make("code", item.id), marks.map((mark) => make("span.mark", mark))),
+      make(
+        "span.marks",
+        make("code", item.id),
+        marks.map((mark) => make("span.mark", mark)),
+      ),
     ),
     item.screenshot?.element && image(item.screenshot, ""),
   );

@@ -73,8 +73,21 @@ function stackingTable(kind, headings, rows) {
     cells.forEach((cell, place) => (cell.dataset.heading = headings[place]));
     cells[0].scope = "row";
   }
-  const head = make("thead", make("tr", headings.map((text) => make("th", text))));
-  return make(`table.scope.${kind}`, head, make("tbody", rows.map((cells) => make("tr", cells))));
+  const head = make(
+    "thead",
+    make(
+      "tr",
+      headings.map((text) => make("th", text)),
+    ),
+  );
+  return make(
+    `table.scope.${kind}`,
+    head,
+    make(
+      "tbody",
+      rows.map((cells) => make("tr", cells)),
+    ),
+  );
 }
 
 /** The catalog's words for something, and then its code where that differs. */
@@ -125,7 +138,11 @@ function panelCell(cell) {
 
 function panelGrid({ variables, rows }) {
   const heading = (scope, content) => Object.assign(make("th", content), { scope });
-  const head = make("tr", heading("col", "Panel"), variables.map((name) => heading("col", make("bdi", name))));
+  const head = make(
+    "tr",
+    heading("col", "Panel"),
+    variables.map((name) => heading("col", make("bdi", name))),
+  );
   const body = rows.map(([title, cells]) => make("tr", heading("row", make("bdi", title)), cells.map(panelCell)));
   const table = make("table.panels", make("thead", head), make("tbody", body));
   table.ariaLabel = "What each panel did with each variable";
@@ -144,7 +161,10 @@ function command(text) {
     getSelection().selectAllChildren(code);
     button.textContent = await Promise.resolve()
       .then(() => navigator.clipboard.writeText(text))
-      .then(() => "Copied", () => "Selected");
+      .then(
+        () => "Copied",
+        () => "Selected",
+      );
   };
   return [code, button];
 }
@@ -177,9 +197,17 @@ function earlierTurn({ id, prompt, answer }) {
 }
 
 function detail(item) {
-  const lines = (texts) => texts && make("ul", texts.map((text) => make("li", make("code", text))));
+  const lines = (texts) =>
+    texts &&
+    make(
+      "ul",
+      texts.map((text) => make("li", make("code", text))),
+    );
   const listOf = (pairs) =>
-    make("dl.evidence", pairs.flatMap(([name, value]) => (value ? [make("dt", name), make("dd", value)] : [])));
+    make(
+      "dl.evidence",
+      pairs.flatMap(([name, value]) => (value ? [make("dt", name), make("dd", value)] : [])),
+    );
   const exchange = [
     ["Earlier turns", item.turns && make("ol.turns", item.turns.map(earlierTurn))],
     ["Request", make("bdi.request", item.prompt)],
@@ -220,4 +248,3 @@ function detail(item) {
     listOf(facts),
   );
 }
-

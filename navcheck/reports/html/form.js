@@ -5,7 +5,11 @@ const form = byId("sheet");
 const aboutAFailure = ["primary_failure_reason", "suggested_fix_category"];
 const texts = [...aboutAFailure, "review_notes"];
 const fields = [...questions, "reviewer_verdict", ...texts];
-const answerKeys = new Map([["y", "true"], ["n", "false"], ["x", "null"]]);
+const answerKeys = new Map([
+  ["y", "true"],
+  ["n", "false"],
+  ["x", "null"],
+]);
 
 // Who is reviewing. Work is kept under that name, so a second person in the same browser starts with blank sheets.
 let reviewer = "";
@@ -62,7 +66,9 @@ function showProgress() {
   const lacks = lacking(draft);
   states[current] = stateOf(draft);
   byId("which").options[current].textContent = labelOf(current);
-  byId("lacks").textContent = lacks.length ? `This sheet still needs ${new Intl.ListFormat("en").format(lacks)}.` : "This sheet is done.";
+  byId("lacks").textContent = lacks.length
+    ? `This sheet still needs ${new Intl.ListFormat("en").format(lacks)}.`
+    : "This sheet is done.";
   byId("lacks").className = `toned ${lacks.length ? "partial" : "pass"}`;
   byId("failure").hidden = !["partial", "fail"].includes(draft.reviewer_verdict);
   const count = (state) => `${states.filter((other) => other === state).length} ${state}`;
@@ -74,7 +80,11 @@ function enlarge(pictures, place) {
   Object.assign(dialog.querySelector("img"), { src: pictures[place].src, alt: pictures[place].alt });
   dialog.querySelector("p").textContent = pictures[place].alt;
   const textContent = place ? "Show the link's page" : "Show the comparison";
-  Object.assign(byId("other"), { textContent, hidden: pictures.length < 2, onclick: () => enlarge(pictures, 1 - place) });
+  Object.assign(byId("other"), {
+    textContent,
+    hidden: pictures.length < 2,
+    onclick: () => enlarge(pictures, 1 - place),
+  });
   if (!dialog.open) dialog.showModal();
 }
 
@@ -84,10 +94,19 @@ function showPictures({ screenshot, contrastScreenshot, contrast }) {
     node.append(...children);
     return node;
   };
-  const titled = [[screenshot, "The page that the link opened"], [contrastScreenshot, `The same page for comparison (${contrast})`]];
-  const pictures = titled.filter(([shot]) => shot?.element).map(([shot, alt]) => make("img", { src: byId(shot.element).textContent, alt }));
+  const titled = [
+    [screenshot, "The page that the link opened"],
+    [contrastScreenshot, `The same page for comparison (${contrast})`],
+  ];
+  const pictures = titled
+    .filter(([shot]) => shot?.element)
+    .map(([shot, alt]) => make("img", { src: byId(shot.element).textContent, alt }));
   const figures = pictures.map((picture, place) => {
-    const button = make("button", { type: "button", title: "Enlarge", onclick: () => enlarge(pictures, place) }, picture);
+    const button = make(
+      "button",
+      { type: "button", title: "Enlarge", onclick: () => enlarge(pictures, place) },
+      picture,
+    );
     return make("figure", {}, make("figcaption", {}, `${picture.alt}. Click to enlarge.`), button);
   });
   const absent = screenshot && !screenshot.element ? [`The screenshot is not in this file: ${screenshot.file}`] : [];
@@ -143,7 +162,9 @@ function asWorksheet(subject) {
 }
 
 function tell(text, tone) {
-  Object.assign(byId("message"), { textContent: text, className: `toned ${tone}` }).scrollIntoView({ block: "nearest" });
+  Object.assign(byId("message"), { textContent: text, className: `toned ${tone}` }).scrollIntoView({
+    block: "nearest",
+  });
 }
 
 function exportSheets() {
@@ -151,14 +172,20 @@ function exportSheets() {
   const unfinished = started.filter((subject) => lacking(draftOf(subject)).length);
   if (unfinished.length) {
     go(cases.indexOf(unfinished[0]));
-    return tell(`Not exported. Finish or clear case ${unfinished.map((subject) => cases.indexOf(subject) + 1).join(", ")}.`, "fail");
+    return tell(
+      `Not exported. Finish or clear case ${unfinished.map((subject) => cases.indexOf(subject) + 1).join(", ")}.`,
+      "fail",
+    );
   }
   if (!started.length) return tell("Not exported. No sheet is filled yet.", "fail");
   const lines = started.map((subject) => `${JSON.stringify(asWorksheet(subject))}\n`);
   const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
   const download = `review-${run}-${reviewer.replace(/[^\p{L}\d]+/gu, "-")}.jsonl`;
   Object.assign(document.createElement("a"), { href, download }).click();
-  tell(`Exported ${lines.length} of ${cases.length} cases. Send ${download} back. It is read with: navcheck review import ${run} ${download}`, "pass");
+  tell(
+    `Exported ${lines.length} of ${cases.length} cases. Send ${download} back. It is read with: navcheck review import ${run} ${download}`,
+    "pass",
+  );
 }
 
 form.addEventListener("input", keepSheet);
@@ -187,7 +214,9 @@ byId("start").addEventListener("submit", (event) => {
   if (reviewer) byId("prompt").focus();
 });
 byId("leave").addEventListener("click", () => reviewAs(""));
-byId("enlarged").querySelector("img").addEventListener("click", () => byId("enlarged").close());
+byId("enlarged")
+  .querySelector("img")
+  .addEventListener("click", () => byId("enlarged").close());
 byId("export").addEventListener("click", exportSheets);
 addEventListener("beforeunload", (event) => unkept.size && event.preventDefault());
 // Another tab changed a sheet.

@@ -23,4 +23,3 @@ function enlarge(pictures, chosen) {
   dialog.showModal();
   buttons[pictures.indexOf(chosen)].focus();
 }
-

@@ -26,7 +26,9 @@ MessagePort.prototype.postMessage = function (...given) {
 export const hasWorkedSince = (time) => lastSlice >= time || throttles.size > 0;
 
 function callerOf() {
-  const frames = String(new Error().stack).split("\n").filter((line) => /:\d+/.test(line));
+  const frames = String(new Error().stack)
+    .split("\n")
+    .filter((line) => /:\d+/.test(line));
   // The first two frames are ours. Two more tell apart the callers of a shared sleep().
   return frames.slice(2, 4).join();
 }
@@ -44,8 +46,15 @@ function awaitOnce(caller, delay) {
 
 // A refresh that leads elsewhere is a timer too. One that loads the same address again is a poll.
 export function isAboutToLeave() {
-  const [, seconds, url] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(document.querySelector("meta[http-equiv=refresh i]")?.content) ?? [];
-  return seconds * 1000 <= LONGEST_AWAITED_MS && URL.canParse(url, document.baseURI) && new URL(url, document.baseURI).href !== location.href;
+  const [, seconds, url] =
+    /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(
+      document.querySelector("meta[http-equiv=refresh i]")?.content,
+    ) ?? [];
+  return (
+    seconds * 1000 <= LONGEST_AWAITED_MS &&
+    URL.canParse(url, document.baseURI) &&
+    new URL(url, document.baseURI).href !== location.href
+  );
 }
 
 if (window.Scheduler) {
@@ -56,7 +65,10 @@ if (window.Scheduler) {
   };
 }
 
-for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
+for (const [name, repeats] of [
+  ["setTimeout", false],
+  ["setInterval", true],
+]) {
   const schedule = window[name];
   window[name] = function (callback, delay, ...rest) {
     if (delay > LONGEST_AWAITED_MS) return schedule.call(window, callback, delay, ...rest);
@@ -66,13 +78,18 @@ for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
       return schedule.call(window, callback, delay, ...rest);
     }
     let round = repeats ? 0 : (roundsByCaller.get(caller) ?? 0);
-    const id = schedule.call(window, function (...given) {
-      round += 1;
-      throttles.delete(id);
-      if (!repeats) roundsByCaller.set(caller, Math.max(round, roundsByCaller.get(caller) ?? 0));
-      if (!repeats || round >= ROUNDS_OF_POLLING) awaited.delete(id);
-      return callback.apply(this, given);
-    }, delay, ...rest);
+    const id = schedule.call(
+      window,
+      function (...given) {
+        round += 1;
+        throttles.delete(id);
+        if (!repeats) roundsByCaller.set(caller, Math.max(round, roundsByCaller.get(caller) ?? 0));
+        if (!repeats || round >= ROUNDS_OF_POLLING) awaited.delete(id);
+        return callback.apply(this, given);
+      },
+      delay,
+      ...rest,
+    );
     if (round < ROUNDS_OF_POLLING) awaited.add(id);
     else if (delay <= LONGEST_THROTTLE_MS && delay !== delaysByCaller.get(caller)) throttles.add(id);
     delaysByCaller.set(caller, delay);

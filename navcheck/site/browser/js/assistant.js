@@ -14,7 +14,9 @@ function read() {
   const roots = [document.body, ...findAll("*").flatMap((element) => [...(element.shadowRoot?.children ?? [])])];
   return {
     links: links.map((link) => [placeOf(link), link.href, textOf(link)]),
-    lines: roots.filter((root) => root && !root.matches("style, script")).flatMap((root) => (root.innerText ?? "").split("\n")),
+    lines: roots
+      .filter((root) => root && !root.matches("style, script"))
+      .flatMap((root) => (root.innerText ?? "").split("\n")),
   };
 }
 

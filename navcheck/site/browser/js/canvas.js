@@ -4,7 +4,17 @@
 import { hashOf, hugs, tidy } from "./dom.js";
 
 const MOST_CALLS = 20000;
-const SHAPE_CALLS = ["rect", "roundRect", "moveTo", "lineTo", "arc", "arcTo", "ellipse", "bezierCurveTo", "quadraticCurveTo"];
+const SHAPE_CALLS = [
+  "rect",
+  "roundRect",
+  "moveTo",
+  "lineTo",
+  "arc",
+  "arcTo",
+  "ellipse",
+  "bezierCurveTo",
+  "quadraticCurveTo",
+];
 const drawingByOwner = new WeakMap();
 const PENS = [window.CanvasRenderingContext2D, window.OffscreenCanvasRenderingContext2D].filter(Boolean);
 export const plainMeasures = new Map(PENS.map((type) => [type, type.prototype.measureText]));
@@ -25,7 +35,8 @@ function after(type, name, note) {
 }
 
 function noteShape(drawing, name, given) {
-  if (drawing.shapes.length < MOST_CALLS) drawing.shapes.push([name, ...given.filter((value) => typeof value === "number")]);
+  if (drawing.shapes.length < MOST_CALLS)
+    drawing.shapes.push([name, ...given.filter((value) => typeof value === "number")]);
 }
 
 function wipes(context, [x, y, width, height]) {
@@ -38,16 +49,27 @@ function noteText(drawing, [text, x, y], context) {
   drawing.texts.push(String(text));
   // On a wordless load the two measures disagree, and a badge may be sized by either.
   const sizes = [plainMeasures.get(context.constructor).call(context, text), context.measureText(text)];
-  const extents = sizes.map((size) => ({ left: x - size.actualBoundingBoxLeft, right: x + size.actualBoundingBoxRight, top: y - size.actualBoundingBoxAscent, bottom: y + size.actualBoundingBoxDescent }));
+  const extents = sizes.map((size) => ({
+    left: x - size.actualBoundingBoxLeft,
+    right: x + size.actualBoundingBoxRight,
+    top: y - size.actualBoundingBoxAscent,
+    bottom: y + size.actualBoundingBoxDescent,
+  }));
   const [name, left, top, width, height] = drawing.shapes.at(-1) ?? [];
-  if (/rect$/i.test(name) && extents.some((extent) => hugs({ left, top, right: left + width, bottom: top + height }, extent))) drawing.shapes.pop();
+  if (
+    /rect$/i.test(name) &&
+    extents.some((extent) => hugs({ left, top, right: left + width, bottom: top + height }, extent))
+  )
+    drawing.shapes.pop();
 }
 
 for (const type of [...PENS, window.Path2D]) {
-  for (const name of [...SHAPE_CALLS, "strokeRect", "translate"]) after(type, name, (drawing, given) => noteShape(drawing, name, given));
+  for (const name of [...SHAPE_CALLS, "strokeRect", "translate"])
+    after(type, name, (drawing, given) => noteShape(drawing, name, given));
   for (const name of ["clearRect", "fillRect"]) {
     after(type, name, (drawing, given, context) => {
-      if (wipes(context, given) && (name === "clearRect" || /^#/.test(context.fillStyle))) drawingByOwner.delete(context.canvas);
+      if (wipes(context, given) && (name === "clearRect" || /^#/.test(context.fillStyle)))
+        drawingByOwner.delete(context.canvas);
       else if (name === "fillRect") noteShape(drawing, name, given);
     });
   }
@@ -95,5 +117,8 @@ export function canvasData(canvas) {
   const drawing = drawingByOwner.get(canvas);
   if (!drawing?.texts.length) return [["shape", `pixels ${pixelsOf(canvas)}`]];
   const shapes = drawing.shapes.map((call) => call.map((part) => part.toFixed?.(1) ?? part).join(" "));
-  return [...[...new Set(shapes)].map((shape) => ["shape", shape]), ...[...new Set(drawing.texts)].map((text) => ["text", tidy(text)])];
+  return [
+    ...[...new Set(shapes)].map((shape) => ["shape", shape]),
+    ...[...new Set(drawing.texts)].map((text) => ["text", tidy(text)]),
+  ];
 }

@@ -51,7 +51,10 @@ export function readContent(controls, claimed) {
   }
 
   function flush(block, place) {
-    const written = block.splice(0).join("\u2063").replace(/\u2063(?=\s)|(?<=\s)\u2063/g, "");
+    const written = block
+      .splice(0)
+      .join("\u2063")
+      .replace(/\u2063(?=\s)|(?<=\s)\u2063/g, "");
     const content = tidy(written);
     if (!content.replaceAll("\u2063", "")) return;
     // Adjacent inline elements may be one word or two, so the text keeps them joined and the data apart.
@@ -77,7 +80,9 @@ export function readContent(controls, claimed) {
       if (name === "canvas") return void canvasData(element).forEach(([kind, content]) => add(kind, content, place));
     } else if ((name === "g" || name === "use") && element.matches(GLYPHS)) {
       const words = wordsOfGlyphs(element);
-      return void (words ? flush([words], { ...place, block: element, writtenIn: element }) : add("hint", `glyphs ${hashOf(element.outerHTML)}`, place));
+      return void (words
+        ? flush([words], { ...place, block: element, writtenIn: element })
+        : add("hint", `glyphs ${hashOf(element.outerHTML)}`, place));
     } else if (name === "g" && isLegend(element)) {
       place = { ...place, inLegend: true };
     } else if (name === "text") {
@@ -94,11 +99,16 @@ export function readContent(controls, claimed) {
       place.panel?.tables.push(element);
     } else if (place.panel?.tables.length && element.matches(CELLS) && !element.querySelector("table")) {
       const isHeading = isHeadingRow(parentOf(element));
-      place = { ...place, kind: isHeading ? "text" : "cell", column: [...parentOf(element).children].indexOf(element) + 1 };
+      place = {
+        ...place,
+        kind: isHeading ? "text" : "cell",
+        column: [...parentOf(element).children].indexOf(element) + 1,
+      };
     } else if (!place.panel && element.matches("li, [role=listitem]") && !nearest(element, "nav")) {
       place = { ...place, kind: "list" };
     }
-    if (!element.firstChild && /%|px/.test(element.style?.width + element.style?.height)) add("hint", `bar ${element.style.width} ${element.style.height}`, place);
+    if (!element.firstChild && /%|px/.test(element.style?.width + element.style?.height))
+      add("hint", `bar ${element.style.width} ${element.style.height}`, place);
 
     const inline = place === outerPlace && (place.kind === "cell" || /^(inline|contents)$/.test(style.display));
     const block = inline ? outerBlock : [];

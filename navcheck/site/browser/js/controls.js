@@ -1,25 +1,65 @@
 // What a control shows.
 
-import { boxOf, findAll, hasNoInk, holds, nearest, parentOf, showsText, styleOf, textOf, tidy, visible } from "./dom.js";
-import { CHOICES, CONTROLS, FIELDS, GROUPS, LISTS, SLIDERS, TALLEST_FIELD, controlsFor, labelsOf, namesOf, seen, standIn, thumbsBeside } from "./names.js";
+import {
+  boxOf,
+  findAll,
+  hasNoInk,
+  holds,
+  nearest,
+  parentOf,
+  showsText,
+  styleOf,
+  textOf,
+  tidy,
+  visible,
+} from "./dom.js";
+import {
+  CHOICES,
+  CONTROLS,
+  FIELDS,
+  GROUPS,
+  LISTS,
+  SLIDERS,
+  TALLEST_FIELD,
+  controlsFor,
+  labelsOf,
+  namesOf,
+  seen,
+  standIn,
+  thumbsBeside,
+} from "./names.js";
 import { callHook } from "./product.js";
 
 const ENTRIES = `:is(${FIELDS}):not(${CHOICES}), [role=slider], [role=spinbutton], [role=combobox], [role=listbox], [role=textbox], [role=searchbox], [aria-haspopup]`;
 const MORE = /^(\+ ?\d+( more| others?)? ?(\.\.\.|…)?|(and )?\d+ (more|others?)|\d+( of \d+)?( \p{L}+)? selected)$/iu;
 const COUNT = /^(\d+)( of \d+)?( \p{L}+)? selected$/iu;
 const ENDS_IN_MORE = /[, ]+\(?(\+ ?\d+( more| others?)?|and \d+ (more|others?))\)?$/i;
-const CHIP_CLASS = /(^|[\s_-])(chip|tag|token|pill|multi-?value|single-?value|value[_-]+item|selection[_-]+(item|choice))(?![a-rt-z])/i;
+const CHIP_CLASS =
+  /(^|[\s_-])(chip|tag|token|pill|multi-?value|single-?value|value[_-]+item|selection[_-]+(item|choice))(?![a-rt-z])/i;
 const TALLEST_SELECT = 60;
 const ONLY_SYMBOLS = /^[×✕✖⨯▾▼▴▲⌄⌃˅⏷\s]*$/;
 
-const isOn = (element) => (element.localName === "input" ? element.checked : ["aria-checked", "aria-selected", "aria-pressed"].some((name) => element.getAttribute(name) === "true"));
-const heldValue = (element) => element.getAttribute("data-value") ?? (element.hasAttribute("value") ? element.getAttribute("value") : null);
-const isRemover = (element) => element.matches("button, [role=button], a, svg, i, span") && (/^(remove|delete|clear|close|deselect)\b/i.test(element.getAttribute("aria-label") ?? element.title ?? "") || /^[×✕✖⨯]$/.test(tidy(element.textContent)) || (element.localName === "button" && /^(x|remove|clear)$/i.test(tidy(element.textContent))));
-const isOrnament = (element) => isRemover(element) || element.matches("svg, [role=listbox], [role=menu], [class*=placeholder i], [class*=material-icons]") || (element.textContent !== "" && ONLY_SYMBOLS.test(element.textContent) && tidy(element.textContent) !== "");
+const isOn = (element) =>
+  element.localName === "input"
+    ? element.checked
+    : ["aria-checked", "aria-selected", "aria-pressed"].some((name) => element.getAttribute(name) === "true");
+const heldValue = (element) =>
+  element.getAttribute("data-value") ?? (element.hasAttribute("value") ? element.getAttribute("value") : null);
+const isRemover = (element) =>
+  element.matches("button, [role=button], a, svg, i, span") &&
+  (/^(remove|delete|clear|close|deselect)\b/i.test(element.getAttribute("aria-label") ?? element.title ?? "") ||
+    /^[×✕✖⨯]$/.test(tidy(element.textContent)) ||
+    (element.localName === "button" && /^(x|remove|clear)$/i.test(tidy(element.textContent))));
+const isOrnament = (element) =>
+  isRemover(element) ||
+  element.matches("svg, [role=listbox], [role=menu], [class*=placeholder i], [class*=material-icons]") ||
+  (element.textContent !== "" && ONLY_SYMBOLS.test(element.textContent) && tidy(element.textContent) !== "");
 
 function choiceItem(element) {
   const label = labelsOf(element).find(visible);
-  const text = label ? textOf(label) : textOf(element, isRemover) || namesOf(element)[0] || tidy(element.nextSibling?.textContent);
+  const text = label
+    ? textOf(label)
+    : textOf(element, isRemover) || namesOf(element)[0] || tidy(element.nextSibling?.textContent);
   return { text, value: heldValue(element) };
 }
 
@@ -37,13 +77,22 @@ function readSelect(select) {
   const item = (option) => ({ text: tidy(option.label), value: option.value });
   // Something else may be drawn in place of its letters.
   if (hasNoInk(select)) return { items: [], complete: false };
-  return { items: [...select.selectedOptions].map(item), options: [...select.options].filter((option) => !option.disabled).map(item) };
+  return {
+    items: [...select.selectedOptions].map(item),
+    options: [...select.options].filter((option) => !option.disabled).map(item),
+  };
 }
 
 function readSlider(slider) {
   const now = slider.getAttribute("aria-valuenow") ?? slider.value;
-  const bounds = [slider.getAttribute("aria-valuemin") ?? (slider.min || "0"), slider.getAttribute("aria-valuemax") ?? (slider.max || "100")];
-  return { items: [{ text: slider.getAttribute("aria-valuetext") ?? now ?? textOf(slider), value: now }], options: bounds.map((text) => ({ text })) };
+  const bounds = [
+    slider.getAttribute("aria-valuemin") ?? (slider.min || "0"),
+    slider.getAttribute("aria-valuemax") ?? (slider.max || "100"),
+  ];
+  return {
+    items: [{ text: slider.getAttribute("aria-valuetext") ?? now ?? textOf(slider), value: now }],
+    options: bounds.map((text) => ({ text })),
+  };
 }
 
 // A slider with no roles. What its input holds counts only if each number is printed at its thumb.
@@ -52,10 +101,27 @@ function readDrawnSlider(input, thumbs) {
   const held = input.value.split(/[;,]/).map(tidy);
   const printed = findAll("*", field).filter((one) => !one.children.length && visible(one));
   const isAt = (thumb, one) => boxOf(one).left < boxOf(thumb).right && boxOf(one).right > boxOf(thumb).left;
-  const numbersAt = (thumb) => printed.filter((one) => isAt(thumb, one)).flatMap((one) => textOf(one).replace(/(?<=\d)[, ](?=\d{3}\b)/g, "").match(/(?<!\d)-?\d+(\.\d+)?/g) ?? []);
-  const isShown = held.length === thumbs.length && held.every((value, at) => value && numbersAt(thumbs[at]).map(Number).includes(Number(value)));
-  const options = [input.min || input.dataset.min, input.max || input.dataset.max].filter(Boolean).map((text) => ({ text }));
-  return { element: boxOf(field).height > TALLEST_FIELD ? input : field, items: isShown ? held.map((text) => ({ text })) : [], complete: isShown, options };
+  const numbersAt = (thumb) =>
+    printed
+      .filter((one) => isAt(thumb, one))
+      .flatMap(
+        (one) =>
+          textOf(one)
+            .replace(/(?<=\d)[, ](?=\d{3}\b)/g, "")
+            .match(/(?<!\d)-?\d+(\.\d+)?/g) ?? [],
+      );
+  const isShown =
+    held.length === thumbs.length &&
+    held.every((value, at) => value && numbersAt(thumbs[at]).map(Number).includes(Number(value)));
+  const options = [input.min || input.dataset.min, input.max || input.dataset.max]
+    .filter(Boolean)
+    .map((text) => ({ text }));
+  return {
+    element: boxOf(field).height > TALLEST_FIELD ? input : field,
+    items: isShown ? held.map((text) => ({ text })) : [],
+    complete: isShown,
+    options,
+  };
 }
 
 // The largest box around a control that holds no other control and no data.
@@ -64,7 +130,9 @@ function fieldAround(element) {
   for (let depth = 0; depth < 5; depth++) {
     const outer = parentOf(field);
     if (!outer || outer.matches("body, main, header, nav, aside") || boxOf(outer).height > TALLEST_FIELD) break;
-    const strangers = findAll(`${ENTRIES}, ${CHOICES}, table, canvas, h1, h2, h3`, outer).filter((other) => !holds(element, other) && !holds(other, element));
+    const strangers = findAll(`${ENTRIES}, ${CHOICES}, table, canvas, h1, h2, h3`, outer).filter(
+      (other) => !holds(element, other) && !holds(other, element),
+    );
     if (strangers.some((other) => visible(other) && !other.matches("[role=listbox], button[aria-haspopup]"))) break;
     field = outer;
   }
@@ -73,8 +141,11 @@ function fieldAround(element) {
 
 // One of a row of like elements that a style sheet separates, as with commas.
 function isListed(element) {
-  const alike = [element.previousElementSibling, element.nextElementSibling].filter((other) => other?.localName === element.localName && other.className === element.className);
-  const isSeparated = (one) => ["::before", "::after"].some((part) => /^"\s*[,;·|]\s*"$/.test(getComputedStyle(one, part).content));
+  const alike = [element.previousElementSibling, element.nextElementSibling].filter(
+    (other) => other?.localName === element.localName && other.className === element.className,
+  );
+  const isSeparated = (one) =>
+    ["::before", "::after"].some((part) => /^"\s*[,;·|]\s*"$/.test(getComputedStyle(one, part).content));
   return alike.length > 0 && [element, ...alike].some(isSeparated);
 }
 
@@ -82,9 +153,21 @@ function chipsIn(field) {
   const marked = findAll("*", field).filter((element) => {
     if (element.matches(`${FIELDS}, label`) || isRemover(element) || !visible(element)) return false;
     if (nearest(element, "[role=listbox], [role=menu]")) return false;
-    const named = CHIP_CLASS.test((element.getAttribute("class") ?? "").replace(/([a-z])([A-Z])/g, "$1-$2").replace(/(multi|single)-Value/gi, "$1value"));
-    const besideTheInput = element.matches(`[data-value]:not(button, a):has(~ input:is([role=combobox], [type=text], [type=search]))`);
-    return named || besideTheInput || element.matches("li, [role=listitem], [data-tag], [data-tag-index]") || [...element.children].some(isRemover) || isListed(element);
+    const named = CHIP_CLASS.test(
+      (element.getAttribute("class") ?? "")
+        .replace(/([a-z])([A-Z])/g, "$1-$2")
+        .replace(/(multi|single)-Value/gi, "$1value"),
+    );
+    const besideTheInput = element.matches(
+      `[data-value]:not(button, a):has(~ input:is([role=combobox], [type=text], [type=search]))`,
+    );
+    return (
+      named ||
+      besideTheInput ||
+      element.matches("li, [role=listitem], [data-tag], [data-tag-index]") ||
+      [...element.children].some(isRemover) ||
+      isListed(element)
+    );
   });
   const withText = marked.filter((element) => !findAll(FIELDS, element).length && textOf(element, isOrnament));
   return withText.filter((element) => !withText.some((other) => other !== element && holds(element, other)));
@@ -93,11 +176,19 @@ function chipsIn(field) {
 function readChips(field, labels) {
   const chips = chipsIn(field).filter((chip) => !labels.includes(chip));
   const items = chips.map((chip) => ({ text: textOf(chip, isOrnament), value: chip.getAttribute("data-value") }));
-  const rest = textOf(field, (element) => chips.includes(element) || (labels.includes(element) && !holds(element, field) && !findAll(CONTROLS, element).length) || isOrnament(element));
+  const rest = textOf(
+    field,
+    (element) =>
+      chips.includes(element) ||
+      (labels.includes(element) && !holds(element, field) && !findAll(CONTROLS, element).length) ||
+      isOrnament(element),
+  );
   const values = items.filter((item) => !MORE.test(item.text));
   // "2 selected" beside two values hides nothing.
   const hidesSome = (text) => MORE.test(text) && !(values.length && Number(COUNT.exec(text)?.[1]) === values.length);
-  const more = findAll("*", field).some((element) => !element.children.length && hidesSome(tidy(element.textContent)) && visible(element));
+  const more = findAll("*", field).some(
+    (element) => !element.children.length && hidesSome(tidy(element.textContent)) && visible(element),
+  );
   return { items: values, complete: !more, rest };
 }
 
@@ -108,14 +199,19 @@ function readDisplay(element, labels) {
   const text = rest.replace(/\s*[▾▼▴▲⌄⌃˅⏷]$/, "");
   if (MORE.test(text)) return { items: [], complete: false };
   const shown = text.replace(ENDS_IN_MORE, "");
-  return { items: shown ? [{ text: shown, value: element.getAttribute("data-value") }] : [], complete: complete && shown === text };
+  return {
+    items: shown ? [{ text: shown, value: element.getAttribute("data-value") }] : [],
+    complete: complete && shown === text,
+  };
 }
 
 // The box that a person takes for the select, when its search input is bare and lies inside that box or over it.
 function frameOf(input, field) {
-  const isFramed = (element) => parseFloat(styleOf(element).borderBottomWidth) > 0 || styleOf(element).boxShadow !== "none";
+  const isFramed = (element) =>
+    parseFloat(styleOf(element).borderBottomWidth) > 0 || styleOf(element).boxShadow !== "none";
   if (!input.matches("[role=combobox], [aria-autocomplete], [aria-haspopup]") || isFramed(input)) return null;
-  if (styleOf(input).position === "absolute" && holds(field, parentOf(input)) && textOf(parentOf(input))) return parentOf(input);
+  if (styleOf(input).position === "absolute" && holds(field, parentOf(input)) && textOf(parentOf(input)))
+    return parentOf(input);
   for (let box = parentOf(input); holds(field, box) && boxOf(box).height <= TALLEST_SELECT; box = parentOf(box)) {
     if (isFramed(box)) return box;
   }
@@ -134,7 +230,13 @@ function readInput(input, variable) {
   const frame = !items.length && frameOf(input, field);
   const framed = frame && readDisplay(frame, labelsOf(input));
   if (framed?.items?.length) return { ...framed, element: frame, options };
-  return { element: items.length || !visible(input) ? field : input, items, complete, options, beside: items.length ? "" : rest };
+  return {
+    element: items.length || !visible(input) ? field : input,
+    items,
+    complete,
+    options,
+    beside: items.length ? "" : rest,
+  };
 }
 
 function readEntry(element, variable) {
@@ -142,14 +244,17 @@ function readEntry(element, variable) {
   if (element.matches("input[type=range], [role=slider], [role=spinbutton]:not(input)")) return readSlider(element);
   if (element.matches("input, textarea")) return readInput(element, variable);
   if (element.matches("[role=listbox]")) return readChoices(findAll("[role=option]", element), { type: "string" });
-  const chosen = element.getAttribute("aria-expanded") === "false" ? findAll("[role=option]", element).filter(visible) : [];
+  const chosen =
+    element.getAttribute("aria-expanded") === "false" ? findAll("[role=option]", element).filter(visible) : [];
   if (chosen.length) return { items: chosen.filter(isOn).map(choiceItem) };
 
   const reading = readDisplay(element, labelsOf(element));
   const inner = findAll(FIELDS, element).find(seen);
   if (inner && !reading.items.length) return readEntry(inner, variable);
   const popup = element.getRootNode().getElementById(element.getAttribute("aria-controls") ?? "");
-  const options = popup ? findAll("[role=option]", popup).map((option) => ({ text: tidy(option.textContent), value: heldValue(option) })) : [];
+  const options = popup
+    ? findAll("[role=option]", popup).map((option) => ({ text: tidy(option.textContent), value: heldValue(option) }))
+    : [];
   if (!reading.items.length && reading.complete) {
     const field = fieldAround(element);
     const beside = readChips(field, labelsOf(element));
@@ -162,12 +267,18 @@ function readEntry(element, variable) {
 function readSegments(segments) {
   const dates = [];
   for (const segment of segments) {
-    const part = /year|month|day/i.exec(segment.getAttribute("data-type") ?? segment.getAttribute("aria-label") ?? "")?.[0].toLowerCase();
+    const part = /year|month|day/i
+      .exec(segment.getAttribute("data-type") ?? segment.getAttribute("aria-label") ?? "")?.[0]
+      .toLowerCase();
     if (!part) return null;
     if (!dates.length || part in dates.at(-1)) dates.push({});
-    dates.at(-1)[part] = /^\d+$/.test(textOf(segment)) ? textOf(segment).padStart(2, "0") : segment.getAttribute("aria-valuenow")?.padStart(2, "0");
+    dates.at(-1)[part] = /^\d+$/.test(textOf(segment))
+      ? textOf(segment).padStart(2, "0")
+      : segment.getAttribute("aria-valuenow")?.padStart(2, "0");
   }
-  return { items: dates.map(({ year, month, day }) => ({ text: year && month && day ? `${year}-${month}-${day}` : "" })) };
+  return {
+    items: dates.map(({ year, month, day }) => ({ text: year && month && day ? `${year}-${month}-${day}` : "" })),
+  };
 }
 
 // A range may be shown twice, by two thumbs and by two boxes, which must then agree.
@@ -176,14 +287,21 @@ function readEnds(entries, readings) {
   const pairs = readings.length === 2 ? [readings] : [ofKind(true), ofKind(false)];
   if (pairs.some(({ length }) => length !== 2)) return null;
   const [ends, others = ends] = pairs.map((pair) => pair.map(({ items }) => items[0] ?? { text: "" }));
-  const isSame = (one, other) => one.text === other.text || (other.text !== "" && Number(one.value ?? one.text) === Number(other.text));
+  const isSame = (one, other) =>
+    one.text === other.text || (other.text !== "" && Number(one.value ?? one.text) === Number(other.text));
   if (!ends.every((end, at) => isSame(end, others[at]))) return { items: [], complete: false };
-  return { items: ends, complete: pairs[0].every(({ complete }) => complete !== false), options: pairs[0].flatMap(({ options }) => options ?? []) };
+  return {
+    items: ends,
+    complete: pairs[0].every(({ complete }) => complete !== false),
+    options: pairs[0].flatMap(({ options }) => options ?? []),
+  };
 }
 
 // One control, made of these elements.
 function readControl(elements, variable) {
-  const within = (selector) => [...new Set(elements.flatMap((element) => (element.matches(selector) ? [element] : findAll(selector, element))))];
+  const within = (selector) => [
+    ...new Set(elements.flatMap((element) => (element.matches(selector) ? [element] : findAll(selector, element)))),
+  ];
   const element = elements.length > 1 ? parentOf(elements[0]) : elements[0];
   const marked = (reading) => ({ element, parts: elements, complete: true, ...reading });
   const segments = within("[role=spinbutton]").filter(visible);
@@ -195,8 +313,10 @@ function readControl(elements, variable) {
   let entries = all.filter((entry) => !all.some((other) => other !== entry && holds(other, entry)));
   // A range picker may hold both its inputs in the box that opens its calendar.
   const inputsOf = (entry) => findAll(FIELDS, entry).filter(seen);
-  if (variable.isRange) entries = entries.flatMap((entry) => (inputsOf(entry).length === 2 ? inputsOf(entry) : [entry]));
-  if (entries.some((entry) => entry.matches(FIELDS))) entries = entries.filter((entry) => entry.matches(`${FIELDS}, [role=slider]`));
+  if (variable.isRange)
+    entries = entries.flatMap((entry) => (inputsOf(entry).length === 2 ? inputsOf(entry) : [entry]));
+  if (entries.some((entry) => entry.matches(FIELDS)))
+    entries = entries.filter((entry) => entry.matches(`${FIELDS}, [role=slider]`));
   const readings = entries.map((entry) => readEntry(entry, variable));
   if (!readings.length) {
     const texts = elements.map((one) => readDisplay(one, labelsOf(one)));
@@ -207,7 +327,8 @@ function readControl(elements, variable) {
   if (ends) return marked(ends);
   // Several fields for one value, such as a slider and its number box, must agree.
   const given = readings.filter(({ items }) => items.some(({ text }) => text));
-  const agree = new Set(given.map(({ items }) => JSON.stringify(items.map(({ text, value }) => value ?? text)))).size <= 1;
+  const agree =
+    new Set(given.map(({ items }) => JSON.stringify(items.map(({ text, value }) => value ?? text)))).size <= 1;
   return marked(agree ? (given[0] ?? readings[0]) : { items: [], complete: false });
 }
 
@@ -217,7 +338,8 @@ export function readVariables(variables) {
   const boxes = findAll("label[for]").map((label) => label.getRootNode().getElementById(label.htmlFor));
   const elements = new Set([...findAll(kinds), ...boxes.filter((box) => box?.querySelector(CONTROLS))]);
   const named = [...elements].map((element) => ({ element, names: namesOf(element) }));
-  const isControl = ({ element }) => !element.matches("button") || element.matches(`${CONTROLS}, [aria-expanded]`) || labelsOf(element).length > 0;
+  const isControl = ({ element }) =>
+    !element.matches("button") || element.matches(`${CONTROLS}, [aria-expanded]`) || labelsOf(element).length > 0;
   const candidates = named.filter(isControl);
   return Object.fromEntries(
     variables.map((variable) => {

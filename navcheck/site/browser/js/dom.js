@@ -1,6 +1,10 @@
 // What a person can see, through open shadow roots and slots.
 
-export const tidy = (text) => String(text ?? "").replace(/[\u200b-\u200f\u202a-\u202e]/g, "").replace(/\s+/g, " ").trim();
+export const tidy = (text) =>
+  String(text ?? "")
+    .replace(/[\u200b-\u200f\u202a-\u202e]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
 export const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
 
 // Nothing on a page can change in the middle of one piece of work, so within it each answer is worked out once.
@@ -62,7 +66,21 @@ export function holds(outer, node) {
   return node !== null;
 }
 
-const NEVER_DRAWN = new Set(["script", "style", "template", "noscript", "defs", "title", "desc", "metadata", "symbol", "clipPath", "mask", "marker", "pattern"]);
+const NEVER_DRAWN = new Set([
+  "script",
+  "style",
+  "template",
+  "noscript",
+  "defs",
+  "title",
+  "desc",
+  "metadata",
+  "symbol",
+  "clipPath",
+  "mask",
+  "marker",
+  "pattern",
+]);
 
 const FAINTEST = 0.05;
 
@@ -81,12 +99,17 @@ export const conceals = remembered((element) => {
   if (display === "contents") return false;
   if (element.checkVisibility && !element.checkVisibility()) return true;
   if (element === document.body || element === document.documentElement) return false;
-  if (/^(inset\((50|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath) || /^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return true;
+  if (
+    /^(inset\((50|100)%|(circle|ellipse)\(0(px|%)|polygon\((0(px|%),? ?)+\))/.test(style.clipPath) ||
+    /^rect\(([01]px,? ?){4}\)$/.test(style.clip)
+  )
+    return true;
   if (style.overflow !== "visible" && isSpeck(boxOf(element))) return true;
   if (style.position === "static" && style.transform === "none") return false;
   const box = boxOf(element);
   if (!box.width || !box.height) return false;
-  if (style.position === "fixed") return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  if (style.position === "fixed")
+    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
   return isOffThePage(element, box);
 });
 
@@ -94,14 +117,17 @@ export const conceals = remembered((element) => {
 function isOffThePage(element, box) {
   let [right, bottom] = [box.right + scrollX, box.bottom + scrollY];
   for (let pane = parentOf(element); pane && (right <= 0 || bottom <= 0); pane = parentOf(pane)) {
-    if (pane !== document.scrollingElement && /auto|scroll/.test(styleOf(pane).overflow)) [right, bottom] = [right + pane.scrollLeft, bottom + pane.scrollTop];
+    if (pane !== document.scrollingElement && /auto|scroll/.test(styleOf(pane).overflow))
+      [right, bottom] = [right + pane.scrollLeft, bottom + pane.scrollTop];
   }
   return right <= 0 || bottom <= 0;
 }
 
 const isSpeck = (box) => box.width <= 1 || box.height <= 1;
 export const isClear = (colour) => /^rgba\(.*, 0\)$/.test(colour);
-export const showsText = remembered((element) => styleOf(element).visibility === "visible" && parseFloat(styleOf(element).fontSize) >= 2);
+export const showsText = remembered(
+  (element) => styleOf(element).visibility === "visible" && parseFloat(styleOf(element).fontSize) >= 2,
+);
 
 export const visible = remembered((element) => {
   const own = styleOf(element);
@@ -118,7 +144,8 @@ export const visible = remembered((element) => {
     scrollable ||= /auto|scroll/.test(style.overflow);
     if (!scrollable && /hidden|clip/.test(style.overflow) && style.display !== "contents") {
       const frame = boxOf(node);
-      if (box.right <= frame.left || box.left >= frame.right || box.bottom <= frame.top || box.top >= frame.bottom) return false;
+      if (box.right <= frame.left || box.left >= frame.right || box.bottom <= frame.top || box.top >= frame.bottom)
+        return false;
     }
   }
   return !covered(element, box);
@@ -130,7 +157,10 @@ function covered(element, box) {
   const stack = root.elementsFromPoint?.(box.left + box.width / 2, box.top + box.height / 2) ?? [];
   const depth = stack.findIndex((node) => holds(element, node));
   // An element that takes no clicks, as behind a modal dialog, is not in the stack.
-  const above = depth >= 0 ? stack.slice(0, depth) : stack.filter((node) => styleOf(node).position === "fixed" && !(styleOf(node).zIndex <= 0));
+  const above =
+    depth >= 0
+      ? stack.slice(0, depth)
+      : stack.filter((node) => styleOf(node).position === "fixed" && !(styleOf(node).zIndex <= 0));
   return above.some((node) => {
     const style = styleOf(node);
     const cover = boxOf(node);
@@ -190,5 +220,10 @@ export function hugs(box, text) {
   const [width, height] = [text.right - text.left, text.bottom - text.top];
   const across = Math.min(box.right, text.right) - Math.max(box.left, text.left);
   const down = Math.min(box.bottom, text.bottom) - Math.max(box.top, text.top);
-  return across >= width * 0.5 && down >= height * 0.6 && box.right - box.left <= width * 2 + 48 && box.bottom - box.top <= height + 28;
+  return (
+    across >= width * 0.5 &&
+    down >= height * 0.6 &&
+    box.right - box.left <= width * 2 + 48 &&
+    box.bottom - box.top <= height + 28
+  );
 }

@@ -11,23 +11,28 @@ const LABELLED = new RegExp(String.raw`^(\p{L}[^:]{0,60}?) ?(:| ) ?(${AMOUNT})(?
 const MEASURED = new RegExp(String.raw`${MONEY} ?-?\d|\d ?(?:${MONEY}|%)|\d[,.'’]\d|\d(?:[kKM]|bn)\b`, "u");
 const COUNTED = /(?<![\p{L}\d#-])\d+ (?:of \d+ )?\p{L}{3}/u;
 // A label whose number names a thing or describes the filter, and measures nothing.
-const NAMES_A_THING = /(^|\s)(id|no\.?|nr\.?|#|number|account|ref|code|zip|phone|version|build|page|step|days?|nights|weeks?|wk|kw|cw|months?|quarter|year|selected|filters|characters)$/i;
+const NAMES_A_THING =
+  /(^|\s)(id|no\.?|nr\.?|#|number|account|ref|code|zip|phone|version|build|page|step|days?|nights|weeks?|wk|kw|cw|months?|quarter|year|selected|filters|characters)$/i;
 export const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading], figcaption, legend, summary";
-const FURNITURE = "nav, [role=navigation], body > footer, [role=contentinfo], button:not(:has(div, p)), [role=tab], [role=menu]";
+const FURNITURE =
+  "nav, [role=navigation], body > footer, [role=contentinfo], button:not(:has(div, p)), [role=tab], [role=menu]";
 const MOST_BLOCKS_IN_A_TILE = 5;
 
 // How much a panel's change says of the page. See `Strength` in model/observation.py.
 export const STRENGTH = { minor: 1, figure: 2, main: 3 };
 
 export const isQuantity = (text) => QUANTITY.test(text);
-const strengthOf = (label, amount) => (NAMES_A_THING.test(label) && !/\p{Sc}|%|\d,\d{3}/u.test(amount) ? STRENGTH.minor : STRENGTH.figure);
+const strengthOf = (label, amount) =>
+  NAMES_A_THING.test(label) && !/\p{Sc}|%|\d,\d{3}/u.test(amount) ? STRENGTH.minor : STRENGTH.figure;
 
 // The title and strength of a text that is a figure all by itself, or null.
 export function figureIn(text, element) {
   const [, label, colon, amount] = LABELLED.exec(text) ?? [];
   if (label && !/\d/.test(label.replace(/\b(Q[1-4]|FY ?\d+|20\d\d|\d+ ?d(ays)?)\b/g, ""))) {
-    const isSetApart = element && [...element.querySelectorAll("*")].some((child) => tidy(child.textContent) === tidy(amount));
-    if (MEASURED.test(amount) || colon === ":" || isSetApart) return { title: label, strength: strengthOf(label, amount) };
+    const isSetApart =
+      element && [...element.querySelectorAll("*")].some((child) => tidy(child.textContent) === tidy(amount));
+    if (MEASURED.test(amount) || colon === ":" || isSetApart)
+      return { title: label, strength: strengthOf(label, amount) };
     // "Total 412" may be a figure. A heading such as "KW 45" is none.
     const isHeading = element && nearest(element, HEADING) && !/^total|s$/i.test(label);
     if (!isHeading && !NAMES_A_THING.test(label)) return { title: label, strength: STRENGTH.minor };
@@ -43,27 +48,41 @@ export function figureIn(text, element) {
 function neighbours(parts, at) {
   for (let box = parts[at].element; box; box = parentOf(box)) {
     let [first, last] = [at, at];
-    const isInside = (place) => last - first <= MOST_BLOCKS_IN_A_TILE && parts[place] && holds(box, parts[place].element);
+    const isInside = (place) =>
+      last - first <= MOST_BLOCKS_IN_A_TILE && parts[place] && holds(box, parts[place].element);
     while (isInside(first - 1)) first--;
     while (isInside(last + 1)) last++;
     const run = parts.slice(first, last + 1);
     // A currency or a percent sign may be a block of its own, and is no label.
-    if (run.some((part) => part.text && /\p{L}/u.test(part.text) && !isQuantity(part.text)) || run.length > MOST_BLOCKS_IN_A_TILE) return { box, run };
+    if (
+      run.some((part) => part.text && /\p{L}/u.test(part.text) && !isQuantity(part.text)) ||
+      run.length > MOST_BLOCKS_IN_A_TILE
+    )
+      return { box, run };
   }
   return { box: parts[at].element, run: [parts[at]] };
 }
 
 // The figure made of the bare number at `at` and its label.
 function tileAround(parts, at, taken) {
-  const isLabel = (part) => part?.text && !taken.has(part) && !isQuantity(part.text) && /\p{L}/u.test(part.text) && part.text.length <= 80;
+  const isLabel = (part) =>
+    part?.text && !taken.has(part) && !isQuantity(part.text) && /\p{L}/u.test(part.text) && part.text.length <= 80;
   const { box, run } = neighbours(parts, at);
   const [labels, numbers] = [run.filter(isLabel), run.filter((part) => part.text && isQuantity(part.text))];
-  const isWholeBox = run.length <= MOST_BLOCKS_IN_A_TILE && run.every((part) => !part.tables?.length && !taken.has(part)) && (numbers.length === 1 || labels.length === 1);
-  const label = isWholeBox && run[0] !== parts[at] ? labels[0] : [parts[at - 1], parts[at + 1]].find((part) => run.includes(part) && isLabel(part));
+  const isWholeBox =
+    run.length <= MOST_BLOCKS_IN_A_TILE &&
+    run.every((part) => !part.tables?.length && !taken.has(part)) &&
+    (numbers.length === 1 || labels.length === 1);
+  const label =
+    isWholeBox && run[0] !== parts[at]
+      ? labels[0]
+      : [parts[at - 1], parts[at + 1]].find((part) => run.includes(part) && isLabel(part));
   if (!label) return null;
   const title = label.text.replace(/ ?:$/, "");
   // The page's own heading may stand for a label, and is no part of the figure.
-  const blocks = (isWholeBox ? run.filter((part) => part.text) : [label, parts[at]]).filter((part) => part === parts[at] || !part.element.matches("h1"));
+  const blocks = (isWholeBox ? run.filter((part) => part.text) : [label, parts[at]]).filter(
+    (part) => part === parts[at] || !part.element.matches("h1"),
+  );
   return { title, strength: strengthOf(title, parts[at].text), blocks, element: isWholeBox ? box : parts[at].element };
 }
 

@@ -15,4 +15,6 @@ IntersectionObserver.prototype.observe = function (element) {
 };
 
 export const listensFor = (...types) => types.some((type) => listenedFor.has(type) || window[`on${type}`]);
-export const drawsWhenScrolled = () => listensFor("scroll", "scrollend", "intersection") || Boolean(document.querySelector("[loading=lazy], [style*=content-visibility]"));
+export const drawsWhenScrolled = () =>
+  listensFor("scroll", "scrollend", "intersection") ||
+  Boolean(document.querySelector("[loading=lazy], [style*=content-visibility]"));

@@ -37,15 +37,36 @@ function snapshot({ variables, selectors }) {
   const readings = readVariables(variables);
   const elements = (reading) => (reading.parts?.length > 1 ? reading.parts : [reading.element]);
   const parts = Object.values(readings).flat().flatMap(elements);
-  const plain = ({ items, complete, options, beside }) => ({ items, complete, options: (options ?? []).slice(0, 500), beside: beside ?? "" });
-  const byName = (convert) => Object.fromEntries(Object.entries(readings).map(([name, found]) => [name, found.flatMap(convert)]));
-  const notData = new Set([...parts, ...sliderParts(), ...parts.flatMap(labelsOf).filter((label) => !label.matches("h1, h2, h3"))]);
-  return { controls: byName(plain), elements: byName(elements), content: readContent(notData, claimedPanels(selectors)) };
+  const plain = ({ items, complete, options, beside }) => ({
+    items,
+    complete,
+    options: (options ?? []).slice(0, 500),
+    beside: beside ?? "",
+  });
+  const byName = (convert) =>
+    Object.fromEntries(Object.entries(readings).map(([name, found]) => [name, found.flatMap(convert)]));
+  const notData = new Set([
+    ...parts,
+    ...sliderParts(),
+    ...parts.flatMap(labelsOf).filter((label) => !label.matches("h1, h2, h3")),
+  ]);
+  return {
+    controls: byName(plain),
+    elements: byName(elements),
+    content: readContent(notData, claimedPanels(selectors)),
+  };
 }
 
 // Equal for two snapshots that show the same, clocks aside.
 function printOf({ controls, content }) {
-  return hashOf(JSON.stringify([controls, content.parts.map((part) => part.text ?? part.data), content.hints, location.href]).replace(CLOCK, ""));
+  return hashOf(
+    JSON.stringify([
+      controls,
+      content.parts.map((part) => part.text ?? part.data),
+      content.hints,
+      location.href,
+    ]).replace(CLOCK, ""),
+  );
 }
 
 const printNow = (request) => atOneMoment(() => printOf(snapshot(request)));
@@ -74,7 +95,11 @@ function describe({ controls, elements, content }, { selectors }) {
 async function settledLook(request) {
   let [last, equal, waited, lookedAt] = [null, 0, 0, 0];
   for (;;) {
-    if (document.readyState !== "complete" || awaited.size || (request.isMain && product.hooks.ready && !callHook("ready"))) {
+    if (
+      document.readyState !== "complete" ||
+      awaited.size ||
+      (request.isMain && product.hooks.ready && !callHook("ready"))
+    ) {
       equal = 0;
       await pause(SNAPSHOT_GAP_MS / 4);
       continue;
@@ -91,7 +116,13 @@ async function settledLook(request) {
       equal = print === last ? equal + 1 : 1;
       last = print;
       const gaveUp = waited >= GIVE_UP_MS;
-      return (gaveUp || (equal >= EQUAL_SNAPSHOTS && !isWorking && !looksBusy(seen.content.text, GIVE_UP_MS))) && { ...describe(seen, request), print, gaveUp };
+      return (
+        (gaveUp || (equal >= EQUAL_SNAPSHOTS && !isWorking && !looksBusy(seen.content.text, GIVE_UP_MS))) && {
+          ...describe(seen, request),
+          print,
+          gaveUp,
+        }
+      );
     });
     if (look.loading) await pause(2 * SNAPSHOT_GAP_MS);
     if (look) return look;
@@ -102,12 +133,18 @@ async function settledLook(request) {
 
 // Returns JSON text: Playwright's own encoding of a large object costs more than the page did.
 async function settle(request) {
-  const badSelector = [...request.variables.map(({ selector }) => selector), ...request.selectors, request.notLoading].find((selector) => selector && !isCss(selector));
+  const badSelector = [
+    ...request.variables.map(({ selector }) => selector),
+    ...request.selectors,
+    request.notLoading,
+  ].find((selector) => selector && !isCss(selector));
   if (badSelector) return JSON.stringify({ badSelector });
   try {
     checkProduct();
     product.notLoading = request.notLoading;
-    return JSON.stringify(await settledLook(request), (key, value) => (typeof value === "string" ? value.toWellFormed() : value));
+    return JSON.stringify(await settledLook(request), (key, value) =>
+      typeof value === "string" ? value.toWellFormed() : value,
+    );
   } catch (error) {
     return JSON.stringify({ fault: String(error?.message ?? error) });
   }
@@ -128,7 +165,8 @@ function outline({ names, panels }) {
     element.style.setProperty("outline", `3px solid ${colour}`, "important");
     element.style.setProperty("outline-offset", "2px", "important");
   };
-  for (const element of names.flatMap((name) => controlElements[name] ?? [])) draw(visible(element) ? element : (element.labels?.[0] ?? element), "#e6007e");
+  for (const element of names.flatMap((name) => controlElements[name] ?? []))
+    draw(visible(element) ? element : (element.labels?.[0] ?? element), "#e6007e");
   for (const element of panels.map((serial) => panelElements.get(serial)).filter(Boolean)) {
     draw(element, "#ff7a00");
     // A card often clips what lies outside its panel.
@@ -145,5 +183,19 @@ function configure({ wordless, notData, scripts }) {
 const openNextView = () => openNext(Object.values(controlElements).flat());
 
 Object.defineProperty(window, "__navcheck", {
-  value: { configure, useHooks, settle, printNow, giveName, outline, visible, hasStored, scrollOn, scrollBack, fullHeight, openNextView, readAssistant },
+  value: {
+    configure,
+    useHooks,
+    settle,
+    printNow,
+    giveName,
+    outline,
+    visible,
+    hasStored,
+    scrollOn,
+    scrollBack,
+    fullHeight,
+    openNextView,
+    readAssistant,
+  },
 });

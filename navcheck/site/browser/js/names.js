@@ -2,11 +2,14 @@
 
 import { boxOf, childrenOf, conceals, findAll, holds, nearest, parentOf, textOf, tidy, visible } from "./dom.js";
 
-export const FIELDS = 'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image], [type=password]), select, textarea';
-const WIDGETS = '[role=combobox], [role=listbox], [role=slider], [role=spinbutton], [role=switch], [role=checkbox], [role=radio], [role=textbox], [role=searchbox], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]';
+export const FIELDS =
+  "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image], [type=password]), select, textarea";
+const WIDGETS =
+  "[role=combobox], [role=listbox], [role=slider], [role=spinbutton], [role=switch], [role=checkbox], [role=radio], [role=textbox], [role=searchbox], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]";
 export const GROUPS = "fieldset, [role=group], [role=radiogroup], [role=tablist], [role=toolbar]";
 export const LISTS = "ul[aria-label], ul[aria-labelledby], [role=list], output";
-export const CHOICES = "input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], [role=tab], [aria-pressed]";
+export const CHOICES =
+  "input[type=checkbox], input[type=radio], [role=checkbox], [role=radio], [role=switch], [role=tab], [aria-pressed]";
 export const CONTROLS = `${FIELDS}, ${WIDGETS}`;
 export const SLIDERS = "input[type=range], [role=slider]";
 export const TALLEST_FIELD = 220;
@@ -22,14 +25,25 @@ export function giveName(elements, name) {
   return elements.filter(seen).length;
 }
 
-const fold = (name) => tidy(String(name).normalize("NFC").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[_:*?-]/g, " "));
+const fold = (name) =>
+  tidy(
+    String(name)
+      .normalize("NFC")
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .toLowerCase()
+      .replace(/[_:*?-]/g, " "),
+  );
 
 // A label's own words, seen or not, without those of the control that it wraps.
 function labelText(label) {
   let text = "";
   for (const child of childrenOf(label)) {
     if (child.nodeType === Node.TEXT_NODE) text += child.data;
-    else if (child.nodeType === Node.ELEMENT_NODE && !child.matches(`${CONTROLS}, button, style, svg, [aria-hidden=true]`)) text += ` ${labelText(child)} `;
+    else if (
+      child.nodeType === Node.ELEMENT_NODE &&
+      !child.matches(`${CONTROLS}, button, style, svg, [aria-hidden=true]`)
+    )
+      text += ` ${labelText(child)} `;
   }
   return tidy(text);
 }
@@ -48,10 +62,20 @@ export function namesOf(element) {
   const labels = labelsOf(element);
   const texts = labels.map(labelText);
   // A label may hold a hint or the current value after its first words.
-  const starts = labels.map((label) => childrenOf(label).map((child) => (child.matches?.(CONTROLS) ? "" : tidy(child.textContent))).find(Boolean));
+  const starts = labels.map((label) =>
+    childrenOf(label)
+      .map((child) => (child.matches?.(CONTROLS) ? "" : tidy(child.textContent)))
+      .find(Boolean),
+  );
   const names = [texts.join(" "), ...texts, element.getAttribute("aria-label"), givenNames.get(element)].filter(tidy);
-  if (names.length) return [...names, ...starts.filter((start, at) => start && /^[\s:(\d$€£]/.test(texts[at].slice(start.length).trim() + " "))];
-  const ownText = element.matches("button, [role=switch], [role=checkbox], [role=radio], [role=tab], [aria-pressed]") ? textOf(element) : "";
+  if (names.length)
+    return [
+      ...names,
+      ...starts.filter((start, at) => start && /^[\s:(\d$€£]/.test(texts[at].slice(start.length).trim() + " ")),
+    ];
+  const ownText = element.matches("button, [role=switch], [role=checkbox], [role=radio], [role=tab], [aria-pressed]")
+    ? textOf(element)
+    : "";
   return [element.getAttribute("title"), element.getAttribute("placeholder"), ownText].filter(tidy);
 }
 
@@ -61,14 +85,22 @@ const isAnEnd = (name) => FIRST_END.test(fold(name)) || LAST_END.test(fold(name)
 
 // "Filter by customer", "Customer (optional)" and "Customer: Acme" all name the customer; "Customer tier" does not.
 function plainName(name) {
-  return fold(tidy(name).replace(/:\s.*$/, "").replace(/\s*\([^)]*\)\s*:?$/, ""))
+  return fold(
+    tidy(name)
+      .replace(/:\s.*$/, "")
+      .replace(/\s*\([^)]*\)\s*:?$/, ""),
+  )
     .replace(/^(filter by|filter on|filter|select an?|select|choose an?|choose|pick an?|pick) /, "")
     .replace(/ (filter|selector|picker)$/, "");
 }
 
 function endNamed(name, wanted) {
   const words = fold(name.replace(/[(),]/g, " "));
-  const rest = words.startsWith(`${wanted} `) ? words.slice(wanted.length + 1) : words.endsWith(` ${wanted}`) ? words.slice(0, -wanted.length - 1) : "";
+  const rest = words.startsWith(`${wanted} `)
+    ? words.slice(wanted.length + 1)
+    : words.endsWith(` ${wanted}`)
+      ? words.slice(0, -wanted.length - 1)
+      : "";
   return FIRST_END.test(rest) ? 0 : LAST_END.test(rest) ? 1 : -1;
 }
 
@@ -85,7 +117,8 @@ function withOtherEnd(first) {
 export function controlsFor(variable, named) {
   if (variable.selector) {
     const chosen = findAll(variable.selector);
-    const together = chosen.length > 1 && (variable.multi || variable.isRange || chosen.every((element) => element.matches(CHOICES)));
+    const together =
+      chosen.length > 1 && (variable.multi || variable.isRange || chosen.every((element) => element.matches(CHOICES)));
     return together ? [chosen] : chosen.map((element) => [element]);
   }
   const wanted = [variable.label, variable.name].filter(Boolean).map(fold);
@@ -96,8 +129,13 @@ export function controlsFor(variable, named) {
     () => having((name) => wanted.includes(plainName(name))),
   ];
   for (const tier of tiers) {
-    const all = tier().filter((element) => variable.type === "boolean" || !element.matches(CHOICES)).map(standIn).filter(Boolean);
-    const outermost = [...new Set(all)].filter((element) => !all.some((other) => other !== element && holds(other, element)));
+    const all = tier()
+      .filter((element) => variable.type === "boolean" || !element.matches(CHOICES))
+      .map(standIn)
+      .filter(Boolean);
+    const outermost = [...new Set(all)].filter(
+      (element) => !all.some((other) => other !== element && holds(other, element)),
+    );
     // A pop-up list repeats its combobox's name, and is not a second control.
     const found = outermost.length > 1 ? outermost.filter((element) => !element.matches("[role=listbox]")) : outermost;
     if (variable.isRange && found.length === 2 && found.every((element) => element.matches(CONTROLS))) return [found];
@@ -105,23 +143,28 @@ export function controlsFor(variable, named) {
     if (found.length) return found.map((element) => [element]);
   }
   if (variable.isRange) {
-    const ends = [0, 1].map((end) => having((name) => wanted.some((label) => endNamed(name, label) === end)).find(seen));
+    const ends = [0, 1].map((end) =>
+      having((name) => wanted.some((label) => endNamed(name, label) === end)).find(seen),
+    );
     if (ends.every(Boolean)) return [ends];
   }
   return unnamedControls(variable, wanted, named);
 }
 
 // "Start date" and "Maximum" say which end a field is, and not whose.
-const hasOwnName = (element) => labelsOf(element).length > 0 || (element.hasAttribute("aria-label") && !isAnEnd(element.getAttribute("aria-label")));
+const hasOwnName = (element) =>
+  labelsOf(element).length > 0 || (element.hasAttribute("aria-label") && !isAnEnd(element.getAttribute("aria-label")));
 
 // The widget that a field is part of, if the words just before that widget are one of `wanted`.
 function captioned(element, wanted) {
   for (let [box, depth] = [element, 0]; box && depth < DEEPEST_WIDGET; box = parentOf(box), depth++) {
     if (depth && (boxOf(box).height > TALLEST_FIELD || findAll("table, canvas, h1, h2, h3", box).length)) return null;
-    if (depth && findAll(CONTROLS, box).some((other) => seen(other) && hasOwnName(other) && !other.matches("button"))) return null;
+    if (depth && findAll(CONTROLS, box).some((other) => seen(other) && hasOwnName(other) && !other.matches("button")))
+      return null;
     let before = box.previousElementSibling;
     while (before?.matches("input[type=hidden], style, script")) before = before.previousElementSibling;
-    if (!before || (depth && before.matches("h1")) || before.matches(CONTROLS) || findAll(CONTROLS, before).some(seen)) continue;
+    if (!before || (depth && before.matches("h1")) || before.matches(CONTROLS) || findAll(CONTROLS, before).some(seen))
+      continue;
     const words = conceals(before) ? "" : textOf(before);
     if (wanted.includes(fold(words))) return [box];
     // A slider's caption often prints its value, which must not be taken for data.
@@ -134,11 +177,16 @@ function captioned(element, wanted) {
 // A control with no accessible name is still a person's to see, if its form name or the words just before it say whose it is.
 function unnamedControls(variable, wanted, named) {
   const shown = named.filter(({ element }) => element.matches(CONTROLS) && seen(element));
-  const choices = shown.map(({ element }) => element).filter((element) => element.matches(CHOICES) && element.name === variable.key);
+  const choices = shown
+    .map(({ element }) => element)
+    .filter((element) => element.matches(CHOICES) && element.name === variable.key);
   if (choices.length) return [choices];
   const found = shown
     .filter(({ element }) => !hasOwnName(element))
-    .map(({ element, names }) => captioned(element, wanted) ?? (!names.length && element.name === variable.key ? [element] : null))
+    .map(
+      ({ element, names }) =>
+        captioned(element, wanted) ?? (!names.length && element.name === variable.key ? [element] : null),
+    )
     .filter(Boolean);
   const widgets = found.filter(([box], at) => found.findIndex(([other]) => other === box) === at);
   return variable.isRange ? widgets.map((parts) => (parts.length > 1 ? parts : withOtherEnd(parts[0]))) : widgets;
@@ -147,8 +195,12 @@ function unnamedControls(variable, wanted, named) {
 // The thumbs of a slider that is drawn, with no roles, beside the input that holds its value.
 export function thumbsBeside(input) {
   if (!input.matches("input:not([type=checkbox], [type=radio])")) return [];
-  const drawn = [input.previousElementSibling, input.nextElementSibling].filter((one) => one && boxOf(one).height <= TALLEST_FIELD && !findAll(CONTROLS, one).length);
-  const thumbs = drawn.flatMap((one) => findAll("[class*=handle i], [class*=thumb i]", one)).filter((one) => visible(one) && boxOf(one).width <= LARGEST_THUMB_PIXELS);
+  const drawn = [input.previousElementSibling, input.nextElementSibling].filter(
+    (one) => one && boxOf(one).height <= TALLEST_FIELD && !findAll(CONTROLS, one).length,
+  );
+  const thumbs = drawn
+    .flatMap((one) => findAll("[class*=handle i], [class*=thumb i]", one))
+    .filter((one) => visible(one) && boxOf(one).width <= LARGEST_THUMB_PIXELS);
   return thumbs.filter((thumb) => !thumbs.some((other) => other !== thumb && holds(other, thumb)));
 }
 

@@ -26,7 +26,11 @@ export function claimedPanels(selectors) {
     }
   }
   for (const element of selectors.flatMap((selector) => findAll(selector))) {
-    const isFoundAnyway = element.matches(TABLES) || findAll(`${TABLES}, svg, canvas`, element).some((inner) => boxOf(inner).width >= NARROWEST_CHART || inner.matches(TABLES));
+    const isFoundAnyway =
+      element.matches(TABLES) ||
+      findAll(`${TABLES}, svg, canvas`, element).some(
+        (inner) => boxOf(inner).width >= NARROWEST_CHART || inner.matches(TABLES),
+      );
     if (!isFoundAnyway && !around(element)) claimed.set(element, { isFromCatalog: true });
   }
   return claimed;
@@ -34,14 +38,22 @@ export function claimedPanels(selectors) {
 
 function isEmblem(drawing) {
   const outer = parentOf(drawing);
-  const names = ["id", "class", "alt", "aria-label"].flatMap((name) => [drawing.getAttribute(name), outer?.children.length === 1 ? outer.getAttribute(name) : ""]);
+  const names = ["id", "class", "alt", "aria-label"].flatMap((name) => [
+    drawing.getAttribute(name),
+    outer?.children.length === 1 ? outer.getAttribute(name) : "",
+  ]);
   const file = drawing.localName === "img" && !drawing.src.startsWith("data:") ? drawing.src.split("?")[0] : "";
-  return EMBLEM.test([...names, file].join(" ")) || Boolean(nearest(drawing, "nav, [role=navigation], [role=banner], body > header, h1, h2, h3"));
+  return (
+    EMBLEM.test([...names, file].join(" ")) ||
+    Boolean(nearest(drawing, "nav, [role=navigation], [role=banner], body > header, h1, h2, h3"))
+  );
 }
 
 // A panel's kind and strength. A drawing that is no chart has no strength.
 function classify({ claim, tables, drawings, data }) {
-  const large = drawings.filter((drawing) => boxOf(drawing).width >= NARROWEST_CHART && boxOf(drawing).height >= LOWEST_CHART);
+  const large = drawings.filter(
+    (drawing) => boxOf(drawing).width >= NARROWEST_CHART && boxOf(drawing).height >= LOWEST_CHART,
+  );
   const isImage = drawings.every((drawing) => drawing.localName === "img");
   const kind = claim?.kind ?? (tables.length ? "table" : claim?.library || large.length || !claim ? "chart" : "figure");
   if (kind === "figure") return { kind, strength: STRENGTH.figure };
@@ -49,8 +61,13 @@ function classify({ claim, tables, drawings, data }) {
   if (isEmblem(drawings[0])) return { kind, strength: 0 };
   if (large.length) return { kind, strength: isImage ? STRENGTH.figure : STRENGTH.main };
   const { width, height } = boxOf(drawings[0]);
-  if (isImage || (width < NARROWEST_CHART && !labelOf(drawings[0]) && !data.some(([type]) => type === "text"))) return { kind, strength: 0 };
-  return { kind, strength: height >= LOWEST_CHART && data.filter(([type]) => type === "shape").length > 2 ? STRENGTH.figure : STRENGTH.minor };
+  if (isImage || (width < NARROWEST_CHART && !labelOf(drawings[0]) && !data.some(([type]) => type === "text")))
+    return { kind, strength: 0 };
+  return {
+    kind,
+    strength:
+      height >= LOWEST_CHART && data.filter(([type]) => type === "shape").length > 2 ? STRENGTH.figure : STRENGTH.minor,
+  };
 }
 
 // A table that has only a heading belongs with the body that comes next.
@@ -58,7 +75,8 @@ function joinSplitTables(parts) {
   return parts.filter((part, at) => {
     const next = parts[at + 1];
     if (part.claim || !part.tables?.length || part.data.some(([kind]) => kind === "cell")) return true;
-    if (next?.claim || !next?.tables?.length || next.element.querySelector("thead th, [role=columnheader]")) return true;
+    if (next?.claim || !next?.tables?.length || next.element.querySelector("thead th, [role=columnheader]"))
+      return true;
     next.tables.unshift(...part.tables);
     return false;
   });
@@ -77,9 +95,17 @@ function evidenceOf({ kind, data, claim }, rows) {
   // A chart's shapes and ticks also move when a neighbour or a legend resizes it. Its rows, if all are known, do not.
   if (kind === "chart" && rows && rows.complete !== false && rows.cells.length <= MOST_ROWS_COMPARED) {
     const words = data.filter(([type]) => type === "text").map(([, text]) => ["words", text, 0]);
-    return [...words, ...rows.cells.flatMap((row) => row.flatMap((cell, at) => (cell == null || cell === "" ? [] : [["cell", String(cell), at + 1]])))];
+    return [
+      ...words,
+      ...rows.cells.flatMap((row) =>
+        row.flatMap((cell, at) => (cell == null || cell === "" ? [] : [["cell", String(cell), at + 1]])),
+      ),
+    ];
   }
-  const counts = (text) => (kind === "figure" ? isQuantity(text) || figureIn(text) || claim?.isFromCatalog : kind === "chart" && isQuantity(text));
+  const counts = (text) =>
+    kind === "figure"
+      ? isQuantity(text) || figureIn(text) || claim?.isFromCatalog
+      : kind === "chart" && isQuantity(text);
   return data.map(([type, content, column]) => [type === "text" && !counts(content) ? "words" : type, content, column]);
 }
 
@@ -93,8 +119,13 @@ export function describePanels(content, selectors, withSketches) {
     if (part.text) return;
     const { element, blocks, claim } = part;
     const rows = blocks ? null : rowsOf(part);
-    const ownWords = part.kind === "figure" ? part.data.filter(([, text]) => /^\p{L}/u.test(text) && text.length <= 80 && !/\d/.test(text)).slice(0, 1) : [];
-    const names = part.title ? [part.title] : titlesOf(parts, at, [claim?.title, rows?.title, ...ownWords.map(([, text]) => text)]);
+    const ownWords =
+      part.kind === "figure"
+        ? part.data.filter(([, text]) => /^\p{L}/u.test(text) && text.length <= 80 && !/\d/.test(text)).slice(0, 1)
+        : [];
+    const names = part.title
+      ? [part.title]
+      : titlesOf(parts, at, [claim?.title, rows?.title, ...ownWords.map(([, text]) => text)]);
     const matched = chosen.filter(([, found]) => found.some((other) => holds(other, element) || holds(element, other)));
     const svg = part.drawings?.find((drawing) => drawing.localName === "svg");
     elements.push(element);
@@ -104,8 +135,19 @@ export function describePanels(content, selectors, withSketches) {
       names,
       id: claim?.id == null ? null : String(claim.id),
       selectors: [pathOf(element), ...matched.map(([selector]) => selector)],
-      data: blocks ? blocks.map(({ text }) => [isQuantity(text) || figureIn(text) || blocks.length === 1 ? "text" : "words", text, 0]) : evidenceOf(part, rows),
-      rows: rows && { source: rows.source, columns: rows.columns, cells: rows.cells, complete: rows.complete !== false },
+      data: blocks
+        ? blocks.map(({ text }) => [
+            isQuantity(text) || figureIn(text) || blocks.length === 1 ? "text" : "words",
+            text,
+            0,
+          ])
+        : evidenceOf(part, rows),
+      rows: rows && {
+        source: rows.source,
+        columns: rows.columns,
+        cells: rows.cells,
+        complete: rows.complete !== false,
+      },
       width: Math.round(boxOf(part.drawings?.[0] ?? element).width),
       sketch: withSketches && svg && part.kind === "chart" ? sketchOf({ ...part, svg }) : null,
     });

@@ -2,7 +2,24 @@
 
 import { boxOf, childrenOf, hashOf, hugs, isClear, styleOf, tidy } from "./dom.js";
 
-const GEOMETRY = ["d", "points", "x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2", "transform"];
+const GEOMETRY = [
+  "d",
+  "points",
+  "x",
+  "y",
+  "width",
+  "height",
+  "cx",
+  "cy",
+  "r",
+  "rx",
+  "ry",
+  "x1",
+  "y1",
+  "x2",
+  "y2",
+  "transform",
+];
 export const SHAPES = new Set(["path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "use"]);
 // Words drawn as outlines, by Matplotlib and by Cairo.
 export const GLYPHS = 'g[id^="text_"]:has(use):not(:has(text)), use[*|href*="glyph"]';
@@ -13,13 +30,21 @@ export function geometryOf(shape) {
   const parent = shape.parentElement;
   // A small group places one mark; a large one places a whole chart, which moves when a heading wraps.
   const placed = parent?.localName === "g" && parent.children.length <= 3 ? parent.getAttribute("transform") : "";
-  const parts = [...GEOMETRY.map((name) => shape.getAttribute(name)), shape.style.transform, shape.style.width, shape.style.height, placed];
+  const parts = [
+    ...GEOMETRY.map((name) => shape.getAttribute(name)),
+    shape.style.transform,
+    shape.style.width,
+    shape.style.height,
+    placed,
+  ];
   const geometry = `${shape.localName} ${parts.map((part) => part ?? "").join("|")}`.replace(/(\.\d\d)\d+/g, "$1");
   return geometry.length > 200 ? hashOf(geometry) : geometry;
 }
 
 function isTextBackground(shape) {
-  const beside = [shape.nextElementSibling, shape.previousElementSibling].filter((other) => other?.matches("text, foreignObject, g:has(> text:only-child)"));
+  const beside = [shape.nextElementSibling, shape.previousElementSibling].filter((other) =>
+    other?.matches("text, foreignObject, g:has(> text:only-child)"),
+  );
   return beside.some((text) => hugs(boxOf(shape), boxOf(text)));
 }
 
@@ -42,12 +67,18 @@ export function isLegend(group) {
 }
 
 // Matplotlib puts the words in a comment before their outlines.
-export const wordsOfGlyphs = (element) => tidy(childrenOf(element).map((child) => (child.nodeType === Node.COMMENT_NODE ? child.data : "")).join(" "));
+export const wordsOfGlyphs = (element) =>
+  tidy(
+    childrenOf(element)
+      .map((child) => (child.nodeType === Node.COMMENT_NODE ? child.data : ""))
+      .join(" "),
+  );
 
 // Boxes that only catch the mouse, a badge around no text, and a bar of nothing are not drawn.
 function isUnpainted(shape, style) {
   const isBlank = (paint, opacity) => paint === "none" || isClear(paint) || opacity === "0";
-  if (shape.localName !== "use" && isBlank(style.fill, style.fillOpacity) && isBlank(style.stroke, style.strokeOpacity)) return true;
+  if (shape.localName !== "use" && isBlank(style.fill, style.fillOpacity) && isBlank(style.stroke, style.strokeOpacity))
+    return true;
   if (shape.localName !== "rect") return false;
   const { width, height } = shape.getBBox();
   return !width || !height;
@@ -62,5 +93,8 @@ function isBackdrop(shape) {
 
 export function isMark(shape) {
   const style = styleOf(shape);
-  return style.visibility === "visible" && !(isUnpainted(shape, style) || isTextBackground(shape) || isLegendKey(shape) || isBackdrop(shape));
+  return (
+    style.visibility === "visible" &&
+    !(isUnpainted(shape, style) || isTextBackground(shape) || isLegendKey(shape) || isBackdrop(shape))
+  );
 }

@@ -8,7 +8,10 @@ const NUMBER = /-?\d[\d,]*(\.\d+)?/g;
 
 // The largest box around a thumb that holds nothing but numbers.
 function trackOf(thumb) {
-  const isBare = (box) => boxOf(box).height <= TALLEST_SLIDER && !/\p{L}{2}/u.test(textOf(box)) && !findAll("table, canvas, svg, img", box).length;
+  const isBare = (box) =>
+    boxOf(box).height <= TALLEST_SLIDER &&
+    !/\p{L}{2}/u.test(textOf(box)) &&
+    !findAll("table, canvas, svg, img", box).length;
   let track = thumb;
   while (parentOf(track) && parentOf(track) !== document.body && isBare(parentOf(track))) track = parentOf(track);
   return track;
@@ -23,7 +26,9 @@ function captionOf(track) {
 }
 
 export function sliderParts() {
-  const aroundInputs = findAll("input[type=range]").map(parentOf).filter((box) => boxOf(box).width <= LARGEST_THUMB_PIXELS);
+  const aroundInputs = findAll("input[type=range]")
+    .map(parentOf)
+    .filter((box) => boxOf(box).width <= LARGEST_THUMB_PIXELS);
   const thumbs = [...findAll("[role=slider]:not(input)"), ...aroundInputs, ...findAll("input").flatMap(thumbsBeside)];
   return [...new Set(thumbs.map(trackOf))].flatMap((track) => [track, ...captionOf(track)]);
 }

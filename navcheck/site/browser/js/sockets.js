@@ -31,6 +31,8 @@ export function isInConversation() {
   const now = performance.now();
   return [...talks.values()].some(({ opened, asked, heard }) => {
     if (asked - opened > LONGEST_OPENING_MS) return false;
-    return heard < asked ? now - asked < LONGEST_SILENCE_MS : now - heard < QUIET_MS && heard - asked < LONGEST_ANSWER_MS;
+    return heard < asked
+      ? now - asked < LONGEST_SILENCE_MS
+      : now - heard < QUIET_MS && heard - asked < LONGEST_ANSWER_MS;
   });
 }

@@ -10,7 +10,11 @@ const WEEKDAY = /^(s|m|t|w|f|su|mo|tu|we|th|fr|sa|sun|mon|tue|wed|thu|fri|sat)$/
 
 export const isHeadingRow = remembered((row) => {
   const cells = [...row.children];
-  return row.matches("thead > *") || (cells.some((cell) => cell.matches(HEADINGS)) && cells.every((cell) => cell.matches(HEADINGS) || !tidy(cell.textContent)));
+  return (
+    row.matches("thead > *") ||
+    (cells.some((cell) => cell.matches(HEADINGS)) &&
+      cells.every((cell) => cell.matches(HEADINGS) || !tidy(cell.textContent)))
+  );
 });
 
 // A date picker's month changes with the filter, and is not data.
@@ -23,8 +27,11 @@ export function isCalendar(table) {
 
 // False for a table that only lays out other things.
 export function isOfData(table) {
-  if (table.matches("[role=presentation], [role=none]") || table.querySelector(`${TABLES}, td h1, td h2, td h3`)) return false;
-  return ![...table.querySelectorAll("svg, canvas")].some((drawing) => boxOf(drawing).width >= 200 && boxOf(drawing).height >= 100);
+  if (table.matches("[role=presentation], [role=none]") || table.querySelector(`${TABLES}, td h1, td h2, td h3`))
+    return false;
+  return ![...table.querySelectorAll("svg, canvas")].some(
+    (drawing) => boxOf(drawing).width >= 200 && boxOf(drawing).height >= 100,
+  );
 }
 
 // Each row's texts by column, with a cell that spans several repeated in each. A grid may draw one row in several pieces.
@@ -58,7 +65,10 @@ export function rowsOfTables(tables) {
   const body = all.filter((row) => !isHeading(row));
   const headings = gridOf(all.filter(isHeading));
   const cells = gridOf(body).filter((texts) => texts.some(Boolean));
-  const places = Array.from({ length: Math.max(0, ...[...headings, ...cells].map(({ length }) => length)) }, (_, column) => column);
+  const places = Array.from(
+    { length: Math.max(0, ...[...headings, ...cells].map(({ length }) => length)) },
+    (_, column) => column,
+  );
   const promised = Math.max(...tables.map((table) => Number(table.getAttribute("aria-rowcount"))));
   return {
     columns: places.map((column) => [...new Set(headings.map((texts) => texts[column]).filter(Boolean))].reverse()),

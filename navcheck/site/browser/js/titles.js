@@ -9,17 +9,34 @@ const MOST_NAMES = 8;
 // The largest box around the panel at `at` that holds no other, and the blocks of text in it before and after the panel.
 function cardOf(parts, at) {
   const isPanel = (part) => !part.text && part.strength > STRENGTH.minor;
-  const others = [parts.findLast((part, place) => place < at && isPanel(part)), parts.find((part, place) => place > at && isPanel(part))];
+  const others = [
+    parts.findLast((part, place) => place < at && isPanel(part)),
+    parts.find((part, place) => place > at && isPanel(part)),
+  ];
   let card = parts[at].element;
-  for (let outer = parentOf(card); outer && !others.some((other) => other && holds(outer, other.element)); outer = parentOf(outer)) card = outer;
+  for (
+    let outer = parentOf(card);
+    outer && !others.some((other) => other && holds(outer, other.element));
+    outer = parentOf(outer)
+  )
+    card = outer;
   const within = (some) => some.filter((part) => part.text && holds(card, part.element));
-  return { card, before: within(parts.slice(Math.max(0, at - MOST_NAMES), at)), after: within(parts.slice(at + 1, at + 3)) };
+  return {
+    card,
+    before: within(parts.slice(Math.max(0, at - MOST_NAMES), at)),
+    after: within(parts.slice(at + 1, at + 3)),
+  };
 }
 
 export function labelOf(element) {
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const named = ids.map((id) => element.getRootNode().getElementById(id)?.textContent ?? "").join(" ");
-  return tidy(named) || element.getAttribute("aria-label") || element.getAttribute("alt") || element.querySelector(":scope > title")?.textContent;
+  return (
+    tidy(named) ||
+    element.getAttribute("aria-label") ||
+    element.getAttribute("alt") ||
+    element.querySelector(":scope > title")?.textContent
+  );
 }
 
 // Every text that may be the title of the panel at `at`, the likeliest first.
@@ -30,7 +47,10 @@ export function titlesOf(parts, at, given) {
   const isOfThePage = (part) => nearest(part.element, "h1");
   // With no box of its own, a panel has the heading that stands between it and the panel before.
   const since = parts.findLastIndex((part, place) => place < at && !part.text && part.strength > STRENGTH.minor);
-  const headings = parts.slice(since + 1, at).filter(isHeading).reverse();
+  const headings = parts
+    .slice(since + 1, at)
+    .filter(isHeading)
+    .reverse();
   const texts = (some) => some.map((part) => part.text);
   const candidates = [
     ...given,
@@ -39,7 +59,9 @@ export function titlesOf(parts, at, given) {
     ...texts(after.filter((part) => nearest(part.element, "figcaption"))),
     labelOf(element),
     ...texts(before.length <= 3 && !before.some(isOfThePage) ? before : []),
-    element.querySelector(".role-title-text, text.title, text.gtitle, text[class$='-title']:not([class*=axis], [class*=legend])")?.textContent,
+    element.querySelector(
+      ".role-title-text, text.title, text.gtitle, text[class$='-title']:not([class*=axis], [class*=legend])",
+    )?.textContent,
     ...texts(headings.slice(0, 2)),
     card.matches("body, html") ? null : labelOf(card),
   ];

@@ -7,11 +7,14 @@ import { drawsWhenScrolled } from "./listeners.js";
 import { product } from "./product.js";
 import { TABLES } from "./tables.js";
 
-export const TABS = "[role=tab], [data-bs-toggle=tab], [data-bs-toggle=pill], [data-toggle=tab], .tab-container > .tab, .bk-tab";
+export const TABS =
+  "[role=tab], [data-bs-toggle=tab], [data-bs-toggle=pill], [data-toggle=tab], .tab-container > .tab, .bk-tab";
 const CHOSEN_TAB = "[aria-selected=true], .active, .active > *, .tab--selected, .bk-active";
 const TAB_LISTS = "[role=tablist], .nav, .tab-container, .bk-header";
-export const FOLDS = ":is(button, [role=button])[aria-expanded=false]:not([aria-haspopup], [role=combobox], [role=tab], [data-bs-toggle=dropdown], [data-toggle=dropdown])";
-const LOOKS_FOLDED = "[aria-controls], :is(h2, h3, h4, h5, h6, [role=heading]) > *, [class*=accordion i], [class*=collapse i], [class*=expander i]";
+export const FOLDS =
+  ":is(button, [role=button])[aria-expanded=false]:not([aria-haspopup], [role=combobox], [role=tab], [data-bs-toggle=dropdown], [data-toggle=dropdown])";
+const LOOKS_FOLDED =
+  "[aria-controls], :is(h2, h3, h4, h5, h6, [role=heading]) > *, [class*=accordion i], [class*=collapse i], [class*=expander i]";
 const SCROLL_PAUSE_MS = 40;
 
 const pressed = new WeakSet();
@@ -21,9 +24,15 @@ let scrolledThisView = new WeakSet();
 // The document, and any box that takes up most of the window and scrolls in its place.
 function scrollers() {
   const isTall = (element) => element.scrollHeight > element.clientHeight + 40;
-  const isPane = (element) => element.clientHeight >= innerHeight * 0.6 && isTall(element) && /auto|scroll/.test(styleOf(element).overflowY);
-  const panes = findAll("body, body *").filter((element) => element !== document.scrollingElement && isPane(element) && !nearest(element, TABLES));
-  return [...(document.scrollingElement && isTall(document.scrollingElement) ? [document.scrollingElement] : []), ...panes];
+  const isPane = (element) =>
+    element.clientHeight >= innerHeight * 0.6 && isTall(element) && /auto|scroll/.test(styleOf(element).overflowY);
+  const panes = findAll("body, body *").filter(
+    (element) => element !== document.scrollingElement && isPane(element) && !nearest(element, TABLES),
+  );
+  return [
+    ...(document.scrollingElement && isTall(document.scrollingElement) ? [document.scrollingElement] : []),
+    ...panes,
+  ];
 }
 
 // Scrolls down a screen at a time, until the page changes, shows that it is loading, or ends. Returns whether it moved.
@@ -63,7 +72,8 @@ const listOf = (tab) => nearest(tab, TAB_LISTS) ?? parentOf(tab);
 
 // Names a tab or a fold by its words and the tabs that it lies under, since a page may draw it anew after each press.
 function nameOf(element, tabs) {
-  const isOver = (tab) => listOf(tab) !== listOf(element) && tab.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const isOver = (tab) =>
+    listOf(tab) !== listOf(element) && tab.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
   const over = tabs.filter((tab) => tab.matches(CHOSEN_TAB) && isOver(tab));
   return [...over, element].map((one) => textOf(one) || one.getAttribute("aria-label") || "").join(" › ");
 }
@@ -71,15 +81,19 @@ function nameOf(element, tabs) {
 function mayBePressed(element, controls) {
   const link = nearest(element, "a[href]") ?? element.querySelector("a[href]");
   if (link && !/^#(?![/!])/.test(link.getAttribute("href"))) return false;
-  if (element.matches(":disabled, [aria-disabled=true]") || (product.notData && nearest(element, product.notData))) return false;
+  if (element.matches(":disabled, [aria-disabled=true]") || (product.notData && nearest(element, product.notData)))
+    return false;
   const submits = element.localName === "button" && element.form && element.type === "submit";
-  return !submits && visible(element) && !controls.some((control) => holds(control, element) || holds(element, control));
+  return (
+    !submits && visible(element) && !controls.some((control) => holds(control, element) || holds(element, control))
+  );
 }
 
 function press(element) {
   const target = element.querySelector("a, button:not([aria-label])") ?? element;
   // Some libraries act when the button goes down.
-  for (const type of ["mousedown", "mouseup"]) target.dispatchEvent(new MouseEvent(type, { bubbles: true, composed: true }));
+  for (const type of ["mousedown", "mouseup"])
+    target.dispatchEvent(new MouseEvent(type, { bubbles: true, composed: true }));
   target.click();
 }
 
@@ -91,15 +105,20 @@ function stayHere(event) {
 // Opens the next folded section or tab. Returns null when there is none, else the tab's name, which is empty for a fold.
 export function openNext(controls) {
   const next = atOneMoment(() => {
-    const isOfThePage = (element) => !nearest(element, `nav, [role=navigation], [role=banner], body > header, ${TABLES}`);
-    const folded = findAll("details:not([open])").filter((one) => !pressed.has(one) && isOfThePage(one) && mayBePressed(one.querySelector("summary") ?? one, controls));
+    const isOfThePage = (element) =>
+      !nearest(element, `nav, [role=navigation], [role=banner], body > header, ${TABLES}`);
+    const folded = findAll("details:not([open])").filter(
+      (one) => !pressed.has(one) && isOfThePage(one) && mayBePressed(one.querySelector("summary") ?? one, controls),
+    );
     if (folded.length) return { folded };
     const tabs = findAll(TABS).filter((tab) => mayBePressed(tab, controls));
     const keyOf = (element) => `${pathOf(element)} ${nameOf(element, tabs)}`;
     const note = (element) => pressed.add(element) && pressedByName.add(keyOf(element));
     tabs.filter((tab) => tab.matches(CHOSEN_TAB)).forEach(note);
     const isNew = (element) => !pressed.has(element) && !pressedByName.has(keyOf(element));
-    const fold = findAll(FOLDS).find((one) => one.matches(LOOKS_FOLDED) && isOfThePage(one) && mayBePressed(one, controls) && isNew(one));
+    const fold = findAll(FOLDS).find(
+      (one) => one.matches(LOOKS_FOLDED) && isOfThePage(one) && mayBePressed(one, controls) && isNew(one),
+    );
     // The last list of tabs first: it may lie under a tab of an earlier one.
     const waiting = tabs.filter(isNew);
     const element = fold ?? waiting.find((tab) => listOf(tab) === listOf(waiting.at(-1)));

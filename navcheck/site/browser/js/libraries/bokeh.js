@@ -16,7 +16,8 @@ function figureOf(element) {
 const specOf = (model, name) => (model.properties[name] ? model[name] : null);
 // A stack's own field is its last. The running sum of a pie's angles has one field.
 const fieldOf = (spec) => spec?.field ?? spec?.expr?.fields?.at(-1) ?? spec?.expr?.field;
-const isFollowed = (spec) => (!spec?.transform || NUDGES.has(spec.transform.type)) && (!spec?.expr || /^(Stack|CumSum)$/.test(spec.expr.type));
+const isFollowed = (spec) =>
+  (!spec?.transform || NUDGES.has(spec.transform.type)) && (!spec?.expr || /^(Stack|CumSum)$/.test(spec.expr.type));
 const textOf = (label) => label?.text ?? label;
 const partsOf = (figure) => [...figure.above, ...figure.below, ...figure.left, ...figure.right, ...figure.center];
 
@@ -37,14 +38,20 @@ function alongAxis(figure, renderer, letter, role, field) {
 // The columns that a legend or a colour map tells the marks apart by.
 function groupsOf(figure, renderer) {
   const legends = partsOf(figure).filter((part) => part.type === "Legend");
-  const entries = legends.flatMap((legend) => legend.items.filter((item) => item.renderers.includes(renderer)).map((item) => ({ legend, item })));
-  const colour = ["fill_color", "line_color"].map((name) => specOf(renderer.glyph, name)).find((spec) => spec?.field && spec.transform);
+  const entries = legends.flatMap((legend) =>
+    legend.items.filter((item) => item.renderers.includes(renderer)).map((item) => ({ legend, item })),
+  );
+  const colour = ["fill_color", "line_color"]
+    .map((name) => specOf(renderer.glyph, name))
+    .find((spec) => spec?.field && spec.transform);
   const field = entries[0]?.item.label?.field ?? colour?.field;
   const title = textOf(entries[0]?.legend.title);
   const values = renderer.data_source.data[field];
   if (values) return { role: "group", names: [field, title], at: (index) => values[index] };
   // With an index, an entry stands for one row and not for the whole series.
-  return entries.length === 1 && entries[0].item.index == null ? seriesColumn(entries[0].item.label?.value ?? entries[0].item.label, title) : null;
+  return entries.length === 1 && entries[0].item.index == null
+    ? seriesColumn(entries[0].item.label?.value ?? entries[0].item.label, title)
+    : null;
 }
 
 function seriesOf(figure, renderer) {
@@ -57,7 +64,11 @@ function seriesOf(figure, renderer) {
     if (!isFollowed(spec)) return null;
     if (!source.data[field]) continue;
     const letter = Object.keys(PLACES).find((one) => PLACES[one].includes(role));
-    columns.push(letter ? alongAxis(figure, renderer, letter, role, field) : { role, names: [field], at: (index) => source.data[field][index] });
+    columns.push(
+      letter
+        ? alongAxis(figure, renderer, letter, role, field)
+        : { role, names: [field], at: (index) => source.data[field][index] },
+    );
   }
   // Images, patches, multi-lines and glyphs of plain numbers have no field for each mark.
   if (!columns.length) return null;
@@ -71,6 +82,9 @@ export const bokeh = {
     const figure = figureOf(element);
     if (!figure) return null;
     const shown = figure.renderers.filter((renderer) => renderer.visible && renderer.type !== "TileRenderer");
-    return rowsOfSeries(shown.map((renderer) => seriesOf(figure, renderer)), textOf(figure.title));
+    return rowsOfSeries(
+      shown.map((renderer) => seriesOf(figure, renderer)),
+      textOf(figure.title),
+    );
   },
 };

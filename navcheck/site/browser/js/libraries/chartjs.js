@@ -33,12 +33,18 @@ function columnsOf(chart, meta) {
     const places = [meta.xScale, meta.yScale].map((scale) => alongScale(chart, meta, scale));
     // A bubble's radius, or where a floating bar starts.
     const extraAt = (index) => meta.controller.getParsed(index)?._custom;
-    return extraAt(0) == null ? places : [...places, { role: "extra", at: (index) => extraAt(index)?.start ?? extraAt(index) }];
+    return extraAt(0) == null
+      ? places
+      : [...places, { role: "extra", at: (index) => extraAt(index)?.start ?? extraAt(index) }];
   }
   if (!BY_LABEL.has(meta.type)) return null;
   const valueAt = (index) => meta.controller.getParsed(index)?.r ?? meta.controller.getParsed(index);
   return [
-    { role: "label", names: [meta.type === "radar" ? null : legendTitleOf(chart)], at: (index) => chart.data.labels?.[index] },
+    {
+      role: "label",
+      names: [meta.type === "radar" ? null : legendTitleOf(chart)],
+      at: (index) => chart.data.labels?.[index],
+    },
     { role: "value", at: valueAt, isShown: (index) => Number.isFinite(valueAt(index)) },
   ];
 }
@@ -61,6 +67,9 @@ export const chartjs = {
     const chart = instanceOf(canvas);
     if (!chart?.getSortedVisibleDatasetMetas) return null;
     const title = chart.options.plugins?.title;
-    return rowsOfSeries(chart.getSortedVisibleDatasetMetas().map((meta) => seriesOf(chart, meta)), title?.display && title.text);
+    return rowsOfSeries(
+      chart.getSortedVisibleDatasetMetas().map((meta) => seriesOf(chart, meta)),
+      title?.display && title.text,
+    );
   },
 };

@@ -37,7 +37,9 @@ function valueColumn(data) {
 function columnsOf(series, zone) {
   const [data, system] = [series.getData(), series.coordinateSystem];
   if (BY_NAME.has(series.subType)) {
-    const field = data.dimensions.map((name) => data.getDimensionInfo(name)).find((one) => one.otherDims?.itemName === 0);
+    const field = data.dimensions
+      .map((name) => data.getDimensionInfo(name))
+      .find((one) => one.otherDims?.itemName === 0);
     return [{ role: "name", names: [field?.displayName], at: (index) => data.getName(index) }, valueColumn(data)];
   }
   if (!ON_AXES.has(series.subType) || !/^(cartesian2d|polar)$/.test(system?.type)) return null;
@@ -46,7 +48,14 @@ function columnsOf(series, zone) {
   // A scatter's further dimensions may set each point's size or colour.
   const placing = system.dimensions.map((name) => data.mapDimension(name));
   const further = /scatter/i.test(series.subType) ? data.dimensions.filter((name) => !placing.includes(name)) : [];
-  return [...columns, ...further.map((name) => ({ role: name, names: [data.getDimensionInfo(name).displayName], at: (index) => data.get(name, index) }))];
+  return [
+    ...columns,
+    ...further.map((name) => ({
+      role: name,
+      names: [data.getDimensionInfo(name).displayName],
+      at: (index) => data.get(name, index),
+    })),
+  ];
 }
 
 function seriesOf(series, zone) {

@@ -18,12 +18,18 @@ export function fieldsOfLabel(label) {
     else if (fields.length) fields.at(-1).text += `; ${part}`;
   }
   const plain = (text) => text && tidy(text.replace(INVISIBLE, ""));
-  return fields.filter(({ role }) => role !== "order").map(({ role, name, text }) => ({ role, name: plain(name), text: plain(text) }));
+  return fields
+    .filter(({ role }) => role !== "order")
+    .map(({ role, name, text }) => ({ role, name: plain(name), text: plain(text) }));
 }
 
 // "Mar 10, 2025" and "10 Mar 2025" in ISO form. Any other text is returned as it is.
 export function withIsoDay(text) {
-  const { day, month, year } = (/^(?<month>\w{3}) (?<day>\d\d?), (?<year>\d{4})$/.exec(text) ?? /^(?<day>\d\d?) (?<month>\w{3}) (?<year>\d{4})$/.exec(text))?.groups ?? {};
+  const { day, month, year } =
+    (
+      /^(?<month>\w{3}) (?<day>\d\d?), (?<year>\d{4})$/.exec(text) ??
+      /^(?<day>\d\d?) (?<month>\w{3}) (?<year>\d{4})$/.exec(text)
+    )?.groups ?? {};
   if (!MONTHS.includes(month)) return text;
   return `${year}-${String(MONTHS.indexOf(month) + 1).padStart(2, "0")}-${day.padStart(2, "0")}`;
 }

@@ -18,7 +18,11 @@ function isClippedAway(element) {
 }
 
 function seriesOf(marks) {
-  const columns = marks[0].fields.map(({ role, name }, place) => ({ role, names: [name], at: (index) => withIsoDay(marks[index].fields[place].text) }));
+  const columns = marks[0].fields.map(({ role, name }, place) => ({
+    role,
+    names: [name],
+    at: (index) => withIsoDay(marks[index].fields[place].text),
+  }));
   return { length: marks.length, columns };
 }
 

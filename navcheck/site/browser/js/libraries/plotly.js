@@ -4,7 +4,8 @@ import { findAll } from "../dom.js";
 import { isBetween, isPresent, rowsOfSeries, seriesColumn } from "./rows.js";
 
 const titleOf = (holder) => withoutTags(holder?.title?.text ?? holder?.title);
-const withoutTags = (text) => (typeof text === "string" ? text.replace(/<br ?\/?>/gi, " ").replace(/<\/?[a-z][^>]*>/gi, "") : null);
+const withoutTags = (text) =>
+  typeof text === "string" ? text.replace(/<br ?\/?>/gi, " ").replace(/<\/?[a-z][^>]*>/gi, "") : null;
 
 // Plotly Express names each field in the hover text, as in "customer=%{x}".
 function fieldOf(trace, key) {
@@ -19,7 +20,8 @@ function alongAxis(chart, trace, letter, valueAt) {
   const names = [titleOf(chart.layout[axis._name]), fieldOf(trace, letter)];
   const placeAt = (index) => (axis.type === "date" ? axis.d2c(valueAt(index)) : axis.d2l_noadd(valueAt(index)));
   const isCut = axis.autorange !== true && /^(date|category)$/.test(axis.type);
-  const isShown = (index) => isPresent(valueAt(index)) && (!isCut || isBetween(placeAt(index), ...axis.range.map((end) => axis.r2l(end))));
+  const isShown = (index) =>
+    isPresent(valueAt(index)) && (!isCut || isBetween(placeAt(index), ...axis.range.map((end) => axis.r2l(end))));
   return { role: letter, names, isShown, ...(axis.type === "date" ? { at: placeAt, zone: "utc" } : { at: valueAt }) };
 }
 
@@ -33,9 +35,18 @@ function points(chart, trace) {
   if (trace.q1 || letters.some((letter) => Array.isArray(trace[letter][0]))) return null;
   const places = letters.map((letter) => alongAxis(chart, trace, letter, (index) => trace[letter][index]));
   const varying = ["size", "color"].filter((role) => typeof trace.marker?.[role]?.[0] === "number");
-  const looks = varying.map((role) => ({ role, names: [fieldOf(trace, `marker.${role}`)], at: (index) => trace.marker[role][index] }));
-  const hasLabels = trace.text && typeof trace.text === "object" && (trace.type === "bar" || trace.mode?.includes("text"));
-  return onAxes(trace._length, [...places, ...looks, ...(hasLabels ? [{ role: "text", names: [fieldOf(trace, "text")], at: (index) => trace.text[index] }] : [])]);
+  const looks = varying.map((role) => ({
+    role,
+    names: [fieldOf(trace, `marker.${role}`)],
+    at: (index) => trace.marker[role][index],
+  }));
+  const hasLabels =
+    trace.text && typeof trace.text === "object" && (trace.type === "bar" || trace.mode?.includes("text"));
+  return onAxes(trace._length, [
+    ...places,
+    ...looks,
+    ...(hasLabels ? [{ role: "text", names: [fieldOf(trace, "text")], at: (index) => trace.text[index] }] : []),
+  ]);
 }
 
 function heatmap(chart, trace) {
@@ -55,19 +66,29 @@ function slices(chart, trace) {
     length: all.length,
     isDrawn: (index) => !all[index].hidden && isPresent(all[index].v),
     columns: [
-      { role: "label", names: [titleOf(chart.layout.legend), fieldOf(trace, "label")], at: (index) => all[index].label },
+      {
+        role: "label",
+        names: [titleOf(chart.layout.legend), fieldOf(trace, "label")],
+        at: (index) => all[index].label,
+      },
       { role: "value", names: [fieldOf(trace, "value")], at: (index) => all[index].v },
     ],
   };
 }
 
 function table(chart, { header, cells }) {
-  const columns = cells.values.map((values, place) => ({ role: place, names: [header.values[place]].flat().map(withoutTags), at: (index) => values[index] }));
+  const columns = cells.values.map((values, place) => ({
+    role: place,
+    names: [header.values[place]].flat().map(withoutTags),
+    at: (index) => values[index],
+  }));
   return { length: Math.max(0, ...cells.values.map((values) => values.length)), columns };
 }
 
 const READERS = {
-  ...Object.fromEntries(["scatter", "scattergl", "bar", "histogram", "box", "violin", "funnel", "waterfall"].map((type) => [type, points])),
+  ...Object.fromEntries(
+    ["scatter", "scattergl", "bar", "histogram", "box", "violin", "funnel", "waterfall"].map((type) => [type, points]),
+  ),
   heatmap,
   pie: slices,
   funnelarea: slices,
@@ -78,7 +99,10 @@ function seriesOf(chart, trace) {
   const series = trace.transforms?.length ? null : READERS[trace.type]?.(chart, trace);
   if (!series) return null;
   // The full data invents names, such as "trace 0".
-  return { ...series, columns: [...series.columns, seriesColumn(chart.data[trace.index]?.name, titleOf(chart.layout.legend))] };
+  return {
+    ...series,
+    columns: [...series.columns, seriesColumn(chart.data[trace.index]?.name, titleOf(chart.layout.legend))],
+  };
 }
 
 export const plotly = {
@@ -86,6 +110,9 @@ export const plotly = {
   read(chart) {
     if (!chart._fullData || !chart.calcdata) return null;
     const shown = chart._fullData.filter((trace) => trace.visible === true);
-    return rowsOfSeries(shown.map((trace) => seriesOf(chart, trace)), titleOf(chart.layout));
+    return rowsOfSeries(
+      shown.map((trace) => seriesOf(chart, trace)),
+      titleOf(chart.layout),
+    );
   },
 };

@@ -9,7 +9,8 @@ function fibersAbove(element) {
   const fibers = [];
   for (let node = element; node && !fibers.length; node = parentOf(node)) {
     const key = Object.keys(node).find((name) => /^__react(Fiber|InternalInstance)\$/.test(name));
-    for (let fiber = key && node[key]; fiber && fibers.length < MOST_COMPONENTS; fiber = fiber.return) fibers.push(fiber);
+    for (let fiber = key && node[key]; fiber && fibers.length < MOST_COMPONENTS; fiber = fiber.return)
+      fibers.push(fiber);
   }
   return fibers;
 }

@@ -14,7 +14,14 @@ export function rowsOfSeries(allSeries, title) {
   for (const series of allSeries) {
     const own = series.columns.filter(Boolean);
     const places = own.map(({ role, names = [], zone }) => {
-      const known = [...new Set(names.filter((name) => typeof name === "string").map(tidy).filter(Boolean))];
+      const known = [
+        ...new Set(
+          names
+            .filter((name) => typeof name === "string")
+            .map(tidy)
+            .filter(Boolean),
+        ),
+      ];
       const key = JSON.stringify([role, known]);
       if (!columns.has(key)) columns.set(key, { place: columns.size, names: known, zone });
       return columns.get(key).place;
@@ -27,9 +34,19 @@ export function rowsOfSeries(allSeries, title) {
     }
   }
   const kept = rows.slice(0, MOST_ROWS);
-  const byColumn = [...columns.values()].map(({ place, zone }) => cellsOf(kept.map((row) => row[place]), zone));
+  const byColumn = [...columns.values()].map(({ place, zone }) =>
+    cellsOf(
+      kept.map((row) => row[place]),
+      zone,
+    ),
+  );
   return {
-    title: tidy([title].flat().filter((line) => typeof line === "string").join(" ")),
+    title: tidy(
+      [title]
+        .flat()
+        .filter((line) => typeof line === "string")
+        .join(" "),
+    ),
     columns: [...columns.values()].map(({ names }) => names),
     cells: kept.map((_, at) => byColumn.map((cells) => cells[at])),
     complete: rows.length <= MOST_ROWS,
@@ -45,10 +62,13 @@ export const isPresent = (value) => value != null && value !== "" && !Number.isN
 export const isBetween = (place, one, other) => place >= Math.min(one, other) && place <= Math.max(one, other);
 
 function cellsOf(values, zone) {
-  const isTime = (value) => (value instanceof Date || (zone && typeof value === "number")) && !Number.isNaN(+new Date(value));
+  const isTime = (value) =>
+    (value instanceof Date || (zone && typeof value === "number")) && !Number.isNaN(+new Date(value));
   const times = values.filter(isTime).map((value) => new Date(value));
   // Times that are all midnights on one clock stand for that clock's days, whichever clock the chart draws them by.
-  const clockOfDays = ["utc", "local"].find((clock) => times.every((time) => onClock(time, clock).endsWith("T00:00:00")));
+  const clockOfDays = ["utc", "local"].find((clock) =>
+    times.every((time) => onClock(time, clock).endsWith("T00:00:00")),
+  );
   const timeText = (time) => (clockOfDays ? onClock(time, clockOfDays).slice(0, 10) : onClock(time, zone ?? "local"));
   return values.map((value) => (isTime(value) ? timeText(new Date(value)) : cellOf(value)));
 }

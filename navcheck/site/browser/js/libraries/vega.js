@@ -29,14 +29,18 @@ function isDrawn(item) {
   const { clip, group } = item.mark;
   if (!clip && !group.clip) return true;
   const [left, top] = [item.x ?? 0, item.y ?? 0];
-  return isBetween(left, -(item.width ?? 0) - 1, group.width + 1) && isBetween(top, -(item.height ?? 0) - 1, group.height + 1);
+  return (
+    isBetween(left, -(item.width ?? 0) - 1, group.width + 1) &&
+    isBetween(top, -(item.height ?? 0) - 1, group.height + 1)
+  );
 }
 
 // A description gives each field's title and formatted value. Where the title is the field, the datum has it exactly.
 function columnOf(marks, place) {
   const { name, text } = marks[0].fields[place];
   const { datum } = marks[0].item;
-  if (!Object.hasOwn(datum, name)) return { role: "field", names: [name], at: (index) => withIsoDay(marks[index].fields[place].text) };
+  if (!Object.hasOwn(datum, name))
+    return { role: "field", names: [name], at: (index) => withIsoDay(marks[index].fields[place].text) };
   const isTime = Number(datum[name]) >= EARLIEST_TIME && /^\p{L}{3}|\d[-/:]\d/u.test(text);
   return { role: "field", names: [name], zone: isTime ? "local" : null, at: (index) => marks[index].item.datum[name] };
 }
@@ -46,11 +50,18 @@ export const vega = {
   read(drawing) {
     const scene = sceneOf(drawing);
     if (!scene) return null;
-    const items = marksIn(scene, "mark").flatMap((mark) => mark.items).filter((item) => item.datum && isDrawn(item));
-    const described = items.map((item) => ({ item, fields: fieldsOfLabel(String(item.description ?? "")) })).filter(({ fields }) => fields.length);
+    const items = marksIn(scene, "mark")
+      .flatMap((mark) => mark.items)
+      .filter((item) => item.datum && isDrawn(item));
+    const described = items
+      .map((item) => ({ item, fields: fieldsOfLabel(String(item.description ?? "")) }))
+      .filter(({ fields }) => fields.length);
     // Vega-Lite describes every mark. Plain Vega does so only where its author asks.
     if (described.length < items.length / 2) return null;
-    const series = groupedByFields(described).map((marks) => ({ length: marks.length, columns: marks[0].fields.map((_, place) => columnOf(marks, place)) }));
+    const series = groupedByFields(described).map((marks) => ({
+      length: marks.length,
+      columns: marks[0].fields.map((_, place) => columnOf(marks, place)),
+    }));
     const titles = marksIn(scene, "title-text");
     return rowsOfSeries(series, titles.length === 1 && titles[0].items[0]?.text);
   },

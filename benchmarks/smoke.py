@@ -26,6 +26,7 @@ import httpx
 
 from navcheck.demo.server import serve
 from navcheck.project.project import Project
+from navcheck.project.reading import read_project
 from navcheck.site.browser.launch import find_executable
 
 PLAIN_LOOP = Path(__file__).with_name("plain_loop.py").absolute()
@@ -100,7 +101,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3, help="timed runs of each side (default 3)")
     options = parser.parse_args()
     config = options.config and options.config.absolute()
-    project = Project(config=config, demo=not config)
+    project = read_project(config=config, demo=not config)
     source = ["--config", str(config)] if config else ["--demo"]
     executable = str(project.config.browser.executable or find_executable() or "")
 

@@ -19,8 +19,9 @@ from navcheck.model.text import quote, suggest
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.cases import load
 from navcheck.project.files.documents import read_catalog
-from navcheck.project.options import Choices
-from navcheck.project.project import Project, check_addresses
+from navcheck.project.options import RunOptions
+from navcheck.project.project import check_addresses
+from navcheck.project.reading import read_project
 from navcheck.reports.terminal import print_outcome
 from navcheck.runs import compare as comparing
 from navcheck.runs.outcome import Outcome
@@ -120,7 +121,7 @@ async def _run(cases: Iterable[Case] | File | None, target: Target | None, optio
     given: dict[str, Any] = dict(options)
     config, catalog = given.pop("config", None), given.pop("catalog", None)
     is_url = isinstance(target, str) and "://" in target
-    project = Project(
+    project = read_project(
         config=Path(config) if config else None,
         url=str(target) if is_url else None,
         target=target if isinstance(target, str) and not is_url else None,
@@ -136,7 +137,7 @@ async def _run(cases: Iterable[Case] | File | None, target: Target | None, optio
     if problems := [*load.duplicates(entries), *conversation_problems(entries)]:
         raise InputError(problems)
     signals = given.pop("signals", {})
-    choices = Choices(
+    run_options = RunOptions(
         artifacts=Path(given.pop("artifacts", "artifacts")),
         with_=[name for name in signals if signals[name]],
         without=[name for name in signals if not signals[name]],
@@ -144,9 +145,9 @@ async def _run(cases: Iterable[Case] | File | None, target: Target | None, optio
     )
     if callable(target):
         with project.environment.exported():
-            outcome = await run_fast(project, entries, choices, calling(target))
+            outcome = await run_fast(project, entries, run_options, calling(target))
     else:
-        outcome = await run_fast(project, entries, choices)
+        outcome = await run_fast(project, entries, run_options)
     if outcome.why_nothing_was_judged:
         raise NavcheckError(outcome.why_nothing_was_judged)
     return Run(outcome)

@@ -18,7 +18,7 @@ from navcheck.cli.options import (
     Scoring,
     Source,
     Switches,
-    choices_from,
+    options_from,
 )
 from navcheck.cli.show import conclude_skipped, warn, working
 from navcheck.jobs.ablate import ablate as run_ablation
@@ -58,8 +58,8 @@ def ablate(
     try:
         with working("Asking") as progress:
             groups = (switches, filters, scoring, pacing, repeating)
-            choices = choices_from(shown, *groups, strict=strict, command_line=line, progress=progress, warn=warn)
-            found = asyncio.run(run_ablation(project, entries, choices))
+            options = options_from(shown, *groups, strict=strict, command_line=line, progress=progress, warn=warn)
+            found = asyncio.run(run_ablation(project, entries, options))
     except Skipped as skipped:
         conclude_skipped(str(skipped), shown)
     if output == "json":

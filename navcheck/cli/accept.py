@@ -10,7 +10,7 @@ from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, ConfigFile
 from navcheck.jobs.accept.job import accept_run, catalog_to_add_to, latest_with_pages
 from navcheck.model.text import count, quote
 from navcheck.project.files.text import display_name
-from navcheck.project.project import Project
+from navcheck.project.reading import read_project
 from navcheck.reports.terminal import say
 from navcheck.runs.store.index import Store
 
@@ -26,7 +26,7 @@ def accept(
     artifacts: Artifacts = ARTIFACTS,
 ) -> None:
     """Write into the catalog which variables each panel obeyed or ignored in a smoke or probe."""
-    path, store = catalog_to_add_to(Project(config=config, catalog=catalog)), Store(artifacts)
+    path, store = catalog_to_add_to(read_project(config=config, catalog=catalog)), Store(artifacts)
     source = latest_with_pages(store) if run is None else store.open(run)
     accepted = accept_run(source, path)
     lines = []

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from navcheck.cli.groups import with_groups_less
-from navcheck.cli.options import Gating, Output, Scoring, Source, choices_from
+from navcheck.cli.options import GateOptions, Output, Scoring, Source, options_from
 from navcheck.cli.outputs import claim
 from navcheck.cli.show import conclude, warn
 from navcheck.jobs.audit.drafts import drafts
@@ -32,7 +32,7 @@ def audit(
     draft: Annotated[Path | None, Option(metavar="FILE", help="Write the rows with no finding as new cases.")] = None,
     source: Source,
     scoring: Scoring,
-    gating: Gating,
+    gating: GateOptions,
     output: Output,
 ) -> None:
     """Check what a live assistant really answered, from a log with no labels."""
@@ -41,7 +41,7 @@ def audit(
         refuse_to_overwrite(draft)
     claimed = claim(output, [*project.own_files(), log, draft])
     outcome, commonest, site = asyncio.run(
-        run_audit(project, log, places, choices_from(output, scoring, gating, warn=warn))
+        run_audit(project, log, places, options_from(output, scoring, gating, warn=warn))
     )
     if draft and not outcome.why_nothing_was_judged:
         left_out: Counter[str] = Counter()

@@ -9,7 +9,7 @@ from navcheck.cli.groups import flags_given, with_groups, with_groups_less
 from navcheck.cli.options import (
     Cases,
     Filters,
-    Gating,
+    GateOptions,
     MinPass,
     Output,
     Pacing,
@@ -20,12 +20,12 @@ from navcheck.cli.options import (
     Sharding,
     Source,
     Switches,
-    choices_from,
+    options_from,
 )
 from navcheck.cli.outputs import claim, files_of_project
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.jobs.fast import run_fast
-from navcheck.jobs.planning import Skipped, ready_target
+from navcheck.jobs.planning import Skipped, require_key
 from navcheck.jobs.score import catalog_for_pages, rescore
 from navcheck.model.errors import NavcheckError
 from navcheck.project.cases.load import load_cases
@@ -53,7 +53,7 @@ def fast(
     source: Source,
     filters: Filters,
     scoring: Scoring,
-    gating: Gating,
+    gating: GateOptions,
     pacing: Pacing,
     repeating: Repeating,
     sharding: Sharding,
@@ -72,12 +72,12 @@ def fast(
     try:
         with working("Asking") as progress:
             groups = (filters, scoring, gating, pacing, repeating, sharding, switches)
-            choices = choices_from(output, *groups, resume=resume, command_line=line, progress=progress, warn=warn)
+            options = options_from(output, *groups, resume=resume, command_line=line, progress=progress, warn=warn)
             if review or langfuse:
                 # A run that is to be skipped needs neither; any other is not made only to find them unusable.
-                ready_target(project, choices)
+                require_key(project, options)
                 _check_extras(project, review=review, langfuse=langfuse)
-            outcome = asyncio.run(run_fast(project, entries, choices))
+            outcome = asyncio.run(run_fast(project, entries, options))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
     if langfuse:
@@ -103,7 +103,7 @@ def score(
     source: Source,
     filters: Filters,
     scoring: Scoring,
-    gating: Gating,
+    gating: GateOptions,
     panels: Panels,
     min_pass: MinPass = None,
     output: Output,
@@ -121,7 +121,7 @@ def score(
     catalog = read_catalog(source.catalog) if source.catalog else catalog_for_pages(stored, source.config)
     outcome = rescore(
         stored,
-        choices_from(output, filters, scoring, gating, panels, command_line=line, min_pass=min_pass),
+        options_from(output, filters, scoring, gating, panels, command_line=line, min_pass=min_pass),
         entries=load_cases(cases, catalog=catalog) if cases else None,
         catalog=catalog,
         product=source.product,

@@ -11,8 +11,9 @@ from typer import Argument, BadParameter, Option
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.project.cases.select import Selection
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.project.project import Project
+from navcheck.project.reading import read_project
 from navcheck.runs.standing import every_outcome
 from navcheck.runs.store.index import Store
 from navcheck.scoring.thresholds import parse_thresholds
@@ -57,7 +58,7 @@ class Source:
     base_url: Annotated[str | None, Option(metavar="URL", help="Where links open.")] = None
 
     def project(self) -> Project:
-        return Project(**asdict(self))
+        return read_project(**asdict(self))
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class Panels:
 
 
 @dataclass(frozen=True)
-class Gating:
+class GateOptions:
     threshold: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE,...", help="Floors on metrics; ceilings on bad ones.")
     ] = None
@@ -168,7 +169,7 @@ class Output:
     markdown: MarkdownFile = None
 
 
-def choices_from(output: Output, *groups: Any, **more: Any) -> Choices:
+def options_from(output: Output, *groups: Any, **more: Any) -> RunOptions:
     values: dict[str, Any] = {"artifacts": output.artifacts}
     for group in groups:
         if isinstance(group, Filters):
@@ -179,4 +180,4 @@ def choices_from(output: Output, *groups: Any, **more: Any) -> Choices:
     values["allow_unverified"] = values.get("allow_unverified") or None
     if values.get("shard") is not None:
         values["shard"] = _parse_shard(values["shard"])
-    return Choices(**values, **more)
+    return RunOptions(**values, **more)

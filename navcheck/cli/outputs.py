@@ -13,7 +13,7 @@ from navcheck.cli.options import Output
 from navcheck.model.errors import NavcheckError
 from navcheck.project.files.text import display_name
 from navcheck.project.files.writing import is_ordinary_file, writing
-from navcheck.project.project import Project
+from navcheck.project.reading import read_project
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.store.saved import save
 
@@ -32,7 +32,7 @@ def _is_within(file: Path, place: Path) -> bool:
 def files_of_project(config: Path | None = None) -> list[Path]:
     """The files of the project here, for a command that works without one, and so with a broken one too."""
     try:
-        return Project(config=config).own_files()
+        return read_project(config=config).own_files()
     except NavcheckError:
         return [config or Path("navcheck.toml")]
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from navcheck.cli.groups import flags_given, with_groups_less
-from navcheck.cli.options import Filters, Gating, Output, Pacing, Panels, Scoring, Sharding, Source, choices_from
+from navcheck.cli.options import Filters, GateOptions, Output, Pacing, Panels, Scoring, Sharding, Source, options_from
 from navcheck.cli.outputs import claim
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.cli.smoke import Browsing
@@ -39,22 +39,25 @@ def probe(
     source: Source,
     filters: Filters,
     scoring: Scoring,
-    gating: Gating,
+    gating: GateOptions,
     pacing: Pacing,
     sharding: Sharding,
     output: Output,
 ) -> None:
-    """Find broken links and dead filters from the catalog alone. It tries 100 states unless --limit says otherwise."""
+    """Find broken links and dead filters from the catalog alone.
+
+    It tries 100 states, or as many as it takes to try every variable once, unless --limit says otherwise.
+    """
     project = source.project()
     claimed = claim(output, [*project.own_files(), gating.baseline], runs=[filters.failed_in])
-    looking = None if states.no_browser else browsing.looking()
-    probing = Probing(dashboards=states.dashboard or (), seed=states.seed, looking=looking)
+    opening = None if states.no_browser else browsing.browser_options()
+    probing = Probing(dashboards=states.dashboard or (), seed=states.seed, opening=opening)
     line = CommandLine(["probe"], flags_given(states, browsing, panels, source, scoring))
     try:
         with working("Probing", is_slow=not states.no_browser) as progress:
             groups = (panels, filters, scoring, gating, pacing, sharding)
-            choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
-            outcome = asyncio.run(run_probe(project, choices, probing))
+            options = options_from(output, *groups, command_line=line, progress=progress, warn=warn)
+            outcome = asyncio.run(run_probe(project, options, probing))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
     conclude(outcome, claimed)
@@ -78,9 +81,9 @@ def link(
         raise NavcheckError("--save, --junit and --markdown are for a page's verdict; add --open.")
     claimed = claim(output, project.own_files())
     project.secrets.add_url(address, query=False)
-    choices = choices_from(output, panels, scoring, pacing, warn=warn)
+    options = options_from(output, panels, scoring, pacing, warn=warn)
     with project.secrets.kept_out_of_errors():
-        found = asyncio.run(decode(project, address, site_for(project, address, choices)))
+        found = asyncio.run(decode(project, address, site_for(project, project.settings(), address, options)))
         shown = project.secrets.hide_in(vars(found))
         if output.output != "json":
             say(f"dashboard  {shown['dashboard'] or '(unknown)'}")
@@ -94,7 +97,7 @@ def link(
             for suggestion in shown["suggestions"]:
                 say(f"try        {suggestion}", "yellow")
         if open_:
-            conclude(asyncio.run(open_link(project, found, choices, browsing.looking())), claimed)
+            conclude(asyncio.run(open_link(project, found, options, browsing.browser_options())), claimed)
     if output.output == "json":
         print_json({"format": FORMAT, "passed": not found.problems, **shown})
     raise Exit(1 if found.problems else 0)

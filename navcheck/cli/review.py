@@ -7,13 +7,14 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option, Typer
 
 from navcheck.cli.groups import with_groups
-from navcheck.cli.options import ARTIFACTS, Artifacts, ConfigFile, Format, Output, Pacing, Run, choices_from
+from navcheck.cli.options import ARTIFACTS, Artifacts, ConfigFile, Format, Output, Pacing, Run, options_from
 from navcheck.cli.show import warn, working
 from navcheck.model.json_data import encode
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
 from navcheck.project.files.writing import locked, refuse_to_overwrite, write_file
 from navcheck.project.project import Project
+from navcheck.project.reading import read_project
 from navcheck.reports import reviews
 from navcheck.reports.csv_output import as_csv
 from navcheck.reports.json_output import print_json
@@ -89,8 +90,8 @@ def run_agent(
     from navcheck.jobs.review.job import review_by_agent
 
     with working("Reviewing") as progress:
-        choices = choices_from(output, pacing, progress=progress, warn=warn)
-        done = asyncio.run(review_by_agent(project, run, choices, everything=everything))
+        options = options_from(output, pacing, progress=progress, warn=warn)
+        done = asyncio.run(review_by_agent(project, run, options, everything=everything))
     for case_id, cause in done.errors.items():
         say(f"Not reviewed: {case_id}: {cause}", err=True)
     if output.output == "json" and not aside:
@@ -116,7 +117,9 @@ def agent(
 ) -> None:
     """Have the config's [review] model fill the worksheets that it has not filled yet."""
     stored, shown = Store(artifacts).open_to_add_to(run), Output(artifacts=artifacts, output=output)
-    raise Exit(0 if run_agent(Project(config=config), stored, shown, pacing, everything=everything, aside=False) else 2)
+    raise Exit(
+        0 if run_agent(read_project(config=config), stored, shown, pacing, everything=everything, aside=False) else 2
+    )
 
 
 @review.command()

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option, echo
 
 from navcheck.cli.groups import with_groups
-from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, Gating, MarkdownFile, Output, choices_from
+from navcheck.cli.options import ARTIFACTS, RUN_HELP, Artifacts, GateOptions, MarkdownFile, Output, options_from
 from navcheck.cli.outputs import claim, files_of_project, refuse_to_clobber, remove_old
 from navcheck.cli.show import conclude, publish_markdown, reader_may_leave, warn
 from navcheck.jobs.merge import merge as merge_shards
@@ -117,8 +117,8 @@ def history(
 
 @with_groups
 def merge(
-    *, runs: Annotated[list[str], Argument(metavar="RUN...", help=RUN_HELP)], gating: Gating, output: Output
+    *, runs: Annotated[list[str], Argument(metavar="RUN...", help=RUN_HELP)], gating: GateOptions, output: Output
 ) -> None:
     """Put every shard of a run together, and gate the whole."""
     claimed = claim(output, [*files_of_project(), gating.baseline, *runs])
-    conclude(merge_shards(runs, choices_from(output, gating)), claimed)
+    conclude(merge_shards(runs, options_from(output, gating)), claimed)

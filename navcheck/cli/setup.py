@@ -15,7 +15,7 @@ from navcheck.model.validation import adapter
 from navcheck.products import get_product
 from navcheck.project.config.load import DEFAULT_PATH
 from navcheck.project.config.schema import Config
-from navcheck.project.project import Project
+from navcheck.project.demo_target import parse_faults
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
 
@@ -53,7 +53,7 @@ def demo(
         return
     from navcheck.demo.server import serve
 
-    faults = Project(demo=True, fault=fault or ()).faults
+    faults = parse_faults(fault or ())
     try:
         with serve(faults=faults, port=port) as url:
             say(f"Dashboards at {url} and their search at {url}/search (Ctrl-C stops it)")

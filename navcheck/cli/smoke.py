@@ -14,7 +14,7 @@ from navcheck.cli.groups import flags_given, with_groups, with_groups_less
 from navcheck.cli.options import (
     Cases,
     Filters,
-    Gating,
+    GateOptions,
     Output,
     Pacing,
     Panels,
@@ -23,21 +23,19 @@ from navcheck.cli.options import (
     Source,
     Switches,
     Timeout,
-    choices_from,
+    options_from,
 )
 from navcheck.cli.outputs import claim, files_of_project
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
-from navcheck.jobs.browsing import Looking
 from navcheck.jobs.login import log_in
 from navcheck.jobs.planning import Skipped
 from navcheck.jobs.smoke import run_smoke
 from navcheck.model.errors import NavcheckError
 from navcheck.project.command_line import CommandLine
-from navcheck.project.options import Choices
+from navcheck.project.options import BrowserOptions, LaunchOptions
 from navcheck.project.subset import find_subset, within_subset
 from navcheck.reports.terminal import say
 from navcheck.runs.store.index import Store
-from navcheck.site.browser.launch import BrowserChoices
 
 BrowserName = Annotated[str, Option(metavar="NAME", help="chromium, firefox or webkit.")]
 
@@ -50,9 +48,9 @@ class Browsing:
     trace: Annotated[bool, Option("--trace", help="Keep a Playwright trace of each failure. It holds secrets.")] = False
     contrast: Annotated[bool, Option(help="Open contrast pages, to see that each variable changes the data.")] = True
 
-    def looking(self) -> Looking:
-        browser = BrowserChoices(name=self.browser, headed=self.headed, slow_mo=self.slow_mo)
-        return Looking(browser=browser, contrast=self.contrast, trace=self.trace)
+    def browser_options(self) -> BrowserOptions:
+        browser = LaunchOptions(name=self.browser, headed=self.headed, slow_mo=self.slow_mo)
+        return BrowserOptions(launch=browser, contrast=self.contrast, trace=self.trace)
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def smoke(
     source: Source,
     filters: Filters,
     scoring: Scoring,
-    gating: Gating,
+    gating: GateOptions,
     pacing: Pacing,
     sharding: Sharding,
     switches: Switches,
@@ -104,9 +102,9 @@ def smoke(
     try:
         with working("Opening", is_slow=True) as progress:
             groups = (panels, filters, scoring, gating, pacing, sharding, switches)
-            choices = choices_from(output, *groups, command_line=line, progress=progress, warn=warn)
-            choices = choices if links.all_ else within_subset(choices, subset)
-            outcome = asyncio.run(run_smoke(project, entries, subset or {}, choices, browsing.looking(), run))
+            options = options_from(output, *groups, command_line=line, progress=progress, warn=warn)
+            options = options if links.all_ else within_subset(options, subset)
+            outcome = asyncio.run(run_smoke(project, entries, subset or {}, options, browsing.browser_options(), run))
     except Skipped as skipped:
         conclude_skipped(str(skipped), output)
     conclude(outcome, claimed)
@@ -127,7 +125,7 @@ def login(*, source: Source, browser: BrowserName = "chromium", timeout: Timeout
     if project.config.browser.sign_in is None:
         say("Sign in, then press Enter here or close the window.", err=True)
         threading.Thread(target=_wait_for_enter, args=[done], daemon=True).start()
-    path = asyncio.run(log_in(project, Choices(timeout=timeout), browser, done))
+    path = asyncio.run(log_in(project, timeout, browser, done))
     say(f"Stored the session in {path}. It is a secret: keep it out of git.")
     if not project.config.browser.storage_state:
         say(f'To use it, add to the config: [browser] storage_state = "{path.name}"')

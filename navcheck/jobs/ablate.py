@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from navcheck.jobs.fast import run_fast
+from navcheck.jobs.fast import check_answers
+from navcheck.jobs.live import running
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.project.project import Project
 from navcheck.runs.compare import Delta, compare
 from navcheck.runs.outcome import Outcome
@@ -34,27 +35,27 @@ class Ablation:
     signals: list[Worth]
 
 
-async def ablate(project: Project, entries: Sequence[Entry], choices: Choices) -> Ablation:
+async def ablate(project: Project, entries: Sequence[Entry], options: RunOptions) -> Ablation:
     name, declared = project.declared_target()
     if not declared.signals:
         raise NavcheckError(f"The target {name} declares no signals. List them as: signals = {{ synonyms = true }}")
 
-    async def run(chosen: Choices) -> Outcome:
-        outcome = await run_fast(project, entries, chosen)
+    async def run(chosen: RunOptions) -> Outcome:
+        outcome = await check_answers(live, entries, chosen)
         if outcome.why_nothing_was_judged:
             raise NavcheckError(outcome.why_nothing_was_judged)
         return outcome
 
     worths = []
-    async with project.running():
-        first = await run(choices)
+    async with running(project) as live:
+        first = await run(options)
         on_at_first = set(first.run.info.target.options["signals"])
         for signal in declared.signals:
             on = signal in on_at_first
             kept = sorted(on_at_first ^ {signal})
             dropped = [other for other in declared.signals if other not in kept]
-            line = choices.command_line.with_flags(with_=kept, without=dropped)
-            switched = await run(replace(choices, with_=kept, without=dropped, command_line=line))
+            line = options.command_line.with_flags(with_=kept, without=dropped)
+            switched = await run(replace(options, with_=kept, without=dropped, command_line=line))
             found = compare(switched, first) if on else compare(first, switched)
             worths.append(
                 Worth(

@@ -3,16 +3,17 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from navcheck.jobs.live import running
 from navcheck.model.errors import NavcheckError
+from navcheck.model.settings import Settings
 from navcheck.model.text import quote
 from navcheck.model.values import Unreadable, canonical
 from navcheck.products.query.suggestions import suggest_settings
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, origin_of
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.project.project import Project
 from navcheck.scoring.answers.links import unknown_key_message
-from navcheck.site.lazy_api import api_for
 
 
 @dataclass(kw_only=True)
@@ -27,9 +28,9 @@ class Decoded:
     suggestions: list[str] = field(default_factory=list)
 
 
-def site_for(project: Project, url: str, choices: Choices) -> SiteMap:
+def site_for(project: Project, settings: Settings, url: str, options: RunOptions) -> SiteMap:
     """The SiteMap for decoding one link. If no base_url is set, the link's own origin is taken as the site."""
-    settings = choices.settings(project.settings())
+    settings = options.settings(settings)
     try:
         return SiteMap(replace(settings, base_url=settings.base_url or origin_of(url) or None), project.catalog)
     except BrokenLink as error:
@@ -41,8 +42,8 @@ async def decode(project: Project, url: str, site: SiteMap) -> Decoded:
     try:
         link = site.locate(url)
         if site.product.resolve and project.site.base_url and site.read(link, site.context(None, {})).held:
-            async with api_for(project) as api:
-                link = site.locate(await site.product.resolve(link, api))
+            async with running(project) as live:
+                link = site.locate(await site.product.resolve(link, live.api))
     except BrokenLink as error:
         found.problems.append(f"the link {error}")
         return found

@@ -2,19 +2,18 @@
 
 from typing import Any
 
-from navcheck.jobs.browsing import Looking, browser_config, browser_for
 from navcheck.jobs.link import Decoded, site_for
+from navcheck.jobs.live import running
 from navcheck.jobs.planning import Chosen
 from navcheck.jobs.probe.link_builder import as_answer
 from navcheck.jobs.probe.states import Probe
 from navcheck.jobs.probe.trying import case_for, judge_links, try_states
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.project.options import Choices
+from navcheck.project.options import BrowserOptions, RunOptions
 from navcheck.project.project import Project
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.score_pages import finish_smoke
-from navcheck.site.browser.session import starting_driver
 
 
 class _OneLink:
@@ -25,7 +24,7 @@ class _OneLink:
         return as_answer(request, self._url)
 
 
-async def open_link(project: Project, decoded: Decoded, choices: Choices, looking: Looking) -> Outcome:
+async def open_link(project: Project, decoded: Decoded, options: RunOptions, opening: BrowserOptions) -> Outcome:
     if decoded.dashboard is None:
         raise NavcheckError(f"The page cannot be judged: {'; '.join(decoded.problems)}.")
     probe = Probe(decoded.dashboard, decoded.bindings, tuple(decoded.bindings))
@@ -37,10 +36,13 @@ async def open_link(project: Project, decoded: Decoded, choices: Choices, lookin
         entries = [Entry(case_for(probe))]
     except ValueError:
         raise NavcheckError("The page cannot be judged: the link holds a value that no variable can have.") from None
-    async with starting_driver() as driver, project.running(site=True):
-        site, config = site_for(project, decoded.url, choices), browser_config(project, choices)
-        async with browser_for(project, site.settings, config, looking.browser, driver) as session:
+    async with running(project) as live:
+        site, config = (
+            site_for(project, live.settings(), decoded.url, options),
+            project.browser(options.concurrency, options.timeout),
+        )
+        async with live.browser(site.settings, config, opening.launch) as session:
             probes, link = {entries[0].case.id: probe}, _OneLink(decoded.url)
-            smoke = await try_states(project, choices, Chosen(entries), probes, link, None, site, looking)
-            results = await judge_links(project, smoke, site, session, choices, looking)
+            smoke = await try_states(project, options, Chosen(entries), probes, link, None, site, opening)
+            results = await judge_links(project, smoke, site, session, options, opening)
     return finish_smoke(smoke, results)

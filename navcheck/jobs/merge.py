@@ -4,22 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from navcheck.jobs.deriving import derive_run
+from navcheck.jobs.gating import gate_for
 from navcheck.jobs.shards import Part, check_whole, part_of_run, unlike_gates
 from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Plan, distinct
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.runs.carrying import carry_pages
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.score_pages import Pages
+from navcheck.runs.store.index import Store
 from navcheck.runs.store.run import StoredRun, hash_of_cases
 from navcheck.runs.store.smoke import StoredSmoke
 from navcheck.scoring.gate import strictest
 
 
-def merge(references: Sequence[str], choices: Choices) -> Outcome:
-    runs = [choices.store.open(reference) for reference in references]
+def merge(references: Sequence[str], options: RunOptions) -> Outcome:
+    runs = [Store(options.artifacts).open(reference) for reference in references]
     if not any(run.info.shard for run in runs):
-        return _merge_smokes(references, runs, choices)
+        return _merge_smokes(references, runs, options)
     infos = [run.info for run in runs]
     check_whole([part_of_run(info, infos) for info in infos])
     runs.sort(key=lambda run: run.info.shard.index if run.info.shard else 0)
@@ -39,7 +41,7 @@ def merge(references: Sequence[str], choices: Choices) -> Outcome:
         notes=distinct(first.notes, unlike),
     )
     attempts = (attempt for run in runs for attempt in run.attempts())
-    return derive_run(Plan(info, entries, runs[0].catalog), runs, attempts, choices)
+    return derive_run(Plan(info, entries, runs[0].catalog), runs, attempts, options)
 
 
 def _check_contrast(smokes: Sequence[StoredSmoke]) -> None:
@@ -47,7 +49,7 @@ def _check_contrast(smokes: Sequence[StoredSmoke]) -> None:
         raise NavcheckError("The shards are mismatched: some were made with --no-contrast.")
 
 
-def _merge_smokes(references: Sequence[str], runs: Sequence[StoredRun], choices: Choices) -> Outcome:
+def _merge_smokes(references: Sequence[str], runs: Sequence[StoredRun], options: RunOptions) -> Outcome:
     """Merge the shards of `smoke --run`: copies of one run, or the run itself, each with some of its pages."""
     parts: dict[str, StoredSmoke] = {}
     for run in runs:
@@ -60,6 +62,8 @@ def _merge_smokes(references: Sequence[str], runs: Sequence[StoredRun], choices:
     smokes = list(parts.values())
     _check_contrast(smokes)
     pages = [Pages.after(smoke.run, [smoke]).whole() for smoke in smokes]
-    run = choices.store.open_to_add_to(references[0])
-    gating = choices.gate(run.entries, strictest([smoke.gating for smoke in smokes]), pages=True, suite=run.entries)
+    run = Store(options.artifacts).open_to_add_to(references[0])
+    gating = gate_for(
+        options, run.entries, strictest([smoke.gating for smoke in smokes]), pages=True, suite=run.entries
+    )
     return carry_pages(run, pages, gating, notes=unlike_gates([smoke.info.rules for smoke in smokes]))

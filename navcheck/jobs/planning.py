@@ -9,18 +9,17 @@ from navcheck.model.conversations import by_id, turns_up_to
 from navcheck.model.errors import NavcheckError
 from navcheck.model.plan import Gating, Plan
 from navcheck.model.run import RunInfo, Shard, TargetInfo
-from navcheck.model.settings import GateFlags, GateRules, Pace, Settings
+from navcheck.model.settings import GateFlags, Settings
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import origin_of
 from navcheck.project.cases.select import select, shard_of
 from navcheck.project.config.environment import UnsetVariables
-from navcheck.project.config.schema import TargetConfig
 from navcheck.project.config.secrets import Secrets
 from navcheck.project.identity import hashes_of
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.project.project import Project
 from navcheck.runs.store.run import cases_as_stored, catalog_as_stored, hash_of_cases
-from navcheck.scoring.thresholds import bounds_quality, check_thresholds
+from navcheck.scoring.thresholds import check_thresholds
 
 
 class Skipped(NavcheckError):
@@ -35,10 +34,10 @@ class Chosen(NamedTuple):
     some_left_out: bool = False
 
 
-def choose(entries: Sequence[Entry], choices: Choices) -> Chosen:
-    chosen, shard = select(entries, choices.selection), None
-    if choices.shard:
-        index, total = choices.shard
+def choose(entries: Sequence[Entry], options: RunOptions) -> Chosen:
+    chosen, shard = select(entries, options.selection), None
+    if options.shard:
+        index, total = options.shard
         filtered = len(chosen) < len(entries)
         shard = Shard(index=index, total=total, suite_hash=hash_of_cases(chosen), of_selection=filtered)
         cases = by_id(chosen)
@@ -47,33 +46,20 @@ def choose(entries: Sequence[Entry], choices: Choices) -> Chosen:
     return Chosen(chosen, shard, len(chosen) < len(entries))
 
 
-def ready_target(project: Project, choices: Choices) -> TargetConfig:
-    """The target, ready to connect to. A live one with no key raises Skipped, if the user asked for no gate at all."""
+def require_key(project: Project, options: RunOptions) -> None:
+    """Raise if the target needs a variable that is unset. For a live one with no gate at all, the error is Skipped."""
     _ = project.site  # an unset name there is the site's fault, and never a reason to skip
     try:
-        return project.target()
+        project.target()
     except UnsetVariables as unset:
-        strict = project.config.strict if choices.strict is None else choices.strict
-        is_gated = strict is not False or project.config.thresholds or choices.thresholds or choices.baseline
-        if project.declared_target()[1].live and not is_gated:
+        strict = project.config.strict if options.strict is None else options.strict
+        is_gated = strict is not False or project.config.thresholds or options.thresholds or options.baseline
+        if project.declared_target().config.live and not is_gated:
             raise Skipped(f"Skipped: nothing was checked. {unset}") from None
         raise
 
 
-def pace_of(target: TargetConfig, choices: Choices) -> Pace:
-    configured = Pace(concurrency=target.concurrency, timeout=target.timeout, retries=target.retries, rate=target.rate)
-    return choices.pace(configured)
-
-
-def configured_gate(project: Project, choices: Choices) -> Gating:
-    """The gate on answers as the config sets it. For a live target, a floor on quality replaces strictness."""
-    config, is_live = project.config, project.declared_target()[1].live
-    has_floor = bounds_quality(check_thresholds({**config.thresholds, **choices.thresholds}))
-    strict = not (is_live and has_floor) if config.strict is None else config.strict
-    return Gating(GateRules(strict=strict, thresholds=config.thresholds))
-
-
-def describe_target(project: Project, request_hash: str = "", options: Mapping[str, Any] | None = None) -> TargetInfo:
+def describe_target(project: Project, request_hash: str = "", signals: Mapping[str, Any] | None = None) -> TargetInfo:
     if not project.has_target:
         return TargetInfo(name="site", kind="none")
     name, declared = project.declared_target()
@@ -82,7 +68,7 @@ def describe_target(project: Project, request_hash: str = "", options: Mapping[s
         kind=declared.kind,
         address=project.secrets.hide(declared.address),
         live=declared.live,
-        options={**(options or {}), **({"faults": list(project.faults)} if project.faults else {})},
+        options={**(signals or {}), **({"faults": list(project.faults)} if project.faults else {})},
         request_hash=request_hash,
         **hashes_of(declared, project.environment),
     )
@@ -90,7 +76,7 @@ def describe_target(project: Project, request_hash: str = "", options: Mapping[s
 
 def make_plan(
     project: Project,
-    choices: Choices,
+    options: RunOptions,
     command: Literal["fast", "smoke", "probe", "audit"],
     chosen: Chosen,
     target: TargetInfo,
@@ -105,10 +91,10 @@ def make_plan(
         target=target,
         settings=_settings_to_store(site.settings, secrets),
         rules=gating.rules,
-        flags=GateFlags(strict=choices.strict, thresholds=check_thresholds(choices.thresholds)),
+        flags=GateFlags(strict=options.strict, thresholds=check_thresholds(options.thresholds)),
         selection=chosen.some_left_out,
         shard=chosen.shard,
-        arguments=choices.command_line.arguments(secrets),
+        arguments=options.command_line.arguments(secrets),
     )
     return Plan(info, chosen.entries, site.catalog, gating.baseline)
 

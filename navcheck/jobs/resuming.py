@@ -1,5 +1,8 @@
 """Resumes a run that was interrupted."""
 
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,26 +12,26 @@ from navcheck.model.plan import Plan
 from navcheck.model.text import count, quote
 from navcheck.project.config.schema import TargetConfig
 from navcheck.project.identity import is_same_target, is_spelt_out
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.runs.store.run import StoredRun, catalog_as_stored
 from navcheck.scoring.answers.replies import is_answered
 
 
-def with_earlier_choices(choices: Choices, earlier: StoredRun) -> Choices:
+def with_earlier_options(options: RunOptions, earlier: StoredRun) -> RunOptions:
     """Fill the options that were not given from the run being resumed. Filters and --shard must be given again."""
     info = earlier.info
     before = {name: getattr(info.settings, name) for name in ("k", "repeat", "min_pass", "allow_unverified")}
     before["strict"] = info.flags.strict
     # An unfinished run in format 1 has only the id of its baseline.
     before["baseline"] = info.rules.baseline if info.format == 1 and not earlier.finished else None
-    choices = replace(choices, **{name: value for name, value in before.items() if getattr(choices, name) is None})
-    choices = replace(choices, thresholds={**info.flags.thresholds, **choices.thresholds})
-    if info.for_pages and choices.selection.among is None and not choices.shard:
+    options = replace(options, **{name: value for name, value in before.items() if getattr(options, name) is None})
+    options = replace(options, thresholds={**info.flags.thresholds, **options.thresholds})
+    if info.for_pages and options.selection.among is None and not options.shard:
         # No flag of `fast` selects a smoke subset.
         among = {entry.case.id for entry in earlier.entries}
-        choices.warn(f"Run {info.run_id} was made by smoke, so only its {count(len(among), 'case')} are asked.")
-        return replace(choices, selection=replace(choices.selection, among=among))
-    return choices
+        options.warn(f"Run {info.run_id} was made by smoke, so only its {count(len(among), 'case')} are asked.")
+        return replace(options, selection=replace(options.selection, among=among))
+    return options
 
 
 def _difference(earlier: StoredRun, wanted: Plan, declared: TargetConfig) -> str | None:
@@ -81,3 +84,18 @@ def reopen(earlier: StoredRun, plan: Plan, store_folder: Path) -> StoredRun:
             if is_answered(attempt, plan.info.settings):
                 record(attempt)
     return copy
+
+
+@contextmanager
+def resume_hint(run: StoredRun, options: RunOptions) -> Iterator[None]:
+    """Say how to go on, if the block stops early."""
+    resume = f"--resume {run.info.run_id}"
+    how = f"go on with navcheck fast {resume}" if run.info.for_pages else f"add {resume} to the same command to go on"
+    advice = f"What was answered is stored; {how}"
+    try:
+        yield
+    except NavcheckError as error:
+        raise NavcheckError(f"{str(error).rstrip('.')}. {advice}") from None
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        options.warn(f"Interrupted. {advice}")
+        raise

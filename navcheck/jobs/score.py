@@ -14,8 +14,9 @@ from navcheck.model.text import count
 from navcheck.products import get_product
 from navcheck.project.cases.select import select
 from navcheck.project.config.secrets import Secrets
-from navcheck.project.options import Choices, overlay
-from navcheck.project.project import Project, check_addresses
+from navcheck.project.options import RunOptions, overlay
+from navcheck.project.project import check_addresses
+from navcheck.project.reading import read_project
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.rejudging import Rejudge
 from navcheck.runs.store.run import StoredRun
@@ -29,7 +30,7 @@ def catalog_for_pages(run: StoredRun, config: Path | None) -> Catalog | None:
     """
     if not run.catalog or run.info.target.kind == "demo" or not StoredSmoke.all(run):
         return run.catalog
-    now = Project(config=config).catalog
+    now = read_project(config=config).catalog
     if now is None:
         return run.catalog
     return Catalog(dashboards=tuple(_with_panels_of(now.by_slug.get(one.slug), one) for one in run.catalog.dashboards))
@@ -71,7 +72,7 @@ def _old_ids(old: Sequence[Entry], new: Sequence[Entry]) -> dict[str, str]:
 
 def rescore(
     source: StoredRun,
-    choices: Choices,
+    options: RunOptions,
     *,
     entries: Sequence[Entry] | None = None,
     catalog: Catalog | None = None,
@@ -84,7 +85,7 @@ def rescore(
     with secrets.kept_out_of_errors():
         check_addresses(base_url)
     settings = overlay(
-        choices.settings(source.info.settings),
+        options.settings(source.info.settings),
         product=product,
         base_url=secrets.hide_in(base_url),
         base_url_explicit=True if base_url else None,
@@ -92,7 +93,7 @@ def rescore(
     get_product(settings.product)
     candidates = source.entries if entries is None else entries
     # A shard may be empty.
-    chosen = select(candidates, choices.selection) if candidates or not source.info.shard else []
+    chosen = select(candidates, options.selection) if candidates or not source.info.shard else []
 
     old_ids = _old_ids(source.entries, chosen)
     heirs: dict[str, list[str]] = {}
@@ -115,11 +116,11 @@ def rescore(
         selection=source.info.selection or len(chosen) < len(candidates),
         shard=source.info.shard if chosen == source.entries else None,
         parents=(source.info.run_id,),
-        arguments=choices.command_line.arguments(secrets),
+        arguments=options.command_line.arguments(secrets),
         notes=tuple(notes),
     )
     attempts = (replace(attempt, id=heir) for attempt in source.attempts() for heir in heirs.get(attempt.id, ()))
     # A probe's verdicts also rest on how its states were made up, which is not stored.
     rejudging = None if any(smoke.info.of_states for smoke in StoredSmoke.all(source)) else Rejudge
     plan = Plan(info, chosen, catalog or source.catalog)
-    return derive_run(plan, [source], attempts, choices, rejudging, old_ids)
+    return derive_run(plan, [source], attempts, options, rejudging, old_ids)

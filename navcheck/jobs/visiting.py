@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from navcheck.jobs.browsing import Looking
 from navcheck.jobs.planning import secrets_for
 from navcheck.model.case import Entry
 from navcheck.model.plan import Gating
 from navcheck.model.run import Shard
 from navcheck.model.smoke import SmokeInfo, SmokeResult
 from navcheck.products.sitemap import SiteMap
-from navcheck.project.options import Choices
+from navcheck.project.options import BrowserOptions, RunOptions
 from navcheck.project.project import Project
 from navcheck.runs.store.run import StoredRun
 from navcheck.runs.store.smoke import StoredSmoke
@@ -22,11 +21,11 @@ from navcheck.targets.asking.caller import for_each
 
 def begin_smoke(
     project: Project,
-    choices: Choices,
+    options: RunOptions,
     run: StoredRun,
     entries: Sequence[Entry],
     gating: Gating,
-    looking: Looking | None,
+    opening: BrowserOptions | None,
     *,
     shard: Shard | None = None,
     notes: Sequence[str] = (),
@@ -35,11 +34,11 @@ def begin_smoke(
     info = SmokeInfo(
         rules=gating.rules,
         cases=tuple(entry.case.id for entry in entries),
-        contrast=not looking or looking.contrast,
-        every_panel=project.config.browser.every_panel if choices.every_panel is None else choices.every_panel,
+        contrast=not opening or opening.contrast,
+        every_panel=project.config.browser.every_panel if options.every_panel is None else options.every_panel,
         of_states=run.info.command == "probe",
         shard=shard,
-        arguments=choices.command_line.arguments(project.secrets),
+        arguments=options.command_line.arguments(project.secrets),
         notes=tuple(notes),
     )
     return StoredSmoke.create(run, info, gating.baseline)
@@ -51,17 +50,17 @@ async def visit_all(
     site: SiteMap,
     session: Session,
     planned: Sequence[Visit | SmokeResult],
-    choices: Choices,
-    looking: Looking,
+    options: RunOptions,
+    opening: BrowserOptions,
 ) -> list[SmokeResult]:
     smoke.write_info(replace(smoke.info, browser=session.description))
     secrets = secrets_for(project, smoke.run.entries, site.settings)
-    collector = Collector(session, site, smoke.folder, secrets, contrast=looking.contrast, trace=looking.trace)
+    collector = Collector(session, site, smoke.folder, secrets, contrast=opening.contrast, trace=opening.trace)
     results = {one.id: one for one in planned if isinstance(one, SmokeResult)}
 
     async def inspect(visit: Visit) -> None:
         results[visit.id] = await collector.collect(visit)
-        choices.progress(len(results), len(planned))
+        options.progress(len(results), len(planned))
 
     # Run twice as many cases as there are browser pages, so that none is idle while a case waits for contrasts.
     await for_each([one for one in planned if isinstance(one, Visit)], inspect, 2 * session.pages)

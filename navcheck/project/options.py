@@ -5,18 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.plan import BaselineCase, Gating
-from navcheck.model.settings import GateRules, Pace, Settings
+from navcheck.model.settings import Pace, Settings
 from navcheck.model.text import quote, suggest
 from navcheck.project.cases.select import Selection
 from navcheck.project.command_line import CommandLine
 from navcheck.project.config.schema import TargetConfig
-from navcheck.runs.outcome import Outcome
-from navcheck.runs.standing import outcome_of_pages
-from navcheck.runs.store.index import Store
-from navcheck.scoring.thresholds import check_thresholds
 
 # Called with the work done so far and the work in all.
 Progress = Callable[[int, int], None]
@@ -28,7 +22,7 @@ def overlay(base: Any, **chosen: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choices:
+class RunOptions:
     artifacts: Path = Path("artifacts")
     selection: Selection = field(default_factory=Selection)
     # (I, N), counting from 1.
@@ -56,14 +50,10 @@ class Choices:
     rate: float | None = None
     resume: str | None = None
 
-    # The command line that makes the same choices, for the "again" line.
+    # The command line that gives the same options, for the "again" line.
     command_line: CommandLine = field(default_factory=CommandLine)
     progress: Progress = lambda done, total: None
     warn: Callable[[str], None] = lambda message: None
-
-    @property
-    def store(self) -> Store:
-        return Store(self.artifacts)
 
     def settings(self, base: Settings) -> Settings:
         settings: Settings = overlay(
@@ -73,13 +63,18 @@ class Choices:
             raise NavcheckError(f"--min-pass {settings.min_pass} needs --repeat {settings.min_pass} or more.")
         return settings
 
+    def pace_for(self, target: TargetConfig) -> Pace:
+        return self.pace(
+            Pace(concurrency=target.concurrency, timeout=target.timeout, retries=target.retries, rate=target.rate)
+        )
+
     def pace(self, base: Pace) -> Pace:
         pace: Pace = overlay(
             base, concurrency=self.concurrency, timeout=self.timeout, retries=self.retries, rate=self.rate
         )
         return pace
 
-    def options(self, target: TargetConfig) -> dict[str, Any]:
+    def signals_for(self, target: TargetConfig) -> dict[str, Any]:
         """What a target that declares strategies or signals is sent as "options"."""
         on, off = (
             [name.strip() for text in texts or () for name in text.split(",")] for texts in (self.with_, self.without)
@@ -99,45 +94,27 @@ class Choices:
         strategy = self.strategy or next(iter(target.strategies), None)
         return ({"strategy": strategy} if strategy else {}) | {"signals": signals}
 
-    def gate(
-        self, entries: Sequence[Entry], inherited: Gating, *, pages: bool = False, suite: Sequence[Entry] = ()
-    ) -> Gating:
-        """Apply the flags to a gate from the config or a stored run. With `pages`, it is the gate for pages.
-
-        `suite` holds every case, selected or not, where that is known. A baseline must have judged one of them.
-        """
-        rules = replace(
-            inherited.rules,
-            strict=inherited.rules.strict if self.strict is None else self.strict,
-            thresholds=check_thresholds(inherited.rules.thresholds) | check_thresholds(self.thresholds),
-            allow_unverified=bool(self.allow_unverified or inherited.rules.allow_unverified),
-        )
-        if self.case_by_case:
-            rules = _case_by_case(rules, whole=self.case_by_case == "all")
-        if self.baseline is None:
-            return Gating(rules, inherited.baseline)
-        run = self.store.open(self.baseline)
-        earlier = outcome_of_pages(run) if pages else Outcome.of_answers(run)
-        cases, wanted = {case.id: case for case, _, _ in run.entries}, {entry.case.id for entry in entries}
-        judged = {(one.id, cases[one.id].labels) for one in earlier.results if one.verdict not in ("error", "skipped")}
-        if suite and judged.isdisjoint((case.id, case.labels) for case, _, _ in suite):
-            raise NavcheckError(
-                f"The baseline {run.info.run_id} judged none of these cases, as they are labelled now, so no "
-                "regression could be seen. Name another run, or leave out --baseline."
-            )
-        baseline = {one.id: BaselineCase.of(cases[one.id], one) for one in earlier.results if one.id in wanted}
-        return Gating(replace(rules, baseline=run.info.run_id), baseline)
-
-    def for_answers(self, *, of_page_run: bool) -> "Choices":
-        """The choices for gating the answers. In a run made for its pages, thresholds apply to the pages only."""
+    def for_answers(self, *, of_page_run: bool) -> "RunOptions":
+        """The options for gating the answers. In a run made for its pages, thresholds apply to the pages only."""
         return replace(self, thresholds={}) if of_page_run else self
 
 
-def _case_by_case(rules: GateRules, *, whole: bool) -> GateRules:
-    """The gate rules under pytest, where each case is a test: strict, and without thresholds.
+@dataclass(frozen=True, kw_only=True)
+class LaunchOptions:
+    """Which browser is started, and how."""
 
-    An `error_rate` threshold above 0.1 is kept when all the tests were selected, since it relaxes the default limit.
-    """
-    allowed = rules.thresholds.get("error_rate", 0)
-    thresholds = {"error_rate": allowed} if whole and allowed > 0.1 else {}
-    return replace(rules, strict=True, thresholds=thresholds, each_case_alone=not whole)
+    name: str = "chromium"
+    headed: bool = False
+    slow_mo: float = 0
+    # Passed to Playwright's launch() and new_context(), over navcheck's own.
+    launch_args: Mapping[str, Any] = field(default_factory=dict)
+    context_args: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrowserOptions:
+    """How pages are opened."""
+
+    launch: LaunchOptions = field(default_factory=LaunchOptions)
+    contrast: bool = True
+    trace: bool = False

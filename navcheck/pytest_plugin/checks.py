@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from navcheck.jobs.browsing import Looking
+from navcheck.project.options import BrowserOptions
 from navcheck.pytest_plugin.engine import Engine, Ruling
 from navcheck.pytest_plugin.sharing import once_among_workers
 
@@ -15,9 +15,9 @@ Rulings = dict[str, Ruling]
 
 
 def _judge(
-    request: pytest.FixtureRequest, test: Callable[..., None], base_url: str, looking: Looking | None
+    request: pytest.FixtureRequest, test: Callable[..., None], base_url: str, opening: BrowserOptions | None
 ) -> Rulings:
-    browser = looking.browser.name if looking else None
+    browser = opening.launch.name if opening else None
     selected = [
         item.callspec.params
         for item in request.session.items
@@ -26,7 +26,7 @@ def _judge(
     ids = {str(params["case_id"]) for params in selected if params.get("browser_name") == browser}
 
     def judge() -> Rulings:
-        return request.config.stash[ENGINE].judge(ids, base_url, looking)
+        return request.config.stash[ENGINE].judge(ids, base_url, opening)
 
     worker = getattr(request.config, "workerinput", None)
     if worker is None:
@@ -49,8 +49,8 @@ def navcheck_pages(
     browser_type_launch_args: dict[str, Any],
     browser_context_args: dict[str, Any],
 ) -> Rulings:
-    looking = request.config.stash[ENGINE].looking(browser_name, browser_type_launch_args, browser_context_args)
-    return _judge(request, test_page, base_url, looking)
+    opening = request.config.stash[ENGINE].browser_options(browser_name, browser_type_launch_args, browser_context_args)
+    return _judge(request, test_page, base_url, opening)
 
 
 def _report(ruling: Ruling, request: pytest.FixtureRequest) -> None:

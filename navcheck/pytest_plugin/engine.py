@@ -7,7 +7,6 @@ from typing import Any, Literal, TypedDict
 
 import pytest
 
-from navcheck.jobs.browsing import Looking
 from navcheck.jobs.fast import run_fast
 from navcheck.jobs.planning import Skipped
 from navcheck.jobs.smoke import run_smoke
@@ -17,14 +16,13 @@ from navcheck.project.cases.select import Selection
 from navcheck.project.command_line import CommandLine
 from navcheck.project.config.load import DEFAULT_PATH
 from navcheck.project.files.text import display_name
-from navcheck.project.options import Choices
-from navcheck.project.project import Project
+from navcheck.project.options import BrowserOptions, LaunchOptions, RunOptions
+from navcheck.project.reading import read_project
 from navcheck.project.subset import Subset, find_subset
 from navcheck.pytest_plugin.sharing import run_on_thread
 from navcheck.reports.html import write_review_page
 from navcheck.reports.terminal import case_lines
 from navcheck.runs.outcome import Outcome
-from navcheck.site.browser.launch import BrowserChoices
 
 
 class Ruling(TypedDict):
@@ -59,7 +57,7 @@ class Engine:
         emptied = (here / option.output).resolve()
         if (self._artifacts / "runs").resolve().is_relative_to(emptied):
             raise NavcheckError("pytest-playwright empties its --output folder. Put --navcheck-artifacts outside it.")
-        project = Project(**self._source)
+        project = read_project(**self._source)
         project.declared_target()
         self.entries = project.cases(self._cases)
         if not self.entries:
@@ -72,50 +70,52 @@ class Engine:
                 raise NavcheckError('No case is in a smoke subset. Write {"id": ...} lines in smoke_subset/.')
         self._is_demo = project.is_demo
 
-    def looking(self, name: str, launch_args: Mapping[str, Any], context_args: Mapping[str, Any]) -> Looking:
+    def browser_options(
+        self, name: str, launch_args: Mapping[str, Any], context_args: Mapping[str, Any]
+    ) -> BrowserOptions:
         # Only pytest-playwright's own contexts have their videos kept.
         context_args = {key: value for key, value in context_args.items() if key != "record_video_dir"}
-        browser = BrowserChoices(name=name, launch_args=launch_args, context_args=context_args)
+        browser = LaunchOptions(name=name, launch_args=launch_args, context_args=context_args)
         browser = replace(browser, headed=not launch_args.get("headless", True), slow_mo=launch_args.get("slow_mo", 0))
-        return Looking(
-            browser=browser, contrast=not self._option.navcheck_no_contrast, trace=self._option.tracing != "off"
+        return BrowserOptions(
+            launch=browser, contrast=not self._option.navcheck_no_contrast, trace=self._option.tracing != "off"
         )
 
-    def judge(self, ids: Collection[str], base_url: str | None, looking: Looking | None) -> dict[str, Ruling]:
-        """With `looking`, pages are judged; without, answers."""
+    def judge(self, ids: Collection[str], base_url: str | None, opening: BrowserOptions | None) -> dict[str, Ruling]:
+        """With `opening`, pages are judged; without, answers."""
         # The demo serves its own pages, wherever the project's other tests are aimed.
         source: dict[str, Any] = self._source | {"base_url": None if self._is_demo else base_url or None}
-        every = [entry.case.id for entry in self.entries if not looking or entry.case.id in self.subset]
-        choices = Choices(
+        every = [entry.case.id for entry in self.entries if not opening or entry.case.id in self.subset]
+        options = RunOptions(
             artifacts=self._artifacts,
             selection=Selection(among=ids),
             allow_unverified=self._option.navcheck_allow_unverified or None,
             every_panel=self._option.navcheck_every_panel or None,
             case_by_case="all" if len(ids) == len(every) else "some",
-            command_line=self._command_line(source, looking),
+            command_line=self._command_line(source, opening),
         )
         try:
-            project = Project(**source)
-            if looking:
-                outcome = run_on_thread(run_smoke(project, self.entries, self.subset, choices, looking))
+            project = read_project(**source)
+            if opening:
+                outcome = run_on_thread(run_smoke(project, self.entries, self.subset, options, opening))
                 evidence = write_review_page(outcome)
             else:
-                outcome = run_on_thread(run_fast(project, self.entries, choices))
+                outcome = run_on_thread(run_fast(project, self.entries, options))
                 evidence = outcome.run.folder
         except NavcheckError as error:
             ending: Literal["skip", "fail"] = "skip" if isinstance(error, Skipped) else "fail"
             return dict.fromkeys(ids, Ruling(outcome=ending, text=as_lines(error), evidence=None))
         return dict(_rulings(outcome, display_name(evidence)))
 
-    def _command_line(self, source: Mapping[str, Any], looking: Looking | None) -> CommandLine:
+    def _command_line(self, source: Mapping[str, Any], opening: BrowserOptions | None) -> CommandLine:
         """The command that makes the same run."""
         flags = {**source, "allow_unverified": self._option.navcheck_allow_unverified}
-        if looking:
-            name = None if looking.browser.name == "chromium" else looking.browser.name
-            flags |= {"subset": self._subset_file, "browser": name, "no_contrast": not looking.contrast}
+        if opening:
+            name = None if opening.launch.name == "chromium" else opening.launch.name
+            flags |= {"subset": self._subset_file, "browser": name, "no_contrast": not opening.contrast}
             flags["every_panel"] = self._option.navcheck_every_panel
         given = {name: value for name, value in flags.items() if value}
-        return CommandLine(["smoke" if looking else "fast", *self._cases], given)
+        return CommandLine(["smoke" if opening else "fast", *self._cases], given)
 
 
 def _config_file(config: pytest.Config) -> Path | None:

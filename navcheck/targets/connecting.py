@@ -6,31 +6,26 @@ from functools import partial
 from importlib.util import find_spec
 
 from navcheck.model.errors import NavcheckError, missing_extra
-from navcheck.products.sitemap import SiteMap
+from navcheck.project.config.environment import Environment
 from navcheck.project.config.schema import TargetConfig
-from navcheck.project.options import Choices
-from navcheck.project.project import Project
-from navcheck.scoring.answers.prose_links import is_dashboard_link
 from navcheck.targets.base import Target
 
 Connection = AbstractAsyncContextManager[Target]
 
 
-def connect(project: Project, config: TargetConfig) -> Connection:
-    """Return a context manager that connects to the target.
+def connect(config: TargetConfig, environment: Environment) -> Connection:
+    """Return a context manager that connects to an HTTP, MCP or Python target.
 
     Only the library for this kind of target is imported, because these libraries are slow to load.
     """
-    if config.page:
-        return _typing_into_page(project, config)
     if config.python:
-        return _calling_python(project, config.python)
+        return _calling_python(environment, config.python)
     if config.url:
         from navcheck.targets import http
 
         # The demo is on this machine, where a proxy cannot reach it.
         return _signed_in(
-            project,
+            environment,
             config,
             partial(
                 http.connect,
@@ -48,13 +43,13 @@ def connect(project: Project, config: TargetConfig) -> Connection:
     from navcheck.targets import mcp
 
     return _signed_in(
-        project,
+        environment,
         config,
         partial(
             mcp.connect,
             config.mcp,
             tool=config.tool,
-            cwd=project.folder,
+            cwd=environment.folder,
             env=config.env,
             headers=config.headers,
             start_timeout=config.start_timeout,
@@ -63,39 +58,23 @@ def connect(project: Project, config: TargetConfig) -> Connection:
 
 
 @asynccontextmanager
-async def _signed_in(project: Project, config: TargetConfig, open_: Callable[..., Connection]) -> AsyncIterator[Target]:
+async def _signed_in(
+    environment: Environment, config: TargetConfig, open_: Callable[..., Connection]
+) -> AsyncIterator[Target]:
     tokens = None
     if config.auth:
         from navcheck.targets.tokens import Tokens
 
-        tokens = Tokens(config.auth, project.folder, project.secrets)
+        tokens = Tokens(config.auth, environment.folder, environment.secrets)
         await tokens.fetch_first()
     async with open_(auth=tokens) as target:
         yield target
 
 
 @asynccontextmanager
-async def _calling_python(project: Project, name: str) -> AsyncIterator[Target]:
+async def _calling_python(environment: Environment, name: str) -> AsyncIterator[Target]:
     from navcheck.targets.python import calling, import_callable
 
-    with project.environment.exported():
-        async with calling(await import_callable(name, project.folder)) as target:
+    with environment.exported():
+        async with calling(await import_callable(name, environment.folder)) as target:
             yield target
-
-
-@asynccontextmanager
-async def _typing_into_page(project: Project, config: TargetConfig) -> AsyncIterator[Target]:
-    from navcheck.jobs.browsing import browser_config, browser_for
-    from navcheck.site.browser.launch import BrowserChoices
-    from navcheck.site.browser.session import starting_driver
-    from navcheck.targets.page import AssistantPage
-
-    settings, browser = project.settings(config), browser_config(project, Choices())
-    async with (
-        starting_driver() as driver,
-        browser_for(project, settings, browser, BrowserChoices(), driver) as session,
-    ):
-        site = SiteMap(settings, project.catalog)
-        yield AssistantPage(
-            session, site.address_of(config.page or "/"), config.input, partial(is_dashboard_link, site)
-        )

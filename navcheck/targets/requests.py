@@ -11,7 +11,6 @@ from navcheck.model.json_data import digest
 from navcheck.model.settings import Settings
 from navcheck.products import get_product
 from navcheck.project.config.schema import TargetConfig
-from navcheck.project.project import Project
 from navcheck.targets.templates import SEARCH_REQUEST, check_template, fill
 
 _FEWEST_RESULTS_ASKED = 10
@@ -20,9 +19,11 @@ _FEWEST_RESULTS_ASKED = 10
 class Requests:
     """Makes each case's request. Only prompts, replies and dates go in: a target never sees the labels."""
 
-    def __init__(self, project: Project, target: TargetConfig, settings: Settings, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, declared: tuple[str, TargetConfig], target: TargetConfig, settings: Settings, options: Mapping[str, Any]
+    ) -> None:
         self._template: dict[str, Any] = target.request or SEARCH_REQUEST
-        where = f"targets.{project.declared_target()[0]}.request"
+        where = f"targets.{declared[0]}.request"
         used = check_template(self._template, ["prompt", "limit", "as_of", "options", "messages", "session"], where)
         if "options" not in used:
             self._template = {"options": "{options}", **self._template}
@@ -41,9 +42,7 @@ class Requests:
         place = (
             "" if target.demo else re.sub(r"(?<=//)[^/]*@|\?.*", "", target.address if "://" in target.address else "")
         )
-        self.fingerprint = digest(
-            [place, project.declared_target()[1].request, target.tool, target.method, self._constants]
-        )
+        self.fingerprint = digest([place, declared[1].request, target.tool, target.method, self._constants])
 
     def make(self, case: Case, conversation: Conversation) -> Any:
         messages = [*conversation.messages, {"role": "user", "content": case.prompt}]

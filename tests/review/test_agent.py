@@ -9,8 +9,8 @@ from navcheck.jobs.review.agent import picture_of
 from navcheck.jobs.review.job import endpoint_of
 from navcheck.model.worksheet import QUESTIONS
 from navcheck.project.config.schema import ReviewConfig
-from navcheck.project.options import Choices
-from navcheck.project.project import Project
+from navcheck.project.options import RunOptions
+from navcheck.project.reading import read_project
 from navcheck.runs.reviews.subjects import Subject
 from tests.support import Response, answer, case
 
@@ -185,11 +185,11 @@ def test_the_screenshot_goes_to_a_model_that_takes_images(
     refusal = Response({"error": {"message": "image input is not supported"}}, 400)
     model = serve(lambda request: refusal if has_image(request) and not takes_images else completion())
     configure(navcheck, model.url, f"images = {setting}" if setting else "")
-    project, choices = (
-        Project(config=navcheck.folder / "navcheck.toml"),
-        Choices(artifacts=navcheck.folder / "artifacts"),
+    project, options = (
+        read_project(config=navcheck.folder / "navcheck.toml"),
+        RunOptions(artifacts=navcheck.folder / "artifacts"),
     )
-    outcome = asyncio.run(agent_review.review_by_agent(project, choices.store.open("latest"), choices))
+    outcome = asyncio.run(agent_review.review_by_agent(project, options.store.open("latest"), options))
     assert (list(map(has_image, model.requests)), outcome.stored) == (sent, stored)
 
 

@@ -11,6 +11,7 @@ from navcheck.model.catalog import Catalog, Panel
 from navcheck.model.errors import NavcheckError
 from navcheck.model.smoke import SmokeResult
 from navcheck.model.text import count, quote, shorten
+from navcheck.project.demo_target import is_built_in
 from navcheck.project.files.catalog_file import add_to_catalog, as_entry
 from navcheck.project.files.documents import read_catalog
 from navcheck.project.files.json_edits import Place
@@ -36,7 +37,7 @@ def catalog_to_add_to(project: Project) -> Path:
         raise NavcheckError(
             'There is no catalog file to add to. Put catalog = "catalog.json" in the config, or pass --catalog FILE.'
         )
-    if project.catalog_is_built_in:
+    if is_built_in(path):
         raise NavcheckError("The demo's catalog is built in. To add to a copy of it, pass --catalog FILE.")
     if not path.is_file():
         raise NavcheckError(f"{display_name(path)}: there is no such catalog file. Write one, or run: navcheck catalog")

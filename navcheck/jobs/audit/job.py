@@ -6,24 +6,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from navcheck.jobs.audit.rows import RowReader
+from navcheck.jobs.gating import gate_for
+from navcheck.jobs.live import running
 from navcheck.jobs.planning import Chosen, make_plan, secrets_for
 from navcheck.model.case import Entry
 from navcheck.model.errors import NavcheckError
-from navcheck.model.plan import Gating
 from navcheck.model.run import TargetInfo
-from navcheck.model.settings import GateRules
 from navcheck.model.text import quote
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.files.logs import read_log
 from navcheck.project.files.tables import column_name
 from navcheck.project.files.text import display_name
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.project.project import Project
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.store.growing import ResultsOnDisk, growing_run
+from navcheck.runs.store.index import Store
 from navcheck.runs.tally import CommonFault, Tally
 from navcheck.scoring.verdict import score_attempt
-from navcheck.site.lazy_api import api_for
 from navcheck.targets.asking.redaction import Redactor
 from navcheck.targets.asking.resolving import Resolver
 
@@ -36,38 +36,35 @@ class Audit(NamedTuple):
     site: SiteMap
 
 
-async def run_audit(project: Project, log: Path, places: dict[str, str], choices: Choices) -> Audit:
-    with project.secrets.kept_out_of_errors():
+async def run_audit(project: Project, log: Path, places: dict[str, str], options: RunOptions) -> Audit:
+    async with running(project) as live:
         if project.catalog is None:
             raise NavcheckError("audit needs a catalog. Import one with navcheck catalog, or pass --catalog FILE.")
-        name, settings = display_name(log), replace(choices.settings(project.settings()), is_audit=True)
+        name, settings = display_name(log), replace(options.settings(project.settings()), is_audit=True)
         site, secrets = SiteMap(settings, project.catalog), secrets_for(project, [], settings)
         target = TargetInfo(name="log", kind="demo" if project.is_demo else "log", address=name)
-        plan = make_plan(project, choices, "audit", Chosen([]), target, site, choices.gate([], Gating(GateRules())))
+        plan = make_plan(project, options, "audit", Chosen([]), target, site, gate_for(options, []))
         reader, case = RowReader(places, site), None
-        async with api_for(project) as api:
-            with growing_run(choices.store.folder, plan, project.folder) as growing:
-                stored_site, tally = SiteMap(plan.info.settings, project.catalog), Tally(plan.info)
-                resolver, redactor = (
-                    Resolver(project, site, api, choices.warn),
-                    Redactor(secrets, growing.run.info, site),
-                )
-                for row in read_log(log, name, column_name(places["prompt"])):
-                    case, attempt = reader.read(row, name)
-                    if (hidden := secrets.hide(case.prompt)) != case.prompt:
-                        case = replace(case, prompt=hidden)
-                    attempt = redactor.safe(case, await resolver.resolved(case, attempt))
-                    result = attempt.pinned.result if attempt.pinned else score_attempt(case, attempt, stored_site)
-                    growing.add(case, attempt, result)
-                    tally.add(result)
-                    if growing.size % _ROWS_BETWEEN_PAUSES == 0:
-                        await asyncio.sleep(0)  # lets Ctrl-C be heard
-                if case is None:
-                    raise NavcheckError(f"{name} holds no row.")
-                if field := min(reader.unseen, default=None):
-                    raise NavcheckError(
-                        f"{name}: no row has anything at {quote(places[field])}. Check --field {field}."
-                    )
-                info = growing.info_so_far(name)
-                run = growing.finish(info, tally.summary(info, Entry(case, name)))
+        with growing_run(Store(options.artifacts).folder, plan, project.folder) as growing:
+            stored_site, tally = SiteMap(plan.info.settings, project.catalog), Tally(plan.info)
+            resolver, redactor = (
+                Resolver(site, live.api, project.secrets, options.warn),
+                Redactor(secrets, growing.run.info, site),
+            )
+            for row in read_log(log, name, column_name(places["prompt"])):
+                case, attempt = reader.read(row, name)
+                if (hidden := secrets.hide(case.prompt)) != case.prompt:
+                    case = replace(case, prompt=hidden)
+                attempt = redactor.safe(case, await resolver.resolved(case, attempt))
+                result = attempt.pinned.result if attempt.pinned else score_attempt(case, attempt, stored_site)
+                growing.add(case, attempt, result)
+                tally.add(result)
+                if growing.size % _ROWS_BETWEEN_PAUSES == 0:
+                    await asyncio.sleep(0)  # lets Ctrl-C be heard
+            if case is None:
+                raise NavcheckError(f"{name} holds no row.")
+            if field := min(reader.unseen, default=None):
+                raise NavcheckError(f"{name}: no row has anything at {quote(places[field])}. Check --field {field}.")
+            info = growing.info_so_far(name)
+            run = growing.finish(info, tally.summary(info, Entry(case, name)))
     return Audit(Outcome(run, run.summary, ResultsOnDisk(run)), tally.commonest(), stored_site)

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from navcheck.jobs.catalog.carrying_over import carry_over
 from navcheck.jobs.catalog.source import Source
 from navcheck.jobs.catalog.staleness import Change, changes, unused_variables
+from navcheck.jobs.live import running
 from navcheck.model import limits
 from navcheck.model.catalog import Catalog, Dashboard
 from navcheck.model.errors import InputError, NavcheckError
@@ -23,7 +24,6 @@ from navcheck.project.files.documents import read_catalog
 from navcheck.project.files.text import display_name
 from navcheck.project.files.writing import locked
 from navcheck.project.project import Project
-from navcheck.site.lazy_api import api_for
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,10 @@ async def _read_product(project: Project, paths: Sequence[Path], own_catalog: Pa
     if product.import_catalog is None:
         raise NavcheckError(f"The product {product.name} has no catalog to import. Name another with --product.")
     # A product whose links the server can hold is one that is asked through its API.
-    async with project.running(site=product.resolve is not None), api_for(project) as api:
-        source = Source(paths or [project.folder], project.folder, own_catalog, api)
+    async with running(project) as live:
+        if product.resolve:
+            await live.start_site()
+        source = Source(paths or [project.folder], project.folder, own_catalog, live.api)
         try:
             catalog = await product.import_catalog(source)
         except ValidationError as error:

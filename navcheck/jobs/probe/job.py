@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import compress
 
-from navcheck.jobs.browsing import Looking, browser_config, browser_for
-from navcheck.jobs.planning import Chosen, choose, ready_target
+from navcheck.jobs.live import running
+from navcheck.jobs.planning import Chosen, choose, require_key
 from navcheck.jobs.probe.grouping import excuse_idle_values, group
 from navcheck.jobs.probe.link_builder import can_be_written, has_builder, link_builder, why_unwritable
 from navcheck.jobs.probe.states import Offered, Probe, make_probes
@@ -19,13 +19,13 @@ from navcheck.model.finding import finding
 from navcheck.model.smoke import SmokeResult
 from navcheck.model.text import count, quote, suggest
 from navcheck.products.sitemap import SiteMap
-from navcheck.project.options import Choices
+from navcheck.project.options import BrowserOptions, RunOptions
 from navcheck.project.project import Project
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.score_pages import finish_smoke
 from navcheck.scoring.pages.plan import not_opened
 from navcheck.scoring.pages.shown import is_no_choice
-from navcheck.site.browser.session import Session, starting_driver
+from navcheck.site.browser.session import Session
 from navcheck.site.browser.settling import Subject
 from navcheck.targets.asking.caller import for_each
 
@@ -37,38 +37,35 @@ class Probing:
     dashboards: Sequence[str] = ()
     seed: int = 0
     # None to decode the links and open none.
-    looking: Looking | None = None
+    opening: BrowserOptions | None = None
 
 
-async def run_probe(project: Project, choices: Choices, probing: Probing) -> Outcome:
-    with project.secrets.kept_out_of_errors():
-        dashboards = _dashboards(project, probing.dashboards)
-        async with AsyncExitStack() as stack:
-            driver = await stack.enter_async_context(starting_driver()) if probing.looking else None
-            target = ready_target(project, choices) if project.has_target else None
-            await stack.enter_async_context(
-                project.running(site=bool(driver or (target and project.serves_target(target))))
-            )
-            settings = choices.settings(project.settings(target)).for_own_answers()
-            site = SiteMap(settings, project.catalog)
-            builder = target if target and has_builder(target, site) else None
-            session = None
-            if driver and probing.looking:
-                config = browser_config(project, choices)
-                session = await stack.enter_async_context(
-                    browser_for(project, settings, config, probing.looking.browser, driver)
-                )
-            elif builder is None:
-                raise NavcheckError("With --no-browser and no link builder, nothing would be tested. Set link_request.")
-            offered = await _offered_on_pages(dashboards, site, session) if session else {}
-            # Made-up dates are fixed for a year, so that a state keeps its id from one run to the next.
-            made = make_probes(dashboards, offered, seed=probing.seed, today=date(date.today().year, 1, 1))
-            due = _due(made, site)
-            probes, chosen = _choose(due, choices)
-            notes = list(_notes(len(probes), len(due), len(made), has_builder=bool(builder), opens_pages=bool(session)))
-            async with link_builder(project, builder, site) as links:
-                smoke = await try_states(project, choices, chosen, probes, links, builder, site, probing.looking, notes)
-            results = await judge_links(project, smoke, site, session, choices, probing.looking)
+async def run_probe(project: Project, options: RunOptions, probing: Probing) -> Outcome:
+    async with running(project) as live, AsyncExitStack() as stack:
+        dashboards, opening = _dashboards(project, probing.dashboards), probing.opening
+        if opening:
+            await live.start_driver()
+        if project.has_target:
+            require_key(project, options)
+        target = live.target() if project.has_target else None
+        if target and project.serves_target(target):
+            await live.start_site()
+        site = SiteMap(options.settings(project.settings(target)).for_own_answers(), project.catalog)
+        builder, session = target if target and has_builder(target, site) else None, None
+        if opening:
+            config = project.browser(options.concurrency, options.timeout)
+            session = await stack.enter_async_context(live.browser(site.settings, config, opening.launch))
+        elif builder is None:
+            raise NavcheckError("With --no-browser and no link builder, nothing would be tested. Set link_request.")
+        offered = await _offered_on_pages(dashboards, site, session) if session else {}
+        # Made-up dates are fixed for a year, so that a state keeps its id from one run to the next.
+        made = make_probes(dashboards, offered, seed=probing.seed, today=date(date.today().year, 1, 1))
+        due = _due(made, site)
+        probes, chosen = _choose(due, options)
+        notes = list(_notes(len(probes), len(due), len(made), has_builder=bool(builder), opens_pages=bool(session)))
+        async with link_builder(live, builder, site) as links:
+            smoke = await try_states(project, options, chosen, probes, links, builder, site, opening, notes)
+        results = await judge_links(project, smoke, site, session, options, opening)
     assert site.catalog is not None
     results = [_unless_unwritable(result, probes[result.id], site) for result in results]
     return finish_smoke(smoke, group(excuse_idle_values(results, probes), probes, site.catalog))
@@ -140,13 +137,13 @@ async def _offered_on_pages(dashboards: Sequence[Dashboard], site: SiteMap, sess
     return offered
 
 
-def _choose(probes: Sequence[Probe], choices: Choices) -> tuple[dict[str, Probe], Chosen]:
+def _choose(probes: Sequence[Probe], options: RunOptions) -> tuple[dict[str, Probe], Chosen]:
     cases = [(case_for(probe), probe) for probe in probes]
-    selection = choices.selection
+    selection = options.selection
     if selection.limit is None:
         # Only a limit that was asked for may leave a variable, or a dashboard, untried.
         firsts = {probe.subject: place for place, probe in reversed(list(enumerate(probes, 1))) if probe.subject}
-        choices = replace(choices, selection=replace(selection, limit=max([DEFAULT_LIMIT, *firsts.values()])))
-    chosen = choose([Entry(case) for case, _ in cases], choices)
+        options = replace(options, selection=replace(selection, limit=max([DEFAULT_LIMIT, *firsts.values()])))
+    chosen = choose([Entry(case) for case, _ in cases], options)
     by_id = {case.id: probe for case, probe in cases}
     return {entry.case.id: by_id[entry.case.id] for entry in chosen.entries}, chosen

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
+from navcheck.jobs.live import Live
 from navcheck.jobs.probe.states import Probe
 from navcheck.model import expressions
 from navcheck.model.errors import TargetError
@@ -11,9 +12,7 @@ from navcheck.model.text import quote
 from navcheck.products.base import Inexpressible, LinkTool
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.config.schema import TargetConfig
-from navcheck.project.project import Project
 from navcheck.targets.base import Delivery, Target
-from navcheck.targets.connecting import connect
 from navcheck.targets.templates import check_template, fill
 
 _REQUEST = {"dashboard": "{dashboard}", "bindings": "{bindings}"}
@@ -87,7 +86,7 @@ def has_builder(config: TargetConfig, site: SiteMap) -> bool:
 
 
 @asynccontextmanager
-async def link_builder(project: Project, config: TargetConfig | None, site: SiteMap) -> AsyncIterator[Target]:
+async def link_builder(live: Live, config: TargetConfig | None, site: SiteMap) -> AsyncIterator[Target]:
     if config is None:
         yield OwnLinks(site)
         return
@@ -97,6 +96,6 @@ async def link_builder(project: Project, config: TargetConfig | None, site: Site
     where: dict[str, Any] = {"tool": config.link_tool or (tool.tool if tool else config.tool)}
     if config.link_url or config.link_python:
         where, tool = {"url": config.link_url, "python": config.link_python, "mcp": None, "page": None}, None
-        project.secrets.add_url(config.link_url or "")
-    async with connect(project, config.model_copy(update=where)) as target:
+        live.project.secrets.add_url(config.link_url or "")
+    async with live.connect(config.model_copy(update=where)) as target:
         yield LinkBuilder(target, config, tool, site)

@@ -3,23 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from navcheck.jobs.browsing import Looking
-from navcheck.jobs.planning import Chosen, describe_target, make_plan, pace_of, secrets_for
+from navcheck.jobs.gating import gate_for
+from navcheck.jobs.planning import Chosen, describe_target, make_plan, secrets_for
 from navcheck.jobs.probe.states import Probe
 from navcheck.jobs.visiting import begin_smoke, visit_all
 from navcheck.model.case import Case
 from navcheck.model.finding import heaviest
 from navcheck.model.json_data import encode
-from navcheck.model.plan import Gating
 from navcheck.model.run import CaseResult
-from navcheck.model.settings import GateRules
 from navcheck.model.smoke import SmokeResult, SubsetLine
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.config.schema import TargetConfig
-from navcheck.project.options import Choices
+from navcheck.project.options import BrowserOptions, RunOptions
 from navcheck.project.project import Project
 from navcheck.runs.score_answers import score_run
+from navcheck.runs.store.index import Store
 from navcheck.runs.store.run import StoredRun
 from navcheck.runs.store.smoke import StoredSmoke
 from navcheck.scoring.answers.links import HELD_BY_SERVER
@@ -38,31 +37,31 @@ def case_for(probe: Probe) -> Case:
 
 async def try_states(
     project: Project,
-    choices: Choices,
+    options: RunOptions,
     chosen: Chosen,
     probes: Mapping[str, Probe],
     links: Target,
     builder: TargetConfig | None,
     site: SiteMap,
-    looking: Looking | None,
+    opening: BrowserOptions | None,
     notes: Sequence[str] = (),
 ) -> StoredSmoke:
     """Make a run of the states' links, as `links` gives them. Returns the smoke in which they are to be judged."""
-    suite = () if chosen.shard or choices.selection.ids else chosen.entries
-    gating = choices.gate(chosen.entries, Gating(GateRules()), pages=True, suite=suite)
-    of_links = choices.for_answers(of_page_run=True)
-    link_gating = of_links.gate(chosen.entries, Gating(GateRules()))
+    suite = () if chosen.shard or options.selection.ids else chosen.entries
+    gating = gate_for(options, chosen.entries, pages=True, suite=suite)
+    of_links = options.for_answers(of_page_run=True)
+    link_gating = gate_for(of_links, chosen.entries)
     plan = make_plan(project, of_links, "probe", chosen, describe_target(project), site, link_gating)
-    run = StoredRun.create(choices.store.folder, plan, project.folder)
+    run = StoredRun.create(Store(options.artifacts).folder, plan, project.folder)
     await ask_missing(
         run,
-        Caller(links, pace_of(builder or TargetConfig(demo=True), choices)),
+        Caller(links, options.pace_for(builder or TargetConfig(demo=True))),
         lambda case, conversation: probes[case.id],
         Redactor(secrets_for(project, run.entries, site.settings), run.info, site),
         name="The link builder",
     )
     score_run(run)
-    return begin_smoke(project, choices, run, run.entries, gating, looking, notes=notes)
+    return begin_smoke(project, options, run, run.entries, gating, opening, notes=notes)
 
 
 async def judge_links(
@@ -70,16 +69,16 @@ async def judge_links(
     smoke: StoredSmoke,
     site: SiteMap,
     session: Session | None,
-    choices: Choices,
-    looking: Looking | None,
+    options: RunOptions,
+    opening: BrowserOptions | None,
 ) -> list[SmokeResult]:
     """Combine the findings on each link with those on its page, which is opened if there is a browser session."""
     run = smoke.run
-    if session and looking:
+    if session and opening:
         planned = [
             _plan(project, entry.case, decoded, site) for entry, decoded in zip(run.entries, run.results, strict=True)
         ]
-        pages = await visit_all(project, smoke, site, session, planned, choices, looking)
+        pages = await visit_all(project, smoke, site, session, planned, options, opening)
     else:
         pages = [not_opened(one, "pass", error=one.error) for one in run.results]
     refusals = {one.id: one.reply.get("refusal") for one in run.attempts() if isinstance(one.reply, dict)}

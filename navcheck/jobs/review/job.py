@@ -17,7 +17,7 @@ from navcheck.model.run import Attempt
 from navcheck.model.settings import Pace
 from navcheck.model.text import shorten
 from navcheck.project.config.schema import ReviewConfig
-from navcheck.project.options import Choices
+from navcheck.project.options import RunOptions
 from navcheck.project.project import Project, check_addresses
 from navcheck.runs.reviews.store import add_reviews, current_reviews
 from navcheck.runs.reviews.subjects import Subject, subjects
@@ -79,7 +79,7 @@ def _rejects_images(attempt: Attempt) -> bool:
 
 
 async def review_by_agent(
-    project: Project, run: StoredRun, choices: Choices, *, everything: bool = False
+    project: Project, run: StoredRun, options: RunOptions, *, everything: bool = False
 ) -> AgentOutcome:
     """Have the model fill in a worksheet for each case to review, storing each as it arrives.
 
@@ -99,7 +99,7 @@ async def review_by_agent(
     wanted = subjects(run, everything=everything)
     missing = [subject for subject in wanted if subject.case_id not in done]
     outcome.already = len(wanted) - len(missing)
-    pace = choices.pace(Pace(concurrency=4, timeout=config.timeout, retries=2))
+    pace = options.pace(Pace(concurrency=4, timeout=config.timeout, retries=2))
     outage, is_down, sends_images = Outage(), False, config.images is not False
 
     async def ask(subject: Subject) -> Attempt:
@@ -109,7 +109,7 @@ async def review_by_agent(
         attempt = await caller.call(request, subject.case_id)
         if picture and config.images is None and _rejects_images(attempt):
             if sends_images:
-                choices.warn("The reviewer's endpoint turned a screenshot down, so it reviews without them.")
+                options.warn("The reviewer's endpoint turned a screenshot down, so it reviews without them.")
             sends_images = False
             return await ask(subject)
         return attempt
@@ -132,7 +132,7 @@ async def review_by_agent(
         else:
             add_reviews(run, [sheet])
             outcome.stored += 1
-        choices.progress(outcome.stored + len(outcome.errors), len(missing))
+        options.progress(outcome.stored + len(outcome.errors), len(missing))
 
     url, headers = endpoint_of(config)
     with secrets.kept_out_of_errors():

@@ -33,15 +33,15 @@ class UnsetVariables(NavcheckError):
 
 class Environment:
     def __init__(self, folder: Path, secrets: Secrets) -> None:
-        self._folder = folder
-        self._secrets = secrets
+        self.folder = folder
+        self.secrets = secrets
 
     @cached_property
     def _from_files(self) -> dict[str, str | None]:
         from dotenv import dotenv_values
 
         values: dict[str, str | None] = {}
-        for path in filter(Path.is_file, (self._folder / ".env", self._folder / ".env.local")):
+        for path in filter(Path.is_file, (self.folder / ".env", self.folder / ".env.local")):
             # A secret may hold ${...} itself, so nothing is interpolated.
             found = dotenv_values(stream=io.StringIO(read_text(path, display_name(path))), interpolate=False)
             values |= {name: value for name, value in found.items() if value}
@@ -52,7 +52,7 @@ class Environment:
         value = os.environ.get(name) or self._from_files.get(name)
         if not value or not value.strip():
             return None
-        self._secrets.add(value, name)
+        self.secrets.add(value, name)
         return value
 
     @contextmanager
@@ -63,7 +63,7 @@ class Environment:
             # Hiding every value would also hide the "1" of DEBUG=1 wherever a reply has that digit.
             if SECRET_NAME.search(name) and len(value or "") >= _SHORTEST_KEY:
                 self.get(name)
-            self._secrets.add_url(value if value and "://" in value else "")
+            self.secrets.add_url(value if value and "://" in value else "")
         try:
             os.environ.update(added)
         except ValueError as error:
@@ -106,5 +106,5 @@ class Environment:
     def _keep_credentials_of_commands(self, fields: dict[str, Any]) -> None:
         for command in map(fields.get, _COMMAND_FIELDS):
             if isinstance(command, list | tuple):
-                self._secrets.add_command(command)
-        self._secrets.add_command([f"{name}={value}" for name, value in (fields.get("env") or {}).items()])
+                self.secrets.add_command(command)
+        self.secrets.add_command([f"{name}={value}" for name, value in (fields.get("env") or {}).items()])

@@ -3,30 +3,18 @@
 import os
 import shutil
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from playwright.async_api import Browser, BrowserType, Error, Playwright
 
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote, shorten, suggest
 from navcheck.project.config.schema import BrowserConfig
+from navcheck.project.options import LaunchOptions
 
 BROWSERS = ("chromium", "firefox", "webkit")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
 _CONNECT_MS = 30_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class BrowserChoices:
-    name: str = "chromium"
-    headed: bool = False
-    slow_mo: float = 0
-    # Passed to Playwright's launch() and new_context(), over navcheck's own.
-    launch_args: Mapping[str, Any] = field(default_factory=dict)
-    context_args: Mapping[str, Any] = field(default_factory=dict)
 
 
 def find_executable(name: str = "chromium", headed: bool = False) -> str | None:
@@ -40,23 +28,23 @@ def first_line(error: BaseException) -> str:
     return shorten(str(error).strip().partition("\n")[0], 400)
 
 
-async def launch(playwright: Playwright, config: BrowserConfig, choices: BrowserChoices) -> Browser:
-    if choices.name not in BROWSERS:
-        raise NavcheckError(f"Unknown browser {quote(choices.name)}. {suggest(choices.name, BROWSERS)}")
-    kind: BrowserType = getattr(playwright, choices.name)
+async def launch(playwright: Playwright, config: BrowserConfig, launching: LaunchOptions) -> Browser:
+    if launching.name not in BROWSERS:
+        raise NavcheckError(f"Unknown browser {quote(launching.name)}. {suggest(launching.name, BROWSERS)}")
+    kind: BrowserType = getattr(playwright, launching.name)
     if config.endpoint:
         try:
-            return await kind.connect(config.endpoint, slow_mo=choices.slow_mo, timeout=_CONNECT_MS)
+            return await kind.connect(config.endpoint, slow_mo=launching.slow_mo, timeout=_CONNECT_MS)
         except Error as error:
             raise NavcheckError(
                 f"Cannot reach the Playwright server at {config.endpoint}: {first_line(error)}"
             ) from None
     # navcheck stops the browser itself, after it has stored what it has.
     options = {
-        "headless": not choices.headed,
-        "slow_mo": choices.slow_mo,
+        "headless": not launching.headed,
+        "slow_mo": launching.slow_mo,
         "handle_sigint": False,
-        **choices.launch_args,
+        **launching.launch_args,
     }
     has_display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if not options["headless"] and not has_display:

@@ -16,9 +16,10 @@ from navcheck.products.base import LinkContext, PageReader
 from navcheck.products.urls import origin_of
 from navcheck.project.config.schema import BrowserConfig
 from navcheck.project.config.secrets import Secrets
+from navcheck.project.options import LaunchOptions
 from navcheck.site.browser import sign_in
 from navcheck.site.browser.authorities import trusting_environment
-from navcheck.site.browser.launch import BrowserChoices, first_line, launch
+from navcheck.site.browser.launch import first_line, launch
 from navcheck.site.browser.loading import Load, Shot
 from navcheck.site.browser.scripts import page_scripts
 from navcheck.site.browser.settling import Subject
@@ -41,12 +42,12 @@ class Session:
         playwright: Playwright,
         browser: Browser,
         config: BrowserConfig,
-        choices: BrowserChoices,
+        launching: LaunchOptions,
         site: Site,
         secrets: Secrets,
         signed_in: SignedIn,
     ) -> None:
-        self._playwright, self._browser, self._choices = playwright, browser, choices
+        self._playwright, self._browser, self._launching = playwright, browser, launching
         self._site, self._secrets = site, secrets
         self._slots, self._relaunching = asyncio.Semaphore(config.pages), asyncio.Lock()
         self._idle: list[Tab] = []
@@ -54,7 +55,7 @@ class Session:
         self._signed_in, self._signing_in = signed_in, asyncio.Lock()
         # A failure is kept: trying a wrong password for each page could lock the account.
         self._refusal: NavcheckError | None = None
-        self.description = f"{choices.name} {browser.version}"
+        self.description = f"{launching.name} {browser.version}"
 
     @property
     def state(self) -> Any:
@@ -84,7 +85,7 @@ class Session:
     async def new_context(self, *, signed_in: bool = True) -> BrowserContext:
         async with self._relaunching:
             if not self._browser.is_connected():
-                self._browser = await launch(self._playwright, self.config, self._choices)
+                self._browser = await launch(self._playwright, self.config, self._launching)
         width, height = self.config.viewport
         options: dict[str, Any] = {
             "viewport": {"width": width, "height": height},
@@ -102,7 +103,10 @@ class Session:
                 "password": password,
                 "origin": origin_of(self._site.base_url),
             }
-        options |= {**self._choices.context_args, **({"storage_state": self.state} if self.state and signed_in else {})}
+        options |= {
+            **self._launching.context_args,
+            **({"storage_state": self.state} if self.state and signed_in else {}),
+        }
         try:
             context = await self._browser.new_context(**options)
         except Error as error:
@@ -186,7 +190,7 @@ class Session:
 
     async def new_tab(self, *, wordless: bool = False) -> Tab:
         """A signed-in tab in a context of its own, which the caller closes."""
-        filmed = bool(self._choices.context_args.get("record_video_dir"))
+        filmed = bool(self._launching.context_args.get("record_video_dir"))
         state, scripts = self.state, page_scripts(self._site.reader, wordless)
         tab = await Tab.open(await self.new_context(), scripts, filmed=filmed)
         tab.state = state
@@ -220,26 +224,24 @@ async def starting_driver() -> AsyncIterator[Driver]:
 
 @asynccontextmanager
 async def open_session(
-    driver: Driver, config: BrowserConfig, choices: BrowserChoices, site: Site, secrets: Secrets, signed_in: SignedIn
+    driver: Driver, config: BrowserConfig, launching: LaunchOptions, site: Site, secrets: Secrets, signed_in: SignedIn
 ) -> AsyncIterator[Session]:
     """Launch the browser and yield a Session in which every page starts from the same sign-in state.
 
     That state is the one that this command already has, or else the stored one, or else comes from the sign-in form.
     """
     stored = Path(config.storage_state) if config.storage_state else None
-    if signed_in.state is None and stored and (stored.exists() or not config.sign_in):
-        signed_in.state = sign_in.read_session(stored)
-        sign_in.keep_secret(signed_in.state, secrets)
-    is_own_chromium = choices.name == "chromium" and not config.endpoint
+    sign_in.load_session(signed_in, stored, secrets, has_form=bool(config.sign_in))
+    is_own_chromium = launching.name == "chromium" and not config.endpoint
     with (
         trusting_environment()
         if is_own_chromium and site.base_url.lower().startswith("https:")
         else nullcontext() as env
     ):
-        choices = replace(choices, launch_args={"env": env, **choices.launch_args}) if env else choices
+        launching = replace(launching, launch_args={"env": env, **launching.launch_args}) if env else launching
         playwright = await asyncio.shield(driver)
         session = Session(
-            playwright, await launch(playwright, config, choices), config, choices, site, secrets, signed_in
+            playwright, await launch(playwright, config, launching), config, launching, site, secrets, signed_in
         )
         try:
             if signed_in.state is None:

@@ -18,6 +18,7 @@ from navcheck.project.files.documents import read_json
 from navcheck.project.files.text import display_name
 from navcheck.project.files.writing import write_file
 from navcheck.site.browser.launch import first_line
+from navcheck.site.signed_in import SignedIn
 
 # Shorter values are settings, such as a language, and hiding them would garble the evidence.
 _SHORTEST_SESSION_VALUE = 8
@@ -100,3 +101,10 @@ async def by_hand(context: BrowserContext, url: str, done: threading.Event) -> A
     if not state or not (state["cookies"] or state["origins"]):
         raise NavcheckError("The browser holds no session, so nothing was stored.")
     return state
+
+
+def load_session(signed_in: SignedIn, stored: Path | None, secrets: Secrets, *, has_form: bool) -> None:
+    """Take the stored session, unless this command has one. Its file may be missing only if a form can sign in."""
+    if signed_in.state is None and stored and (stored.exists() or not has_form):
+        signed_in.state = read_session(stored)
+        keep_secret(signed_in.state, secrets)

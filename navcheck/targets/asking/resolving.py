@@ -9,15 +9,15 @@ from navcheck.model.run import Attempt
 from navcheck.products.base import SiteApi
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, Link, moved_to, parse_link
-from navcheck.project.project import Project
+from navcheck.project.config.secrets import Secrets
 from navcheck.scoring.answers.reading import read_answer
 
 
 class Resolver:
     """Resolves a short link in an answer's first result, and adds the full link to the attempt."""
 
-    def __init__(self, project: Project, site: SiteMap, api: SiteApi, warn: Callable[[str], None]) -> None:
-        self._secrets, self._site, self._api, self._warn = project.secrets, site, api, warn
+    def __init__(self, site: SiteMap, api: SiteApi, secrets: Secrets, warn: Callable[[str], None]) -> None:
+        self._secrets, self._site, self._api, self._warn = secrets, site, api, warn
         self._warned = False
 
     async def resolved(self, case: Case, attempt: Attempt) -> Attempt:

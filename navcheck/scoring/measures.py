@@ -8,7 +8,7 @@ from navcheck.model.settings import Offer, Settings
 from navcheck.scoring.answers import ranking
 from navcheck.scoring.answers.bindings import requested
 from navcheck.scoring.answers.explanations import has_text
-from navcheck.scoring.answers.judge import Judgement
+from navcheck.scoring.answers.judge import AnswerJudgement
 
 # (earned, possible), or None where the case is not counted.
 Score = tuple[float, float] | None
@@ -19,13 +19,13 @@ class Measure:
     # A rate is a share of trials and has a Wilson interval; a mean averages scores between 0 and 1.
     unit: Literal["rate", "mean", "ms", "tokens"]
     # One attempt's part in it, given k. None for what is counted from verdicts, latencies or tokens.
-    score: Callable[[Judgement, int], Score] | None = None
+    score: Callable[[AnswerJudgement, int], Score] | None = None
     needs: Offer = "ranking"
     lower_is_better: bool = False
 
 
-def _by_rank(earn: Callable[[int, int], float]) -> Callable[[Judgement, int], Score]:
-    def score(found: Judgement, k: int) -> Score:
+def _by_rank(earn: Callable[[int, int], float]) -> Callable[[AnswerJudgement, int], Score]:
+    def score(found: AnswerJudgement, k: int) -> Score:
         if not found.case.names_dashboards or found.rightly_declined:
             return None
         return (earn(found.rank, k) if found.rank else 0), 1
@@ -34,14 +34,14 @@ def _by_rank(earn: Callable[[int, int], float]) -> Callable[[Judgement, int], Sc
 
 
 def _by_grades(earn: Callable[[ranking.Ranking, Mapping[str, int], int], float], cut: int | None = None) -> Measure:
-    def score(found: Judgement, k: int) -> Score:
+    def score(found: AnswerJudgement, k: int) -> Score:
         grades = found.case.relevance_grades
         return (earn(found.ranking, grades, cut or k), 1) if grades and not found.rightly_declined else None
 
     return Measure("mean", score)
 
 
-def expected_bindings(found: Judgement) -> list[str] | None:
+def expected_bindings(found: AnswerJudgement) -> list[str] | None:
     """The variables that this attempt had to bind; None where it is left out of the binding metrics."""
     case, opened = found.case, found.opened
     if not case.expected_dashboard or found.rightly_declined:
@@ -53,41 +53,41 @@ def expected_bindings(found: Judgement) -> list[str] | None:
     return None if expected is None else requested(expected)
 
 
-def wrongly_bound(found: Judgement) -> list[str]:
+def wrongly_bound(found: AnswerJudgement) -> list[str]:
     codes = ("wrong_value", "extra_filter", "undeclared_variable")
     return [fault.variable or "" for fault in found.findings if fault.code in codes]
 
 
-def rightly_bound(found: Judgement) -> list[str]:
+def rightly_bound(found: AnswerJudgement) -> list[str]:
     return found.comparison.right if found.comparison else []
 
 
-def _has_finding(found: Judgement, stage: str) -> bool:
+def _has_finding(found: AnswerJudgement, stage: str) -> bool:
     return any(fault.stage == stage for fault in found.findings)
 
 
-def _binding_exact(found: Judgement, k: int) -> Score:
+def _binding_exact(found: AnswerJudgement, k: int) -> Score:
     if expected_bindings(found) is None:
         return None
     return int(found.comparison is not None and not _has_finding(found, "binding")), 1
 
 
-def _binding_precision(found: Judgement, k: int) -> Score:
+def _binding_precision(found: AnswerJudgement, k: int) -> Score:
     right = len(rightly_bound(found))
     bound = right + len(wrongly_bound(found))
     return (right, bound) if bound else None
 
 
-def _binding_recall(found: Judgement, k: int) -> Score:
+def _binding_recall(found: AnswerJudgement, k: int) -> Score:
     expected = expected_bindings(found)
     return (len(rightly_bound(found)), len(expected)) if expected else None
 
 
-def _link_valid(found: Judgement, k: int) -> Score:
+def _link_valid(found: AnswerJudgement, k: int) -> Score:
     return (int(not _has_finding(found, "link")), 1) if found.link_checked else None
 
 
-def _explained(found: Judgement, k: int) -> Score:
+def _explained(found: AnswerJudgement, k: int) -> Score:
     if found.case.expected_unresolved or set(found.case.expected_status) == {"unsupported"}:
         if found.answer and found.rightly_declined:
             return int(has_text(found.answer.message)), 1
@@ -127,7 +127,7 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def score_measures(found: Judgement, settings: Settings) -> dict[str, tuple[float, float]]:
+def score_measures(found: AnswerJudgement, settings: Settings) -> dict[str, tuple[float, float]]:
     return {
         name: score
         for name, measure in MEASURES.items()
@@ -135,7 +135,7 @@ def score_measures(found: Judgement, settings: Settings) -> dict[str, tuple[floa
     }
 
 
-def score_variables(found: Judgement, settings: Settings) -> dict[str, tuple[float, float, float]]:
+def score_variables(found: AnswerJudgement, settings: Settings) -> dict[str, tuple[float, float, float]]:
     """(right, bound, expected) for each variable."""
     if "binding" not in settings.offers:
         return {}

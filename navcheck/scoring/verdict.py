@@ -12,7 +12,7 @@ from navcheck.model.run import Attempt, CaseResult, Failure, RunInfo
 from navcheck.model.settings import Settings
 from navcheck.model.text import shorten
 from navcheck.products.sitemap import SiteMap
-from navcheck.scoring.answers.judge import Judgement, judge
+from navcheck.scoring.answers.judge import AnswerJudgement, judge
 from navcheck.scoring.answers.reading import read_answer
 from navcheck.scoring.measures import score_measures, score_variables
 
@@ -62,7 +62,7 @@ def score_attempt(case: Case, attempt: Attempt, site: SiteMap) -> CaseResult:
     try:
         found = judge(case, read_answer(case, attempt, site), attempt, site)
     except TargetError as error:
-        found = Judgement(case=case)
+        found = AnswerJudgement(case=case)
         result = blank_result(case, "error")
         result.error = Failure(error.kind, shorten(str(error), 500))
     else:
@@ -77,7 +77,7 @@ def score_attempt(case: Case, attempt: Attempt, site: SiteMap) -> CaseResult:
     return result
 
 
-def _record_answer(result: CaseResult, found: Judgement) -> None:
+def _record_answer(result: CaseResult, found: AnswerJudgement) -> None:
     answer, opened = found.answer, found.opened
     assert answer is not None
     result.findings, result.status, result.rank = tuple(found.findings), answer.status, found.rank

@@ -17,12 +17,12 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.project.config.secrets import Secrets
 from navcheck.runs.store.disk import write_file
 from navcheck.runs.store.pages import StoredPages, StoredVisit
-from navcheck.scoring.pages.judge import Judgement, PageJudge
+from navcheck.scoring.pages.judge import PageJudge, PageJudgement
 from navcheck.scoring.pages.plan import Visit
 from navcheck.scoring.pages.seen import Load, Seen
 from navcheck.site.browser.loading import Shot
 from navcheck.site.browser.session import Session
-from navcheck.site.browser.settling import Subject
+from navcheck.site.browser.settling import WhatToRead
 
 T = TypeVar("T")
 
@@ -80,7 +80,7 @@ class Collector:
     async def _look(self, visit: Visit, url: str, **how: Any) -> tuple[Observation, bytes | None]:
         dashboard = self._site.dashboards.get(visit.dashboard)
         selectors = [panel.selector for panel in dashboard.panels if panel.selector] if dashboard else []
-        subject = Subject(list(visit.variables.values()), selectors)
+        subject = WhatToRead(list(visit.variables.values()), selectors)
         return await self._session.look(url, subject, context=visit.context, **how)
 
     async def _open(self, visit: Visit, load: Load) -> _Opened:
@@ -119,7 +119,7 @@ class Collector:
         ]
         self._store.add_visit(visit.id, replace(stored, loads=loads))
 
-    async def _add_evidence(self, judgement: Judgement, visit: Visit, page: Observation) -> None:
+    async def _add_evidence(self, judgement: PageJudgement, visit: Visit, page: Observation) -> None:
         result = judgement.result
         result.console_errors = self._excerpt(page.console_errors)
         result.failed_requests = self._excerpt(page.failed_requests)

@@ -17,7 +17,7 @@ from navcheck.model.observation import Observation
 from navcheck.model.text import as_markdown_link, markdown_escaped, quote
 from navcheck.site.browser.launch import first_line
 from navcheck.site.browser.session import Session
-from navcheck.site.browser.settling import ReaderFault, Subject, settle
+from navcheck.site.browser.settling import ReaderFault, WhatToRead, settle
 from navcheck.site.browser.tab import Tab
 from navcheck.site.browser.traffic import Traffic
 
@@ -65,7 +65,7 @@ class _Chat:
 
     def __init__(self, assistant: AssistantPage) -> None:
         self._assistant, self._session = assistant, assistant.session
-        self._subject = Subject((), not_loading=self._session.config.not_loading)
+        self._subject = WhatToRead((), not_loading=self._session.config.not_loading)
         self.tab: Tab | None = None
         self._turns = 0
         # Whether the last answer was a move to a dashboard, and whether it had a dashboard's link at all.

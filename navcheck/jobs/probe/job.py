@@ -26,7 +26,7 @@ from navcheck.runs.score_pages import finish_smoke
 from navcheck.scoring.pages.plan import not_opened
 from navcheck.scoring.pages.shown import is_no_choice
 from navcheck.site.browser.session import Session
-from navcheck.site.browser.settling import Subject
+from navcheck.site.browser.settling import WhatToRead
 from navcheck.targets.asking.caller import for_each
 
 DEFAULT_LIMIT = 100
@@ -125,7 +125,7 @@ async def _offered_on_pages(dashboards: Sequence[Dashboard], site: SiteMap, sess
         first = make_probes([dashboard], {}, seed=0, today=date.today())[0]
         required = {name: value for name, value in first.bindings.items() if dashboard.by_name[name].required}
         if can_be_written(replace(first, bindings=required), site):
-            page, _ = await session.look(site.write(dashboard.slug, required), Subject(dashboard.variables))
+            page, _ = await session.look(site.write(dashboard.slug, required), WhatToRead(dashboard.variables))
             for name, controls in page.controls.items():
                 options = (item for control in controls for item in control.options if not is_no_choice(item))
                 offered[dashboard.slug, name] = [item.value or item.text for item in options]

@@ -13,7 +13,7 @@ from navcheck.scoring.answers.expectations import is_cleared, satisfies, spelled
 
 
 @dataclass(slots=True)
-class Comparison:
+class ComparedBindings:
     findings: list[Finding] = field(default_factory=list)
     right: list[str] = field(default_factory=list)
     # Expected and not bound. Their findings depend on whether the answer reported them.
@@ -26,9 +26,9 @@ def requested(expected: Mapping[str, Any] | None) -> list[str]:
 
 def compare(
     expected: Mapping[str, Any], bound: Mapping[str, Any], declared: Mapping[str, Variable] | None
-) -> Comparison:
+) -> ComparedBindings:
     """Compare an answer's bindings with the expected ones. `declared` is None if there is no catalog."""
-    outcome = Comparison()
+    outcome = ComparedBindings()
     for name in {**expected, **bound}:
         variable = declared.get(name) if declared else None
         value = bound.get(name)

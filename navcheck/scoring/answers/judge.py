@@ -16,12 +16,12 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.answers import bindings, explanations, messages, ranking
 from navcheck.scoring.answers.links import Opened, check_link, open_result, slug_of
 from navcheck.scoring.answers.markdown import Prose
-from navcheck.scoring.answers.reading import Reading
+from navcheck.scoring.answers.reading import ParsedAnswer
 from navcheck.scoring.answers.suspicions import check_unlabelled
 
 
 @dataclass(slots=True, kw_only=True)
-class Judgement:
+class AnswerJudgement:
     """The findings, and the facts that metrics are counted from. With no answer, the call was an error."""
 
     case: Case
@@ -33,7 +33,7 @@ class Judgement:
     opened: Opened | None = None
     link_checked: bool = False
     # None unless the bindings of the dashboard that opened were judged.
-    comparison: bindings.Comparison | None = None
+    comparison: bindings.ComparedBindings | None = None
     # Whether every gap in the scope was reported with a reason. None where there was no gap to report.
     gaps_explained: bool | None = None
 
@@ -43,7 +43,7 @@ class Judgement:
         return status != "ready" and status in self.case.expected_status
 
 
-def judge(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judgement:
+def judge(case: Case, reading: ParsedAnswer, attempt: Attempt, site: SiteMap) -> AnswerJudgement:
     """Judge an answer. One that has a link in its prose and states another as data is judged with each."""
     found = _judge_first_result(case, reading, attempt, site)
     if reading.stated_result and found.opened:
@@ -72,7 +72,7 @@ def _open_alike(one: Opened, other: Opened) -> bool:
     return one.slug == other.slug and scope(one) == scope(other)
 
 
-def _judge_first_result(case: Case, reading: Reading, attempt: Attempt, site: SiteMap) -> Judgement:
+def _judge_first_result(case: Case, reading: ParsedAnswer, attempt: Attempt, site: SiteMap) -> AnswerJudgement:
     answer, prose = reading.answer, reading.prose
     results = list(answer.results or ())
     if attempt.resolved_url and results:
@@ -80,7 +80,7 @@ def _judge_first_result(case: Case, reading: Reading, attempt: Attempt, site: Si
     first = results[0] if results and answer.status == "ready" else None
     slugs = ranking.distinct(slug_of(result, case, site) for result in results)
     rank = ranking.first_rank(slugs, case.right_dashboards)
-    found = Judgement(case=case, answer=answer, prose=prose, ranking=slugs, rank=rank)
+    found = AnswerJudgement(case=case, answer=answer, prose=prose, ranking=slugs, rank=rank)
     if first:
         found.opened = open_result(first, case, site)
     if found.rightly_declined and not site.settings.is_audit:
@@ -131,7 +131,7 @@ def _check_status(case: Case, answer: Answer, first: Result | None, *, has_categ
         yield finding("unexplained", f"the answer is {status} and has no message")
 
 
-def _check_declining(case: Case, reading: Reading, attempt: Attempt) -> Iterator[Finding]:
+def _check_declining(case: Case, reading: ParsedAnswer, attempt: Attempt) -> Iterator[Finding]:
     """Check an answer that has the refusal or question that the case wants, for what would make it none."""
     answer, wanted = reading.answer, list(case.expected_status)
     # A question may offer dashboards to choose from.
@@ -149,7 +149,7 @@ def _check_declining(case: Case, reading: Reading, attempt: Attempt) -> Iterator
         yield finding("unverified_status", message, None, case.expected_category)
 
 
-def _check_ranking(found: Judgement, site: SiteMap) -> Iterator[Finding]:
+def _check_ranking(found: AnswerJudgement, site: SiteMap) -> Iterator[Finding]:
     case, opened, right = found.case, found.opened, list(found.case.right_dashboards)
     if opened is None:
         yield finding("no_result", "the answer has no result to open", expected=right)
@@ -179,7 +179,7 @@ def _hidden_behind_short_link(opened: Opened, site: SiteMap) -> bool:
     return opened.slug is None and opened.bindings is None and "link" in site.settings.offers and not opened.fault
 
 
-def _check_unlabelled(found: Judgement, opened: Opened, site: SiteMap) -> None:
+def _check_unlabelled(found: AnswerJudgement, opened: Opened, site: SiteMap) -> None:
     if not site.catalog or opened.fault or opened.state is None or opened.state.held:
         return
     if dashboard := site.dashboards.get(opened.slug or ""):
@@ -190,7 +190,7 @@ def _check_unlabelled(found: Judgement, opened: Opened, site: SiteMap) -> None:
         opened.fault = finding("broken_link", "the link opens no dashboard of the catalog", actual=url)
 
 
-def _check_prose(found: Judgement, reading: Reading, site: SiteMap) -> None:
+def _check_prose(found: AnswerJudgement, reading: ParsedAnswer, site: SiteMap) -> None:
     opened = found.opened
     known = {fault.actual for fault in found.findings if fault.code == "broken_link" and isinstance(fault.actual, str)}
     found.findings += (fault for fault in reading.broken_links if fault.actual not in known)
@@ -207,7 +207,7 @@ def _check_prose(found: Judgement, reading: Reading, site: SiteMap) -> None:
         )
 
 
-def _check_gaps_in_prose(found: Judgement, left_out: Mapping[str, Any]) -> None:
+def _check_gaps_in_prose(found: AnswerJudgement, left_out: Mapping[str, Any]) -> None:
     """Check the filters that a prose answer left out.
 
     navcheck cannot tell whether prose admits to a gap. So a gap that the case allows is checked through
@@ -229,7 +229,7 @@ def _check_gaps_in_prose(found: Judgement, left_out: Mapping[str, Any]) -> None:
         found.gaps_explained = not any(messages.check_says(case, found.prose.words))
 
 
-def _check_scope(found: Judgement, opened: Opened, result: Result, site: SiteMap, *, only_in_prose: bool) -> None:
+def _check_scope(found: AnswerJudgement, opened: Opened, result: Result, site: SiteMap, *, only_in_prose: bool) -> None:
     """Run the binding and explanation stages. Used when the dashboard is an expected one, or the case names none."""
     case, entries = found.case, result.unresolved or ()
     dashboard = site.dashboards.get(opened.slug or "")

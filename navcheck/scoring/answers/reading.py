@@ -17,7 +17,7 @@ from navcheck.scoring.answers.prose_links import classify_link, is_dashboard_add
 from navcheck.scoring.answers.replies import LINK_IS_IN_PROSE, read_reply
 
 
-class Reading(NamedTuple):
+class ParsedAnswer(NamedTuple):
     answer: Answer
     prose: Prose | None = None
     # The links in the prose that open no dashboard although they were meant to.
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
     has_status: bool = True
 
 
-def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
+def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> ParsedAnswer:
     """Parse a stored reply into an answer. The dashboard links in a prose reply become its results.
 
     Raises TargetError if the call failed or the reply is not a valid answer.
@@ -42,7 +42,7 @@ def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
     if not is_prose:
         attached = read_markdown(attempt.attached).links if attempt.attached else ()
         shown = tuple(link.url for link in attached if classify_link(site, link.url, labelled) != "other")
-        return Reading(answer, shown_addresses=shown)
+        return ParsedAnswer(answer, shown_addresses=shown)
     prose = read_markdown(answer.message or "")
     kinds = {link: classify_link(site, link.url, labelled) for link in prose.links}
     passed_over = ("other", "lookalike") if "dashboard" in kinds.values() else ("other",)
@@ -66,7 +66,7 @@ def read_answer(case: Case, attempt: Attempt, site: SiteMap) -> Reading:
     status = answer.status if has_status else _status_shown(case, results, site)
     stated, first_link = next(iter(answer.results or ()), None), next(iter(links), None)
     has_two_links = stated and first_link and stated.open_url not in (LINK_IS_IN_PROSE, first_link.url)
-    return Reading(
+    return ParsedAnswer(
         replace(answer, status=status, results=results),
         prose,
         tuple(broken),

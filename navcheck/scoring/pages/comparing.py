@@ -74,7 +74,7 @@ def _outside_and_words(page: Observation) -> list[Datum]:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PageDifference:
     other: Observation
     # Both are keyed by the index of each panel that the two pages share. `places` gives its index on the other page,
     # and `levels` says whether it differs there.
@@ -106,7 +106,7 @@ class Pair:
     # Gives the indexes of the panels on a page that are left out of the page's overall result.
     exempt_on: Callable[[Observation], Collection[int]]
 
-    def compare(self) -> Comparison:
+    def compare(self) -> PageDifference:
         """Compare the two pages. Raises Incomparable if that proves nothing, and Unopened if more loads are needed."""
         own, other = self.own, Steady([self.other])
         places = counterparts(own.page.panels, self.other.panels, self.echoes)
@@ -139,7 +139,7 @@ class Pair:
             any(one != "same" for _, one in counted) or own.outside.against(other.outside, *self.echoes).level != "same"
         ):
             level = "unclear"
-        return Comparison(self.other, places, levels, level)
+        return PageDifference(self.other, places, levels, level)
 
     def _differences(self, own: Steady, other: Steady, places: dict[int, int]) -> dict[int, Difference]:
         return {place: own.panels[place].against(other.panels[at], *self.echoes) for place, at in places.items()}

@@ -107,7 +107,7 @@ def _nearby(value: Any) -> Iterator[Any]:
             yield from ([end, end] for end in _nearby(first))
 
 
-def why_it_does_not_count(page: Observation, variable: Variable, contrast: Contrast, case_value: Any) -> str | None:
+def control_rejection_reason(page: Observation, variable: Variable, contrast: Contrast, case_value: Any) -> str | None:
     """Why a loaded contrast page cannot be used as evidence, or None if it can.
 
     Its control must show the contrast's value. Otherwise the page may have rejected that value.

@@ -14,17 +14,17 @@ from navcheck.model.text import show
 from navcheck.model.values import canonical, members
 from navcheck.products.base import Inexpressible
 from navcheck.scoring.pages.arrival import arrival_fault
-from navcheck.scoring.pages.comparing import Comparison, Incomparable, Level, Pair, Steady
+from navcheck.scoring.pages.comparing import Incomparable, Level, PageDifference, Pair, Steady
+from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.contrasts import (
     Contrast,
+    control_rejection_reason,
     echo_of,
     link_state,
     link_with,
     other_values,
-    why_it_does_not_count,
 )
 from navcheck.scoring.pages.ends import end_trials
-from navcheck.scoring.pages.examination import Examination
 from navcheck.scoring.pages.listing import entries_of
 from navcheck.scoring.pages.seen import Load, together
 
@@ -44,7 +44,7 @@ class Unchecked(Exception):
 class Tried:
     contrast: Contrast
     # None when the page does not count; `remark` then says why.
-    comparison: Comparison | None
+    comparison: PageDifference | None
     remark: str = ""
 
     @property
@@ -72,15 +72,15 @@ class Experiment:
     without repeating work.
     """
 
-    def __init__(self, examination: Examination, variable: Variable, *, half_filled_counts: bool = False) -> None:
+    def __init__(self, context: PageContext, variable: Variable, *, half_filled_counts: bool = False) -> None:
         """Under `half_filled_counts`, a picker with a start and no end is taken to show that one day."""
         self._half_filled_counts = half_filled_counts
-        self.examination, self.variable, self.name = examination, variable, variable.name
-        self.visit, self.page, self.seen = examination.visit, examination.page, examination.seen
+        self.context, self.variable, self.name = context, variable, variable.name
+        self.visit, self.page, self.seen = context.visit, context.page, context.seen
         self.value = self.visit.scope[self.name]
         self.wanted = canonical(self.value, variable.kind)
         self.controls = self.page.controls.get(self.name, [])
-        self.state = link_state(self.visit, examination.site)
+        self.state = link_state(self.visit, context.site)
         self.chosen = members(self.state.get(self.name)) if variable.multi else []
         self.end_trials = list(end_trials(variable, self.value, self.controls))
         # The pages that the verdict rests on, for the evidence.
@@ -90,7 +90,7 @@ class Experiment:
 
     def exempt_on(self, page: Observation) -> Collection[int]:
         """The indexes of the panels on `page` that, according to the catalog, ignore this variable."""
-        listed = self.examination.listed
+        listed = self.context.listed
         return {place for place, entry in entries_of(page.panels, listed).items() if self.name in listed[entry].ignores}
 
     @cached_property
@@ -113,14 +113,14 @@ class Experiment:
 
     @cached_property
     def with_half_filled_pickers(self) -> "Experiment":
-        return Experiment(self.examination, self.variable, half_filled_counts=True)
+        return Experiment(self.context, self.variable, half_filled_counts=True)
 
     # Contrasts
 
     def _contrast(self, change: str, state: Mapping[str, Any], value: Any, without: bool = False) -> list[Contrast]:
         """A list of the one contrast for `state`, or an empty list if the product's links cannot express it."""
         try:
-            return [Contrast(change, link_with(self.visit, state, self.examination.site), value, without)]
+            return [Contrast(change, link_with(self.visit, state, self.context.site), value, without)]
         except Inexpressible:
             return []
 
@@ -153,21 +153,21 @@ class Experiment:
     # Comparisons
 
     def _has_arrived(self, page: Observation) -> bool:
-        return arrival_fault(page, self.visit.dashboard, self.examination.site) is None
+        return arrival_fault(page, self.visit.dashboard, self.context.site) is None
 
-    def _why_it_does_not_count(self, page: Observation, contrast: Contrast) -> str | None:
-        fault = arrival_fault(page, self.visit.dashboard, self.examination.site)
+    def rejection_reason(self, page: Observation, contrast: Contrast) -> str | None:
+        fault = arrival_fault(page, self.visit.dashboard, self.context.site)
         if self._half_filled_counts:
             controls = [
                 replace(one, items=tuple(item for item in one.items if item.text))
                 for one in page.controls.get(self.name, ())
             ]
             page = replace(page, controls={self.name: controls})
-        return fault.message if fault else why_it_does_not_count(page, self.variable, contrast, self.value)
+        return fault.message if fault else control_rejection_reason(page, self.variable, contrast, self.value)
 
     def attempt(self, contrast: Contrast, base: Base | None = None) -> Tried:
         """Compare a contrast with the link's page, or with `base`."""
-        base = base or Base(self.examination.steady, self.value)
+        base = base or Base(self.context.steady, self.value)
         key = base.steady.page.url, contrast.url
         if key not in self._tried:
             self._tried[key] = self._compare(contrast, base)
@@ -175,7 +175,7 @@ class Experiment:
 
     def _compare(self, contrast: Contrast, base: Base) -> Tried:
         (page,) = self.seen(Load(contrast.url))
-        if remark := self._why_it_does_not_count(page, contrast):
+        if remark := self.rejection_reason(page, contrast):
             return Tried(contrast, None, remark)
         echoes = echo_of(base.steady.page, self.variable, base.value), echo_of(page, self.variable, contrast.value)
         try:
@@ -194,7 +194,7 @@ class Experiment:
         """Load a contrast page twice, so that other pages can be compared with it. None if it is unusable."""
         if contrast.url not in self._bases:
             (page,) = self.seen(Load(contrast.url))
-            pages = [] if self._why_it_does_not_count(page, contrast) else [page, *self.seen(Load(page.url, "second"))]
+            pages = [] if self.rejection_reason(page, contrast) else [page, *self.seen(Load(page.url, "second"))]
             counts = pages and self._has_arrived(pages[1])
             self._bases[contrast.url] = Base(Steady(pages), contrast.value) if counts else None
         return self._bases[contrast.url]
@@ -276,7 +276,7 @@ class Experiment:
         return next(map(self.base_at, self._contrast("alone", self._state_alone, self.value)), None)
 
     @cached_property
-    def others_alone(self) -> list[Comparison]:
+    def others_alone(self) -> list[PageDifference]:
         """How pages with other values and no other filters compare with `alone`."""
         contrasts = list(islice(self._pages_with_other_values(self._state_alone, ", alone"), _OTHER_VALUES))
         if not (base := self.alone):

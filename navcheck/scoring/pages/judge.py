@@ -13,7 +13,7 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.pages.arrival import arrival_fault
 from navcheck.scoring.pages.checks import OF_EACH_VARIABLE, OF_THE_PAGE
 from navcheck.scoring.pages.checks.shown_scope import controls_read
-from navcheck.scoring.pages.examination import Examination
+from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.experiment import Experiment, Unchecked
 from navcheck.scoring.pages.plan import Visit
 from navcheck.scoring.pages.seen import Load, Seen, Unopened, together
@@ -21,7 +21,7 @@ from navcheck.scoring.pages.states import Judged, exempt_panels, judge_panels
 
 
 @dataclass(frozen=True)
-class Judgement:
+class PageJudgement:
     result: SmokeResult
     # The panels that the findings name.
     at_fault: Sequence[SeenPanel] = ()
@@ -30,55 +30,55 @@ class Judgement:
 class PageJudge:
     """Judges one visit in rounds.
 
-    `judge` returns either a Judgement or a list of pages to load. Add those pages to `seen`, and call it again.
+    `judge` returns either a PageJudgement or a list of pages to load. Add those pages to `seen`, and call it again.
     """
 
     def __init__(self, visit: Visit, site: SiteMap, seen: Seen, *, contrast: bool) -> None:
         """`seen` must have the first load of the visit's link."""
         self._visit, self._site, self._seen, self._contrast = visit, site, seen, contrast
-        self._examination = Examination(visit, site, seen, seen(Load(visit.link.url, "first"))[0])
+        self._context = PageContext(visit, site, seen, seen(Load(visit.link.url, "first"))[0])
         self._experiments: dict[str, Experiment] = {}
 
-    def judge(self) -> Judgement | list[Load]:
+    def judge(self) -> PageJudgement | list[Load]:
         try:
             return self._judgement(*self._examine())
         except Unopened as lack:
             return lack.loads
 
-    def without_more_pages(self, reason: str) -> Judgement:
+    def without_more_pages(self, reason: str) -> PageJudgement:
         """Judge from the pages at hand, when those that `judge` asked for are unavailable. Never gives a pass."""
         faults = [*self._visit.findings, finding("no_effect", reason)]
         for check in OF_THE_PAGE:
             try:
-                faults += check(self._examination)
+                faults += check(self._context)
             except Unopened:
                 continue
-        return self._judgement([check for check, _ in controls_read(self._examination)], faults)
+        return self._judgement([check for check, _ in controls_read(self._context)], faults)
 
     def _examine(self) -> tuple[list[VariableCheck], list[Finding]]:
-        examination, visit = self._examination, self._visit
-        if fault := arrival_fault(examination.page, visit.dashboard, self._site):
+        context, visit = self._context, self._visit
+        if fault := arrival_fault(context.page, visit.dashboard, self._site):
             return [], [fault]
-        of_page = together(lambda check: list(check(examination)), OF_THE_PAGE)
+        of_page = together(lambda check: list(check(context)), OF_THE_PAGE)
         faults = [*visit.findings, *(fault for some in of_page for fault in some)]
-        checks = {check.variable: check for check, _ in controls_read(examination)}
+        checks = {check.variable: check for check, _ in controls_read(context)}
         blamed = {fault.variable for some in of_page for fault in some}
         for name in checks.keys() - blamed - self._experiments.keys():
             if self._contrast and self._should_change_data(name):
-                self._experiments[name] = Experiment(examination, visit.variables[name])
+                self._experiments[name] = Experiment(context, visit.variables[name])
         experiments = [self._experiments[name] for name in checks if name in self._experiments]
 
         # The contrasts come between the two loads of the link, so that whatever ticks meanwhile shows as noise.
         self._seen(*(load for experiment in experiments for load in experiment.first_loads))
         if not all(experiment.is_settled_by_queries for experiment in experiments):
-            second = examination.steady.pages[1]
+            second = context.steady.pages[1]
             if fault := arrival_fault(second, visit.dashboard, self._site):
                 return list(checks.values()), [*faults, finding(fault.code, f"on a second load, {fault.message}")]
         for check, found in together(lambda one: _check_variable(one, checks[one.name]), experiments):
             checks[check.variable] = check
             faults += found
         for name in checks.keys() & visit.pins.no_effect_ok:
-            checks[name] = replace(checks[name], panels=exempt_panels(examination, name))
+            checks[name] = replace(checks[name], panels=exempt_panels(context, name))
         return list(checks.values()), faults
 
     def _should_change_data(self, name: str) -> bool:
@@ -86,8 +86,8 @@ class PageJudge:
         is_nothing = canonical(self._visit.scope[name], variable.kind) is None and variable.default_value is None
         return not is_nothing and name not in self._visit.pins.no_effect_ok
 
-    def _judgement(self, checks: Sequence[VariableCheck], faults: Sequence[Finding]) -> Judgement:
-        visit, page, names = self._visit, self._examination.page, self._examination.names
+    def _judgement(self, checks: Sequence[VariableCheck], faults: Sequence[Finding]) -> PageJudgement:
+        visit, page, names = self._visit, self._context.page, self._context.names
         judged = {panel.title for check in checks for panel in check.panels}
         read = [check for check in checks if check.applied != "not_checked"]
         proved = sum(any(panel.state == "proved" for panel in check.panels) for check in read)
@@ -109,7 +109,9 @@ class PageJudge:
             panels=tuple(name for name in names if name.title in judged),
         )
         worst = {fault.panel for fault in faults if fault.weight == verdict}
-        return Judgement(result, [panel for panel, name in zip(page.panels, names, strict=True) if name.title in worst])
+        return PageJudgement(
+            result, [panel for panel, name in zip(page.panels, names, strict=True) if name.title in worst]
+        )
 
 
 def _check_variable(experiment: Experiment, check: VariableCheck) -> tuple[VariableCheck, list[Finding]]:

@@ -9,9 +9,9 @@ from navcheck.model.observation import SeenPanel, Strength
 from navcheck.model.smoke import PanelCheck, PanelState
 from navcheck.model.text import show
 from navcheck.model.values import canonical
-from navcheck.scoring.pages.comparing import Comparison, Level, has_data, is_an_echo, is_image
+from navcheck.scoring.pages.comparing import Level, PageDifference, has_data, is_an_echo, is_image
+from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.contrasts import echo_of
-from navcheck.scoring.pages.examination import Examination
 from navcheck.scoring.pages.experiment import Experiment, Unchecked
 from navcheck.scoring.pages.matching import counterparts
 from navcheck.scoring.pages.rows import NOT_EXACT, Elsewhere, PanelRows, panel_alone
@@ -67,23 +67,23 @@ def judge_panels(experiment: Experiment) -> list[Judged]:
         one
         for one in judged
         if one.panel.strength > Strength.MINOR
-        or (one.place is not None and experiment.examination.names[one.place].entry is not None)
+        or (one.place is not None and experiment.context.names[one.place].entry is not None)
         or (one.follows and not has_more)
     ]
 
 
-def exempt_panels(examination: Examination, variable: str) -> tuple[PanelCheck, ...]:
+def exempt_panels(context: PageContext, variable: str) -> tuple[PanelCheck, ...]:
     """Each panel's state for a variable that rightly changes nothing on this page."""
     return tuple(
         Judged(panel=panel, title=name.title, place=None, state="exempt").as_check(variable)
-        for panel, name in zip(examination.page.panels, examination.names, strict=True)
+        for panel, name in zip(context.page.panels, context.names, strict=True)
         if panel.strength > Strength.MINOR
     )
 
 
 def _judge(experiment: Experiment, place: int) -> Judged:
-    panel, name = experiment.page.panels[place], experiment.examination.names[place]
-    should_obey = name.entry is not None and experiment.name in experiment.examination.listed[name.entry].obeys
+    panel, name = experiment.page.panels[place], experiment.context.names[place]
+    should_obey = name.entry is not None and experiment.name in experiment.context.listed[name.entry].obeys
     judged = Judged(panel=panel, title=name.title, place=place, should_obey=should_obey)
     if place in experiment.exempt:
         return replace(judged, state="exempt")
@@ -120,7 +120,7 @@ def _by_its_query(experiment: Experiment, place: int, judged: Judged, rows: Pane
     )
 
 
-def _counted(experiment: Experiment) -> tuple[Comparison | None, list[Comparison]]:
+def _counted(experiment: Experiment) -> tuple[PageDifference | None, list[PageDifference]]:
     """The usable comparisons: with the page that omits the variable, and with the pages for other values."""
     without = experiment.without.comparison if experiment.without else None
     return without, [one.comparison for one in experiment.others if one.comparison]
@@ -132,7 +132,7 @@ def _elsewhere(experiment: Experiment, place: int) -> Elsewhere:
     return Elsewhere(without.counterpart(place) if without else None, [panel for panel in found if panel])
 
 
-def _level_for_another_value(other: Comparison, place: int) -> Level | None:
+def _level_for_another_value(other: PageDifference, place: int) -> Level | None:
     """How a panel compares with itself on the page for another value.
 
     If that page lacks the panel, the result is None, or "differs" if that page has no data at all.
@@ -142,7 +142,7 @@ def _level_for_another_value(other: Comparison, place: int) -> Level | None:
 
 def _by_contrasts(experiment: Experiment, place: int, judged: Judged, rows: PanelRows) -> Judged:
     without, others = _counted(experiment)
-    elsewhere, steady = _elsewhere(experiment, place), experiment.examination.steady.panels[place]
+    elsewhere, steady = _elsewhere(experiment, place), experiment.context.steady.panels[place]
     first = without.levels.get(place) if without else None
     second = [level for other in others if (level := _level_for_another_value(other, place))]
     levels = {first, *second} - {None}
@@ -193,7 +193,7 @@ def _same_everywhere(experiment: Experiment, place: int, judged: Judged, rows: P
 def _only_elsewhere(experiment: Experiment) -> Iterator[Judged]:
     """The panels that another value's page has and the link's lacks. They count as empty for the link."""
     without, others = _counted(experiment)
-    titles = {name.title for name in experiment.examination.names}
+    titles = {name.title for name in experiment.context.names}
     for other in others[:1]:
         page, exempt = other.other, experiment.exempt_on(other.other)
         places = counterparts(page.panels, without.other.panels) if without else {}

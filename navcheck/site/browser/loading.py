@@ -12,7 +12,7 @@ from navcheck.products.base import LinkContext, PageReader
 from navcheck.project.config.schema import BrowserConfig
 from navcheck.site.browser.launch import first_line
 from navcheck.site.browser.reading import PageReading
-from navcheck.site.browser.settling import ReaderFault, Subject
+from navcheck.site.browser.settling import ReaderFault, WhatToRead
 from navcheck.site.browser.tab import PATIENCE_SECONDS, Tab
 from navcheck.site.browser.traffic import Traffic
 
@@ -26,7 +26,7 @@ class Shot:
     panels: Sequence[SeenPanel] = ()
 
 
-class Load:
+class PageLoader:
     def __init__(self, tab: Tab, seen: Observation, config: BrowserConfig, reader: PageReader) -> None:
         self._tab, self._seen, self._config, self._reader = tab, seen, config, reader
         self.picture: bytes | None = None
@@ -34,7 +34,7 @@ class Load:
         self.left_no_trace = False
         self._shows_the_error = False
 
-    async def run(self, subject: Subject, shot: Shot | None, context: LinkContext | None) -> None:
+    async def run(self, subject: WhatToRead, shot: Shot | None, context: LinkContext | None) -> None:
         """Fill in the Observation. With `context`, the product's queries are tied to their panels."""
         page, seen, seconds = self._tab.page, self._seen, self._config.timeout
         ignored = (*self._config.ignore_requests, *self._reader.ignore_requests)
@@ -90,7 +90,7 @@ class Load:
         with suppress(Error):
             self.picture = await self._tab.surface.screenshot(outline)
 
-    def _interpret_controls(self, subject: Subject, context: LinkContext) -> None:
+    def _interpret_controls(self, subject: WhatToRead, context: LinkContext) -> None:
         if interpret := self._reader.interpret:
             for variable in subject.variables:
                 readings = self._seen.controls.get(variable.name, [])

@@ -10,7 +10,7 @@ from navcheck.model.catalog import Variable
 from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Datum, Item, Observation, Reading, Rows, SeenPanel, Sketch, Strength
 from navcheck.site.browser.naming import name_controls
-from navcheck.site.browser.settling import Looks, Subject, settle
+from navcheck.site.browser.settling import Looks, WhatToRead, settle
 from navcheck.site.browser.traffic import Traffic
 
 MOST_VIEWS = 40
@@ -22,7 +22,7 @@ class PageReading:
     """Adds what each view shows to one Observation."""
 
     def __init__(
-        self, page: Page, traffic: Traffic, subject: Subject, seen: Observation, on_progress: Callable[[], None]
+        self, page: Page, traffic: Traffic, subject: WhatToRead, seen: Observation, on_progress: Callable[[], None]
     ) -> None:
         self._page, self._traffic, self._subject, self._seen = page, traffic, subject, seen
         self._on_progress = on_progress

@@ -20,9 +20,9 @@ from navcheck.project.options import LaunchOptions
 from navcheck.site.browser import sign_in
 from navcheck.site.browser.authorities import trusting_environment
 from navcheck.site.browser.launch import first_line, launch
-from navcheck.site.browser.loading import Load, Shot
+from navcheck.site.browser.loading import PageLoader, Shot
 from navcheck.site.browser.scripts import page_scripts
-from navcheck.site.browser.settling import Subject
+from navcheck.site.browser.settling import WhatToRead
 from navcheck.site.browser.tab import PATIENCE_SECONDS, Tab
 from navcheck.site.signed_in import SignedIn
 
@@ -121,7 +121,7 @@ class Session:
     async def look(
         self,
         url: str,
-        subject: Subject,
+        subject: WhatToRead,
         *,
         context: LinkContext | None = None,
         shot: Shot | None = None,
@@ -147,7 +147,7 @@ class Session:
     async def _load(
         self,
         url: str,
-        subject: Subject,
+        subject: WhatToRead,
         context: LinkContext | None,
         shot: Shot | None,
         trace: Path | None,
@@ -162,7 +162,7 @@ class Session:
                     await tab.context.tracing.start(screenshots=True, snapshots=True)
                 else:
                     await tab.surface.shrink()
-                load = Load(tab, seen, self.config, self._site.reader)
+                load = PageLoader(tab, seen, self.config, self._site.reader)
                 await load.run(subject, shot, context)
                 picture = load.picture
                 with suppress(Error, TimeoutError):

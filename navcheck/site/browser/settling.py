@@ -28,7 +28,7 @@ class ReaderFault(Exception):
 
 
 @dataclass(frozen=True)
-class Subject:
+class WhatToRead:
     """What to look for on a page."""
 
     variables: Sequence[Variable]
@@ -78,7 +78,7 @@ async def _are_still_true(looks: Looks, request: dict[str, Any]) -> bool:
     return True
 
 
-async def settle(page: Page, traffic: Traffic, subject: Subject) -> Looks:
+async def settle(page: Page, traffic: Traffic, subject: WhatToRead) -> Looks:
     """Wait until the network is quiet and every visible frame has stopped changing, and return what each shows.
 
     There is no timeout here: the caller must set one.

@@ -14,12 +14,12 @@ from navcheck.scoring.pages.checks.pins import check_pins
 from navcheck.scoring.pages.checks.queried import check_queried
 from navcheck.scoring.pages.checks.read_whole import check_read_whole
 from navcheck.scoring.pages.checks.shown_scope import check_shown_scope
-from navcheck.scoring.pages.examination import Examination
+from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.experiment import Experiment
 from navcheck.scoring.pages.states import Judged
 
 # Run once for the page.
-OF_THE_PAGE: tuple[Callable[[Examination], Iterable[Finding]], ...] = (
+OF_THE_PAGE: tuple[Callable[[PageContext], Iterable[Finding]], ...] = (
     check_shown_scope,
     check_queried,
     check_pins,

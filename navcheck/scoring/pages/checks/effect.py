@@ -59,7 +59,7 @@ def _why_ignored(experiment: Experiment, panels: Sequence[Judged]) -> str | None
 
 
 def _steady_panels(experiment: Experiment) -> list[Loads]:
-    return [one for place, one in enumerate(experiment.examination.steady.panels) if place not in experiment.exempt]
+    return [one for place, one in enumerate(experiment.context.steady.panels) if place not in experiment.exempt]
 
 
 def _has_data(experiment: Experiment) -> bool:
@@ -68,7 +68,7 @@ def _has_data(experiment: Experiment) -> bool:
 
 def _is_noisy(experiment: Experiment) -> bool:
     """Whether one of the page's strongest panels is too noisy to judge. A counter beside a table does not matter."""
-    panels = list(zip(experiment.page.panels, experiment.examination.steady.panels, strict=True))
+    panels = list(zip(experiment.page.panels, experiment.context.steady.panels, strict=True))
     strongest = max((panel.strength for panel, _ in panels), default=Strength.MINOR)
     return any(steady.too_noisy for panel, steady in panels if panel.strength == strongest)
 

@@ -76,7 +76,7 @@ def _differ_plainly(experiment: Experiment, one: list[str], other: list[str]) ->
     if len(pairs) < 2:
         return False
     echoes = [echo_of(comparison.other, experiment.variable, value) for comparison, value in pairs]
-    for place, steady in enumerate(experiment.examination.steady.panels):
+    for place, steady in enumerate(experiment.context.steady.panels):
         panels = [panel for comparison, _ in pairs if (panel := comparison.counterpart(place))]
         if len(panels) == 2 and panels[0].strength > Strength.MINOR and not any(steady.noise.values()):
             mine, theirs = (Loads(data_of(panel)) for panel in panels)

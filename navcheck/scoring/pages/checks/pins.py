@@ -10,11 +10,11 @@ from navcheck.model.observation import Observation
 from navcheck.model.smoke import SubsetLine
 from navcheck.model.text import quote
 from navcheck.scoring.pages import shown
-from navcheck.scoring.pages.examination import Examination
+from navcheck.scoring.pages.context import PageContext
 
 
-def check_pins(examination: Examination) -> Iterator[Finding]:
-    return broken_pins(examination.page, examination.visit.pins)
+def check_pins(context: PageContext) -> Iterator[Finding]:
+    return broken_pins(context.page, context.visit.pins)
 
 
 def _holds(whole: str, part: str) -> bool:

@@ -7,14 +7,14 @@ from navcheck.model.catalog import Variable
 from navcheck.model.finding import Finding, finding
 from navcheck.model.text import show
 from navcheck.model.values import canonical
-from navcheck.scoring.pages.examination import Examination
+from navcheck.scoring.pages.context import PageContext
 
 
-def check_queried(examination: Examination) -> Iterator[Finding]:
-    visit, queried = examination.visit, examination.site.product.page.queried
+def check_queried(context: PageContext) -> Iterator[Finding]:
+    visit, queried = context.visit, context.site.product.page.queried
     for name, variable in visit.variables.items():
-        if queried and name in visit.scope and not any(name in panel.asked for panel in examination.page.panels):
-            asked = queried(examination.page.requests, variable, visit.context)
+        if queried and name in visit.scope and not any(name in panel.asked for panel in context.page.panels):
+            asked = queried(context.page.requests, variable, visit.context)
             if fault := fault_in(asked, variable, visit.scope[name]):
                 yield fault
 

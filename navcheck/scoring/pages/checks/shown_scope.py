@@ -10,19 +10,17 @@ from navcheck.model.smoke import VariableCheck
 from navcheck.model.text import quote, show
 from navcheck.model.values import canonical
 from navcheck.scoring.pages import shown
-from navcheck.scoring.pages.examination import Examination
+from navcheck.scoring.pages.context import PageContext
 
 
-def check_shown_scope(examination: Examination) -> Iterator[Finding]:
-    yield from (fault for _, fault in controls_read(examination) if fault)
+def check_shown_scope(context: PageContext) -> Iterator[Finding]:
+    yield from (fault for _, fault in controls_read(context) if fault)
 
 
-def controls_read(examination: Examination) -> list[tuple[VariableCheck, Finding | None]]:
-    visit, variables = examination.visit, examination.visit.variables
+def controls_read(context: PageContext) -> list[tuple[VariableCheck, Finding | None]]:
+    visit, variables = context.visit, context.visit.variables
     return [
-        check_shown(examination.page, variables[name], value)
-        for name, value in visit.scope.items()
-        if name in variables
+        check_shown(context.page, variables[name], value) for name, value in visit.scope.items() if name in variables
     ]
 
 

@@ -15,7 +15,7 @@ from navcheck.scoring.pages.seen import Load, Seen
 
 
 @dataclass(frozen=True)
-class Examination:
+class PageContext:
     visit: Visit
     site: SiteMap
     seen: Seen

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from navcheck.model.catalog import Variable
+from navcheck.model.figures import Figure, read_figure
 from navcheck.model.observation import Item, Reading, Rows, SeenPanel
 from navcheck.model.text import quote, shorten
 from navcheck.model.values import as_text, canonical, members
@@ -46,9 +47,8 @@ def _plain_name(name: str) -> str:
     return re.sub(r"(?<=\w\w)(s| name)$", "", re.sub(r"ies$", "y", words.casefold()))
 
 
-def number_in(cell: Any) -> Decimal | None:
-    found = set() if isinstance(cell, bool) else readings(as_text(cell), "number")
-    return next(iter(found), None)
+def _figure_in(cell: Any) -> Figure | None:
+    return read_figure(as_text(cell), is_known_number=True)
 
 
 def _rows_that_hold_something(rows: Rows) -> list[Sequence[Any]]:
@@ -57,9 +57,13 @@ def _rows_that_hold_something(rows: Rows) -> list[Sequence[Any]]:
     measures = []
     for place in range(len(rows.columns)):
         filled = [row[place] for row in cells if not _NOTHING.fullmatch(as_text(row[place]))]
-        if filled and all(number_in(cell) is not None for cell in filled):
+        if filled and all(_figure_in(cell) for cell in filled):
             measures.append(place)
-    return [row for row in cells if not measures or any(number_in(row[place]) for place in measures)]
+
+    def holds_something(row: Sequence[Any]) -> bool:
+        return any(figure.value for place in measures if (figure := _figure_in(row[place])))
+
+    return list(filter(holds_something, cells) if measures else cells)
 
 
 def columns_of(panel: SeenPanel | None) -> list[Column]:
@@ -143,5 +147,5 @@ def counts_in_days(days: set[date]) -> bool:
 
 def numbers_in(column: Column) -> list[Decimal]:
     """The numbers in a column, or an empty list if it is not a numeric column."""
-    numbers = [number_in(text) for text in column.rows if not _SUMMARY.fullmatch(text)]
-    return [] if None in numbers else [number for number in numbers if number is not None]
+    figures = [_figure_in(text) for text in column.rows if not _SUMMARY.fullmatch(text)]
+    return [] if None in figures else [figure.value for figure in figures if figure]

@@ -9,8 +9,9 @@ from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from navcheck.model.figures import read_figure
 from navcheck.model.observation import Datum
-from navcheck.scoring.pages.spelling import MONTHS, readings
+from navcheck.scoring.pages.spelling import MONTHS
 
 _MONTH = rf"\b(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
 _DAY = r"(?<![\d,.$])\d{1,2}(?:st|nd|rd|th)?\b(?![,.]\d)"
@@ -35,7 +36,7 @@ _NOT_DATA = re.compile(
 )
 _WORD = re.compile(r"[a-z0-9](?:[a-z0-9_]|[,.'’-](?=[a-z0-9]))*")
 _QUANTITY = re.compile(r"\d[\d,.'’]*(?:-\d[\d,.]*)?(?:k|m|b|bn|x|pp|[kmgt]b|kg|km)?")
-_SHORTENED = re.compile(r"[1-9]\d{0,2}(?:\.(\d\d?))?(k|m|b|bn)")
+_SHORTENED = re.compile(r"[1-9]\d{0,2}(?:\.\d\d?)?(?:k|m|b|bn)")
 _FILLER = re.compile(r"\b(?:all|any|none)\b|[\W_]+")
 # Up to this many changed tokens could be a counter that two loads happened to agree on.
 _FEW = 2
@@ -116,12 +117,11 @@ class Echo:
         return all(map(self._is_own_number, word.strip("-").split("-")))
 
     def _is_own_number(self, word: str) -> bool:
-        read = readings(word, "number")
-        if read and (short := _SHORTENED.fullmatch(word)):
-            # 52k stands for 52,340.
-            (step,) = readings(f"{Decimal(1).scaleb(-len(short[1] or '')):f}{short[2]}", "number")
-            return any(abs(number - own) * 2 <= step for number in read for own in self._numbers)
-        return bool(read & self._numbers)
+        figure = read_figure(word, is_known_number=True)
+        if figure is None:
+            return False
+        # 52k stands for 52,340.
+        return any(map(figure.fits, self._numbers)) if _SHORTENED.fullmatch(word) else figure.value in self._numbers
 
     def is_in_text(self, text: str) -> bool:
         return bool(self._phrases.search(text.casefold()))

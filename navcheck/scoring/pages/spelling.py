@@ -3,13 +3,12 @@
 import re
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
 from typing import Any
+
+from navcheck.model.figures import read_figure
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
-_NUMBER = re.compile(r"([-+]?)[^\w\s.-]{0,2} ?(-?)(\d[\d,. '’]*|\.\d+)(e[-+]?\d{1,3})? ?(%|[^\W\d]*|\W)(?: [^\W\d]+)?")
 _RANGE_SEPARATOR = re.compile(r"\s*(?:[–—~→]|\.\.)\s*|\s+(?:-|to|until|through|and)\s+")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,4})日?")
 
@@ -19,22 +18,10 @@ def readings(text: str, value_type: str) -> set[Any]:
     text = text.strip().casefold().replace("−", "-")
     if value_type == "boolean":
         return {_BOOLEANS[text]} if text in _BOOLEANS else set()
-    return _numbers(text) if value_type == "number" else _dates(text)
-
-
-def _numbers(text: str) -> set[Any]:
-    match = _NUMBER.fullmatch(text)
-    if not match:
-        return set()
-    digits = re.sub(r"[ '’]", "", match[3])
-    # The browser's locale is English, so a comma before three digits groups them.
-    if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d*)?", digits):
-        digits = digits.replace(",", "")
-    elif re.fullmatch(r"\d{1,3}(\.\d{3})*,\d+|\d+,\d+|\d{1,3}(\.\d{3}){2,}", digits):
-        digits = digits.replace(".", "").replace(",", ".")
-    if not re.fullmatch(r"\d*\.?\d*", digits):
-        return set()
-    return {Decimal(f"{match[1] or match[2]}{digits}{match[4] or ''}") * _SCALES.get(match[5], 1)}
+    if value_type == "number":
+        # Only the English reading, which is the browser's: a control that shows 1,234 does not hold 1.234.
+        return {figure.value} if (figure := read_figure(text, is_known_number=True)) else set()
+    return _dates(text)
 
 
 def _dates(text: str) -> set[Any]:

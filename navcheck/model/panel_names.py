@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from navcheck.model.catalog import Panel
 
-_PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$?\{[^{}]*\}|\$[^\W\d]\w*")
+# The ways in which products write a variable in a title: {name}, {{ name }}, $name, ${name} and [[name]].
+TITLE_PLACEHOLDER = re.compile(r"\{\{.*?\}\}|\$?\{[^{}]*\}|\$[^\W\d]\w*|\[\[\w+\]\]")
 _WAYS_TO_NAME: tuple[Callable[[Panel], str | None], ...] = (
     lambda panel: panel.id,
     lambda panel: panel.selector,
@@ -16,7 +17,7 @@ _WAYS_TO_NAME: tuple[Callable[[Panel], str | None], ...] = (
 
 def title_key(title: str) -> str:
     """The title without case or spacing, and with each placeholder as `{}`."""
-    return "".join(_PLACEHOLDER.sub("{}", title).casefold().split())
+    return "".join(TITLE_PLACEHOLDER.sub("{}", title).casefold().split())
 
 
 def _may_be_one(first: Panel, second: Panel) -> bool:

@@ -9,12 +9,10 @@ from typing import Any
 
 from navcheck.model.catalog import Panel, Variable
 from navcheck.model.observation import SeenPanel
+from navcheck.model.panel_names import TITLE_PLACEHOLDER
 from navcheck.model.smoke import PanelName
 from navcheck.model.values import as_text, canonical, members
 from navcheck.scoring.pages.shown import tidy
-
-# The ways in which products write a variable in a title: {name}, {{ name }}, $name, ${name} and [[name]].
-_PLACEHOLDER = re.compile(r"\{\{.*?\}\}|\$?\{[^{}]*\}|\$[a-z_]\w*|\[\[\w+\]\]")
 
 
 def _plain(title: str) -> str:
@@ -22,7 +20,7 @@ def _plain(title: str) -> str:
 
 
 def _fits(pattern: str, title: str) -> bool:
-    parts = (glob.escape(part.strip()) for part in _PLACEHOLDER.split(_plain(pattern)))
+    parts = (glob.escape(part.strip()) for part in TITLE_PLACEHOLDER.split(_plain(pattern)))
     return fnmatchcase(_plain(title), "*".join(parts))
 
 
@@ -64,7 +62,7 @@ def names_of(
     for place, panel in enumerate(panels):
         kinds[panel.kind] += 1
         entry = listed[entries[place]] if place in entries else None
-        title = entry.title if entry and not _PLACEHOLDER.search(entry.title) else panel.title
+        title = entry.title if entry and not TITLE_PLACEHOLDER.search(entry.title) else panel.title
         title = title or f"{panel.kind} {kinds[panel.kind]}"
         used[title] += 1
         is_known = panel.id or (panel.title and shared[panel.title] == 1)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from navcheck.model.catalog import Variable
 from navcheck.model.values import as_text, canonical
-from navcheck.scoring.pages.ends import _far_ends, end_trials
+from navcheck.scoring.pages.relations import both_ends, far_ends
 
 
 def ranges(kind, ends):
@@ -21,16 +21,17 @@ def ranges(kind, ends):
 )
 def test_a_pair_that_may_clear_an_end_differs_in_that_end_alone(drawn):
     variable, own = Variable(name="range", type=drawn[0]), list(map(as_text, drawn[1]))
-    trials = list(end_trials(variable, own, ()))
-    assert [trial.end for trial in trials] == ["start", "end"]
-    for at, trial in enumerate(trials):
-        for pair in [(own, trial.moved), *trial.other_pairs]:
-            one, other = (canonical(ends, variable.kind) for ends in pair)
-            assert one[at] != other[at], pair
-            assert one[1 - at] == other[1 - at], pair
-        assert trial.far_point[1 - at] == trial.from_far_point[1 - at]
+    rules = both_ends(variable, own, ())
+    assert len(rules) == 2
+    for at, rule in enumerate(rules):
+        first, far, *more = (step.relations[-1] for step in rule if step.outcome is None)
+        for relation in (first, *more):
+            one, other = (canonical(ends, variable.kind) for ends in (relation.base, *relation.others))
+            assert one[at] != other[at], relation
+            assert one[1 - at] == other[1 - at], relation
+        assert far.base[1 - at] == far.others[0][1 - at]
 
 
 def test_a_sliders_negative_and_fractional_bounds_are_its_far_points():
     slider = SimpleNamespace(options=[SimpleNamespace(text=text) for text in ("-50", "9.5", "All")])
-    assert _far_ends(Decimal(2), Decimal(5), [slider]) == (-50, Decimal("9.5"))
+    assert far_ends(Decimal(2), Decimal(5), [slider]) == (-50, Decimal("9.5"))

@@ -24,8 +24,8 @@ from navcheck.scoring.pages.contrasts import (
     link_with,
     other_values,
 )
-from navcheck.scoring.pages.ends import end_trials
 from navcheck.scoring.pages.listing import entries_of
+from navcheck.scoring.pages.relations import both_ends, every_value
 from navcheck.scoring.pages.seen import Load, together
 
 # At most two usable pages with another value are compared, and at most four are opened to find them.
@@ -81,8 +81,9 @@ class Experiment:
         self.wanted = canonical(self.value, variable.kind)
         self.controls = self.page.controls.get(self.name, [])
         self.state = link_state(self.visit, context.site)
-        self.chosen = members(self.state.get(self.name)) if variable.multi else []
-        self.end_trials = list(end_trials(variable, self.value, self.controls))
+        chosen = members(self.state.get(self.name)) if variable.multi else []
+        self.value_rules = every_value(self.value, chosen)
+        self.end_rules = both_ends(variable, self.value, self.controls)
         # The pages that the verdict rests on, for the evidence.
         self.notes: dict[str, ContrastNote] = {}
         self._tried: dict[tuple[str, str], Tried] = {}
@@ -146,7 +147,7 @@ class Experiment:
             return []
         contrasts = [*self._page_without, *islice(self._pages_with_other_values(self.state), 1)]
         if not self.is_shown_by_a_query:
-            values = [trial.moved for trial in self.end_trials] + ([self.chosen[::-1]] if len(self.chosen) > 1 else [])
+            values = [value for rule in (*self.end_rules, *self.value_rules) for value in rule[0].relations[0].others]
             contrasts += [contrast for value in values for contrast in self.page_with(value)]
         return [Load(contrast.url) for contrast in contrasts]
 
@@ -252,7 +253,7 @@ class Experiment:
             counted = [one.comparison for one in tried if one.comparison]
             waiting -= {place for one in counted for place, level in one.levels.items() if level == "differs"}
             is_plain = not waiting and any(one.level == "differs" for one in counted)
-            if is_plain or len(counted) == _OTHER_VALUES or (len(tried) >= _OTHER_VALUES and not self.end_trials):
+            if is_plain or len(counted) == _OTHER_VALUES or (len(tried) >= _OTHER_VALUES and not self.end_rules):
                 break
         return tried
 

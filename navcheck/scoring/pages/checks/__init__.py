@@ -1,18 +1,15 @@
-"""Every check of a page that has loaded. Each is a function in a file of its own, and may raise Unopened."""
+"""Every check of a page that has loaded. Each is a function, and may raise Unopened."""
 
 from collections.abc import Callable, Iterable, Sequence
 
 from navcheck.model.finding import Finding
-from navcheck.scoring.pages.checks.both_ends import check_both_ends
 from navcheck.scoring.pages.checks.each_panel import check_each_panel
 from navcheck.scoring.pages.checks.effect import check_effect
-from navcheck.scoring.pages.checks.every_value import check_every_value
-from navcheck.scoring.pages.checks.last_day import check_last_day
 from navcheck.scoring.pages.checks.listed_panels import check_listed_panels
 from navcheck.scoring.pages.checks.own_requests import check_own_requests
 from navcheck.scoring.pages.checks.pins import check_pins
-from navcheck.scoring.pages.checks.queried import check_queried
 from navcheck.scoring.pages.checks.read_whole import check_read_whole
+from navcheck.scoring.pages.checks.relations import check_both_ends, check_every_value, check_last_day
 from navcheck.scoring.pages.checks.shown_scope import check_shown_scope
 from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.experiment import Experiment
@@ -21,7 +18,6 @@ from navcheck.scoring.pages.states import Judged
 # Run once for the page.
 OF_THE_PAGE: tuple[Callable[[PageContext], Iterable[Finding]], ...] = (
     check_shown_scope,
-    check_queried,
     check_pins,
     check_listed_panels,
     check_read_whole,

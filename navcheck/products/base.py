@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from urllib.parse import quote
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
-from navcheck.model.observation import Exchange, Query, Reading, Request
+from navcheck.model.observation import Exchange, Query, Reading
 from navcheck.model.settings import LinkGrammar
 from navcheck.products.urls import Link, Path
 
@@ -166,32 +166,12 @@ class CatalogSource(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class PageReader:
-    """What the general page reader cannot know of a product's pages. Scripts are JavaScript function expressions."""
+    """What the general page reader cannot know of a product's pages."""
 
-    # `(variable, tools) => reading`, or null to leave the variable to the general reader. `variable` has `name`,
-    # `key`, `label`, `type` and `multi`. `tools` has `visible(element)`, `text(element)` (its visible text) and
-    # `read(element)` (the general reader's reading of the controls in it). A reading is
-    # `{element, items: [{text, value}], complete, options: [{text, value}]}`: an item for each chosen value or for
-    # each end of a range, with `text` as a person sees it and `value`, if any, as the page holds it; no item when
-    # nothing is chosen; `complete: false` when some are not shown; `options`, if known, for making contrasts.
-    control: str | None = None
+    # A JavaScript module that exports any of `setup`, `ready`, `error`, `control` and `panels`. See docs/api.md.
+    module: FilePath | None = None
     # A selector for the product's controls and furniture, whose text and shapes are never data.
     not_data: str | None = None
-    # `() => boolean`: whether the main frame has finished drawing.
-    ready: str | None = None
-    # `() => string | null`: the product's own error or failed-chart marker.
-    error: str | None = None
-    # `() => void`: runs in each frame before the page's own scripts.
-    setup: str | None = None
-    # From the page's requests, the JSON value that each chart last asked for: None where it is unfiltered.
-    # Empty where the requests do not tell.
-    queried: Callable[[Sequence[Request], Variable, LinkContext], list[Any]] | None = None
-    # `(tools) => [{element, id, title, rows}]`: the product's panels that are on the page now. All but `element` are
-    # optional. `rows` is `{columns: [[name]], cells: [[cell]], complete}`; without it the general reader looks in the
-    # element. Panels outside these elements are still found by the general reader.
-    panels: str | None = None
-    # A JavaScript module that exports any of `control`, `ready`, `error`, `setup` and `panels`, in place of the texts.
-    module: FilePath | None = None
     # Patterns of the URLs whose replies `queries` reads.
     query_urls: tuple[str, ...] = ()
     # From those exchanges, in the order in which they were asked, the last query of each panel by the panel's id.

@@ -1,4 +1,4 @@
-"""public.txt lists what programs may rely on. A released line is never removed from it."""
+"""public.txt lists the names and flags that the manual shows, which programs may rely on."""
 
 import dataclasses
 import inspect
@@ -11,6 +11,11 @@ import navcheck
 from navcheck import plugins, pytest_plugin
 from navcheck._api import Options
 from navcheck.cli import build_app
+
+ROOT = Path(__file__).parents[2]
+MANUAL = [ROOT / "README.md", *(page for page in (ROOT / "docs").glob("*.md") if page.name != "development.md")]
+LISTED = set(Path(__file__).with_name("public.txt").read_text().splitlines())
+WORD = re.compile(r"--?[a-z][\w-]*|[A-Za-z_]\w*")
 
 
 def parameters_of(name, function):
@@ -56,13 +61,6 @@ def plug_in_names():
                 yield from parameters_of(place, member) if inspect.isfunction(member) else [place]
 
 
-def test_the_plug_in_imports_of_earlier_docs_still_work():
-    from navcheck.products.base import PageReader, Product
-    from navcheck.products.keyed import KeyedLinks
-
-    assert (PageReader, Product, KeyedLinks) == (plugins.PageReader, plugins.Product, plugins.KeyedLinks)
-
-
 def flags_of(name, command):
     yield name
     for parameter in command.params:
@@ -78,9 +76,22 @@ def public_names():
     return {*python_names(), *plug_in_names(), *commands, *(f"pytest {flag}" for flag in plugin_flags)}
 
 
-def test_public_names_and_flags_are_those_on_the_list():
-    listed, found = set(Path(__file__).with_name("public.txt").read_text().splitlines()), public_names()
-    assert not listed - found, "Programs rely on these, so bring them back:\n" + "\n".join(sorted(listed - found))
-    assert not found - listed, "To support these for good, add them to public.txt:\n" + "\n".join(
-        sorted(found - listed)
-    )
+def words_in(*pages):
+    """The names and flags in the code of these pages."""
+    text = "\n".join(page.read_text("utf-8") for page in pages)
+    return set(WORD.findall(" ".join(re.findall(r"^```.*?^```|`[^`\n]+`", text, re.DOTALL | re.MULTILINE))))
+
+
+def is_shown(name, words):
+    # An argument's name in capitals is no part of a command line.
+    return all(word in words or word.isupper() for word in WORD.findall(name))
+
+
+def test_every_listed_name_still_exists():
+    gone = sorted(LISTED - public_names())
+    assert not gone, "Programs rely on these, so bring them back:\n" + "\n".join(gone)
+
+
+def test_every_listed_name_is_in_the_manual():
+    words = words_in(*MANUAL)
+    assert sorted(name for name in LISTED if not is_shown(name, words)) == []

@@ -104,19 +104,21 @@ def test_the_screenshot_outlines_the_panel_at_fault_on_its_own_tab(navcheck, sit
 @pytest.mark.parametrize(
     ("hook", "cause"),
     [
-        ('ready="() => (true"', 'the product\'s "ready" script is not valid JavaScript'),
-        ('error="() => missing.text"', 'the product\'s "error" script threw ReferenceError'),
-        ('setup="() => missing.text"', 'the product\'s "setup" script threw ReferenceError'),
-        ('error="() => null // a comment"', None),
+        ("ready = () => (true", 'the product\'s "page.js" script is not valid JavaScript'),
+        ("error = () => missing.text", 'the product\'s "error" script threw ReferenceError'),
+        ("setup = () => missing.text", 'the product\'s "setup" script threw ReferenceError'),
+        ("error = () => null // a comment", None),
     ],
 )
 def test_a_fault_in_a_products_script_is_navchecks_own_error(navcheck, site, hook, cause):
     site("top-n")
     navcheck.write(
         "plugins/mine.py",
-        "from navcheck.products import get_product\nfrom navcheck.products.base import PageReader, Product\n"
-        f"PRODUCT = Product(name='mine', links=get_product('query').links, page=PageReader({hook}))\n",
+        "from pathlib import Path\nfrom navcheck.plugins import PageReader, Product\n"
+        "from navcheck.products import get_product\npage = PageReader(module=Path(__file__).with_name('page.js'))\n"
+        "PRODUCT = Product(name='mine', links=get_product('query').links, page=page)\n",
     )
+    navcheck.write("plugins/page.js", f"export const {hook}")
     navcheck.write("plugins/mine-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: mine\nVersion: 1\n")
     navcheck.write("plugins/mine-1.dist-info/entry_points.txt", "[navcheck.products]\nmine = mine:PRODUCT\n")
     run = navcheck.json("smoke", "--all", "--product", "mine", env={"PYTHONPATH": "plugins"}, expect=int(bool(cause)))

@@ -9,7 +9,6 @@ from navcheck.model.errors import NavcheckError
 from navcheck.products.base import PageReader
 
 _MAIN = Path(__file__).with_name("js") / "main.js"
-_HOOKS = ("setup", "control", "ready", "error", "panels")
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function|const) (\w+))", re.MULTILINE)
 
@@ -44,13 +43,9 @@ def link(entry: Path) -> str:
 def page_scripts(reader: PageReader, wordless: bool) -> list[str]:
     """The scripts to run in each frame: navcheck's own, then the product's hooks.
 
-    Each hook is a separate script, so that a broken one can be named in the error.
+    The hooks are a separate script, so that a broken module can be named in the error.
     """
-    hooks = {name: f"{{ {name}: ({source}\n) }}" for name in _HOOKS if (source := getattr(reader, name))}
-    if reader.module:
-        hooks = {reader.module.name: link(reader.module), **hooks}
-    settings = json.dumps({"wordless": wordless, "notData": reader.not_data, "scripts": list(hooks)})
-    return [
-        f"if (!window.__navcheck) {{ {link(_MAIN)}; window.__navcheck.configure({settings}); }}",
-        *(f"window.__navcheck.useHooks({json.dumps(name)}, {source});" for name, source in hooks.items()),
-    ]
+    module = reader.module.name if reader.module else None
+    settings = json.dumps({"wordless": wordless, "notData": reader.not_data, "module": module})
+    own = f"if (!window.__navcheck) {{ {link(_MAIN)}; window.__navcheck.configure({settings}); }}"
+    return [own, f"window.__navcheck.useHooks({link(reader.module)});"] if reader.module else [own]

@@ -174,8 +174,8 @@ function outline({ names, panels }) {
   }
 }
 
-function configure({ wordless, notData, scripts }) {
-  Object.assign(product, { notData, promised: scripts });
+function configure({ wordless, notData, module }) {
+  Object.assign(product, { notData, awaitedModule: module });
   isWordless = wordless;
   if (wordless) takeTheWidthOutOfWords();
 }

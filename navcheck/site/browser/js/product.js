@@ -1,6 +1,6 @@
 // The product's own reader: its hooks, and the selector for its furniture.
 
-export const product = { notData: null, notLoading: null, hooks: {}, promised: [], fault: null };
+export const product = { notData: null, notLoading: null, hooks: {}, awaitedModule: null, fault: null };
 
 export function callHook(name, ...given) {
   try {
@@ -10,10 +10,10 @@ export function callHook(name, ...given) {
   }
 }
 
-// Each of the product's scripts is run apart from ours, so one that cannot be parsed never gets here.
-export function useHooks(script, hooks) {
+// The product's module is run apart from our script, so one that cannot be parsed never gets here.
+export function useHooks(hooks) {
   Object.assign(product.hooks, hooks);
-  product.promised = product.promised.filter((name) => name !== script);
+  product.awaitedModule = null;
   try {
     if (hooks.setup) callHook("setup");
   } catch (error) {
@@ -22,6 +22,6 @@ export function useHooks(script, hooks) {
 }
 
 export function checkProduct() {
-  if (product.promised.length) throw new Error(`the product's "${product.promised[0]}" script is not valid JavaScript`);
+  if (product.awaitedModule) throw new Error(`the product's "${product.awaitedModule}" script is not valid JavaScript`);
   if (product.fault) throw product.fault;
 }

@@ -3,7 +3,8 @@
 import re
 import zlib
 from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 import aiohttp
 import httpx
@@ -19,41 +20,27 @@ _OWN_HEADERS = {"accept": "application/json", "accept-encoding": "gzip", "user-a
 _NETWORK_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, SOCKSError, OSError)
 
 
+@dataclass(frozen=True)
 class Client:
     """Calls to one origin. A reply is read whole, up to the size limit, and no redirect is followed.
 
-    It uses httpx's transport, cookies and authentication but not `httpx.AsyncClient`, which shares one cookie jar among
-    all calls, reads replies of any size, and logs each URL with the secrets in it. The caller sets the deadline.
+    It uses httpx's transport, cookie jar and Basic auth but not `httpx.AsyncClient`, which logs each URL with the
+    secrets in it and shares one jar among all calls. The caller sets the deadline.
     """
 
-    def __init__(
-        self, transport: httpx.AsyncBaseTransport, url: httpx.URL, headers: httpx.Headers, auth: httpx.Auth | None
-    ) -> None:
-        self.url, self.headers = url, headers
-        self._transport, self._auth = transport, auth
+    transport: httpx.AsyncBaseTransport
+    url: httpx.URL
+    headers: httpx.Headers
+    auth: httpx.BasicAuth | None
 
     async def send(self, request: httpx.Request, cookies: httpx.Cookies | None = None) -> httpx.Response:
         """Send a request, with and into `cookies` if given. Raises TargetError if no whole response comes."""
+        if self.auth and "authorization" not in request.headers:
+            request = next(self.auth.auth_flow(request))
         if cookies:
             _add_cookies(request, cookies)
-        response = await (self._authenticated(request, self._auth) if self._auth else self._exchange(request))
-        if cookies is not None:
-            cookies.extract_cookies(response)
-        return response
-
-    async def _authenticated(self, request: httpx.Request, auth: httpx.Auth) -> httpx.Response:
-        async with aclosing(auth.async_auth_flow(request)) as flow:
-            response = await self._exchange(await anext(flow))
-            while True:
-                try:
-                    request = await flow.asend(response)
-                except StopAsyncIteration:
-                    return response
-                response = await self._exchange(request)
-
-    async def _exchange(self, request: httpx.Request) -> httpx.Response:
         try:
-            response = await self._transport.handle_async_request(request)
+            response = await self.transport.handle_async_request(request)
             try:
                 body = await _read_bounded(response)
             finally:
@@ -65,10 +52,12 @@ class Client:
         # The headers are added afterwards, or httpx would copy them and inflate the body a second time.
         whole = httpx.Response(response.status_code, content=body, request=request)
         whole.headers = response.headers
+        if cookies is not None:
+            cookies.extract_cookies(whole)
         return whole
 
     def _explained(self, error: Exception) -> TargetError:
-        cause, is_behind_socks = error.__cause__, isinstance(self._transport, httpx.AsyncHTTPTransport)
+        cause, is_behind_socks = error.__cause__, isinstance(self.transport, httpx.AsyncHTTPTransport)
         if is_behind_socks and isinstance(error, httpx.ConnectError | httpx.ProxyError | SOCKSError):
             return TargetError("unreachable", f"cannot connect through the proxy: {error}", True)
         if isinstance(cause, aiohttp.ClientConnectorError):
@@ -91,7 +80,7 @@ def _add_cookies(request: httpx.Request, cookies: httpx.Cookies) -> None:
 
 
 async def _read_bounded(response: httpx.Response) -> bytes:
-    """Read and inflate a body within the size limit. httpx would inflate it before its size could be checked."""
+    """Read and inflate a body within the size limit. httpx inflates with no bound, and takes cut gzip for whole."""
     body = bytearray()
     async for chunk in response.aiter_raw():
         body += chunk
@@ -133,11 +122,11 @@ def _checked_headers(given: Mapping[str, str]) -> httpx.Headers:
 
 @asynccontextmanager
 async def open_client(
-    url: str, headers: Mapping[str, str], *, auth: httpx.Auth | None = None, use_proxy: bool = True
+    url: str, headers: Mapping[str, str], *, auth: httpx.BasicAuth | None = None, use_proxy: bool = True
 ) -> AsyncIterator[Client]:
     """A client for the origin of `url`. A user and password in the URL sign in, unless something else does."""
     address, all_headers = _checked_url(url), _checked_headers(headers)
-    if address.userinfo and not auth and "authorization" not in all_headers:
+    if address.userinfo and not auth:
         auth = httpx.BasicAuth(address.username, address.password)
     async with transport_for(address, use_proxy=use_proxy) as transport:
         yield Client(transport, address.copy_with(userinfo=b""), all_headers, auth)

@@ -9,7 +9,7 @@ from navcheck.model.run import FORMAT, CaseResult
 from navcheck.model.text import count
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.standing import outcome_of_pages
-from navcheck.runs.statistics import bootstrap, mcnemar
+from navcheck.runs.statistics import mcnemar, paired_interval
 from navcheck.runs.store.run import StoredRun
 from navcheck.runs.store.smoke import StoredSmoke
 from navcheck.scoring.gate import SIGNIFICANT, regressed
@@ -143,16 +143,13 @@ def _parts(result: CaseResult) -> dict[str, tuple[float, float]]:
 
 def _deltas(pairs: Sequence[Pair]) -> dict[str, Delta]:
     before, after = aggregate([was for was, _ in pairs]), aggregate([now for _, now in pairs])
-    parts = [(_parts(was), _parts(now)) for was, now in pairs]
-    names = sorted({name for was, _ in parts for name in was})
-    intervals = bootstrap(
-        {name: [(*was.get(name, (0, 0)), *now.get(name, (0, 0))) for was, now in parts] for name in names}
-    )
+    old_parts, new_parts = [_parts(was) for was, _ in pairs], [_parts(now) for _, now in pairs]
     deltas = {}
     for name in before:
         old, new = before[name].value, after[name].value
         delta = None if old is None or new is None else new - old
-        deltas[name] = Delta(before=old, after=new, delta=delta, interval=intervals.get(name))
+        interval = paired_interval(*([one.get(name, (0, 0)) for one in parts] for parts in (old_parts, new_parts)))
+        deltas[name] = Delta(before=old, after=new, delta=delta, interval=interval)
     return deltas
 
 

@@ -1,14 +1,14 @@
 """Whether a difference between two runs of the same cases is more than noise."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from fractions import Fraction
+from statistics import NormalDist
 
-RESAMPLES = 2000
-SEED = 0
-_DRAWS_AT_ONCE = 2_000_000
+_Z_95 = NormalDist().inv_cdf(0.975)
 
-# For each case: earned and possible before, then earned and possible after.
-Paired = Sequence[tuple[float, float, float, float]]
+# What one case earned of a metric, and what it could have earned.
+Score = tuple[float, float]
 
 
 def mcnemar(lost: int, gained: int) -> float:
@@ -21,24 +21,20 @@ def mcnemar(lost: int, gained: int) -> float:
     return min(1.0, float(Fraction(2 * tail, 2**changed)))
 
 
-def bootstrap(metrics: Mapping[str, Paired]) -> dict[str, tuple[float, float]]:
-    """95% percentile intervals of after minus before. Cases are resampled whole, so the pairing is kept."""
-    import numpy as np
+def paired_interval(before: Sequence[Score], after: Sequence[Score]) -> tuple[float, float] | None:
+    """The 95% interval of a metric's change, from the same cases in the same order. None if a run lacks the metric.
 
-    if not metrics:
-        return {}
-    columns = np.concatenate([np.array(rows, dtype=float) for rows in metrics.values()], axis=1)
-    cases, random = len(columns), np.random.default_rng(SEED)
-    batch, sums = max(1, _DRAWS_AT_ONCE // cases), []
-    for done in range(0, RESAMPLES, batch):
-        picks = random.integers(0, cases, (min(batch, RESAMPLES - done), cases))
-        sums.append(np.array([np.bincount(row, minlength=cases) for row in picks]) @ columns)
-    totals = np.concatenate(sums).reshape(RESAMPLES, len(metrics), 4)
-    intervals = {}
-    for place, name in enumerate(metrics):
-        # A resample that holds none of a metric's cases says nothing about it.
-        counted = totals[(totals[:, place, 1] > 0) & (totals[:, place, 3] > 0), place]
-        if len(counted):
-            low, high = np.quantile(counted[:, 2] / counted[:, 3] - counted[:, 0] / counted[:, 1], [0.025, 0.975])
-            intervals[name] = float(low), float(high)
-    return intervals
+    It is the normal interval of a difference of ratios (the delta method), with each case as one observation.
+    """
+    if not all(any(possible for _, possible in scores) for scores in (before, after)):
+        return None
+    (old, old_residuals), (new, new_residuals) = _ratio(before), _ratio(after)
+    margin = _Z_95 * math.dist(old_residuals, new_residuals)
+    return new - old - margin, new - old + margin
+
+
+def _ratio(scores: Sequence[Score]) -> tuple[float, list[float]]:
+    """The metric over all cases, and how far each case pulls it up or down."""
+    total = sum(possible for _, possible in scores)
+    ratio = sum(earned for earned, _ in scores) / total
+    return ratio, [(earned - ratio * possible) / total for earned, possible in scores]

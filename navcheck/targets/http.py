@@ -13,6 +13,7 @@ from navcheck.network.client import Client, open_client
 from navcheck.targets import streams
 from navcheck.targets.base import Delivery, Target, excerpt, json_or_text, parse_json, retry_after
 from navcheck.targets.templates import as_parameter
+from navcheck.targets.tokens import Tokens
 
 _ANY_REPLY = f"application/json, {streams.EVENT_STREAM}, */*"
 
@@ -23,6 +24,7 @@ class HttpTarget:
     method: str
     # Whether a reply may be plain text.
     takes_prose: bool
+    tokens: Tokens | None
     # Set within a conversation. No cookie passes from one conversation to another.
     cookies: httpx.Cookies | None = None
 
@@ -36,8 +38,18 @@ class HttpTarget:
             outgoing = httpx.Request("GET", url, headers=headers)
         else:
             outgoing = httpx.Request("POST", url, headers=headers, content=encode(request))
-        response = await self.client.send(outgoing, self.cookies)
+        response = await self._send(outgoing)
         return self._read(response) if response.is_success else _read_refusal(response)
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        if not self.tokens:
+            return await self.client.send(request, self.cookies)
+        async for header in self.tokens.headers_to_try():
+            request.headers["authorization"] = header
+            response = await self.client.send(request, self.cookies)
+            if response.status_code != 401:
+                break
+        return response
 
     def _read(self, response: httpx.Response) -> Any:
         kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
@@ -78,10 +90,10 @@ async def connect(
     *,
     method: str = "POST",
     headers: Mapping[str, str] | None = None,
-    auth: httpx.Auth | None = None,
+    auth: Tokens | None = None,
     takes_prose: bool = False,
     use_proxy: bool = True,
 ) -> AsyncIterator[HttpTarget]:
     own = {"content-type": "application/json", **({"accept": _ANY_REPLY} if takes_prose else {})}
-    async with open_client(url, {**own, **(headers or {})}, auth=auth, use_proxy=use_proxy) as client:
-        yield HttpTarget(client, method, takes_prose)
+    async with open_client(url, {**own, **(headers or {})}, use_proxy=use_proxy) as client:
+        yield HttpTarget(client, method, takes_prose, auth)

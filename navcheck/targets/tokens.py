@@ -5,7 +5,7 @@ import math
 import os
 import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncIterator
 from contextlib import closing, suppress
 from itertools import pairwise
 from pathlib import Path
@@ -60,7 +60,7 @@ class _Output(asyncio.SubprocessProtocol):
         return [stream.decode(errors="replace").strip() for stream in self._streams.values()]
 
 
-class Tokens(httpx.Auth):
+class Tokens:
     def __init__(self, config: AuthConfig, folder: Path, secrets: Secrets) -> None:
         self._config, self._folder, self._secrets = config, folder, secrets
         self._token: _Token | None = None
@@ -81,12 +81,6 @@ class Tokens(httpx.Auth):
         for _ in range(1 + _RENEWALS_IN_ONE_CALL):
             token = await self._current(in_place_of=token)
             yield f"Bearer {token.text}"
-
-    async def async_auth_flow(self, request: httpx.Request) -> AsyncGenerator[httpx.Request, httpx.Response]:
-        async for header in self.headers_to_try():
-            request.headers["authorization"] = header
-            if (yield request).status_code != 401:
-                return
 
     def _usable(self, refused: _Token | None) -> _Token | None:
         token = self._token

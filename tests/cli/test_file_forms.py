@@ -46,6 +46,7 @@ FORMS = {
     "bom.jsonl": LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "utf16.jsonl": LINES.encode("utf-16"),
     "ansi.jsonl": LINES.encode("cp1252"),
+    "ansi-cr.jsonl": LINES.replace("\n", "\r").encode("cp1252"),
     "plain.csv": table(HEADER, *ROWS).encode(),
     "excel.csv": table(["sep=;"], ["Cases for Q4", ""], [], HEADER, ROWS[0], [""] * 10, ROWS[1], delimiter=";").encode(
         "cp1252"

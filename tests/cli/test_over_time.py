@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from navcheck.runs.statistics import RESAMPLES, SEED, bootstrap, mcnemar
+from navcheck.runs.statistics import mcnemar, paired_interval
 from tests.support import Response, answer, case
 
 RIGHT, DROPPED, ELSEWHERE = answer(), answer(bindings={}), answer("other")
@@ -48,18 +48,22 @@ def test_mcnemar_equals_scipys(lost, gained):
     assert mcnemar(lost, gained) == pytest.approx(stats.binomtest(lost, lost + gained).pvalue, rel=1e-9)
 
 
-def test_bootstrap_intervals_equal_scipys():
+def test_a_paired_interval_agrees_with_scipys_bootstrap():
     draw = random.Random(1)
-    rows = [(draw.randint(0, size), size, draw.randint(0, size), size) for size in draw.choices([1, 2, 3], k=60)]
+    rows = [(draw.randint(0, size), size, draw.randint(0, size), size) for size in draw.choices([1, 2, 3], k=300)]
+    # Most cases score the same in both runs, so an interval that ignored the pairing would be far wider.
+    rows = [row if at % 4 == 0 else row[:2] * 2 for at, row in enumerate(rows)]
     expected = stats.bootstrap(
         np.array(rows).T,
         lambda a, b, c, d, axis: c.sum(axis) / d.sum(axis) - a.sum(axis) / b.sum(axis),
         paired=True,
-        n_resamples=RESAMPLES,
+        n_resamples=5000,
         method="percentile",
-        rng=np.random.default_rng(SEED),
+        rng=np.random.default_rng(0),
     )
-    assert bootstrap({"metric": rows})["metric"] == pytest.approx(tuple(expected.confidence_interval))
+    before, after = [row[:2] for row in rows], [row[2:] for row in rows]
+    assert paired_interval(before, after) == pytest.approx(tuple(expected.confidence_interval), abs=0.003)
+    assert paired_interval(before, [(0, 0)] * len(rows)) is None
 
 
 def test_changed_labels_are_no_change_in_the_system(navcheck, system):

@@ -8,14 +8,13 @@ from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
 
-from ftfy import guess_bytes
-
 from navcheck.model import limits
 from navcheck.model.errors import InputError
 from navcheck.model.text import quote
 from navcheck.project.files.json_rows import Row, json_rows, start_of_first_row
 from navcheck.project.files.rows import is_workbook, read_rows
 from navcheck.project.files.tables import MOST_TITLE_ROWS, Record, find_header, rows_of_records
+from navcheck.project.files.text import decode
 
 _TOO_LONG = f"a row is longer than the limit of {limits.ROW_CHARACTERS:,} characters"
 # A quoted cell may hold line breaks, but one that runs on for longer than this was never closed.
@@ -55,7 +54,7 @@ def _lines(path: Path, name: str) -> Iterator[Line]:
     try:
         with path.open("rb") as raw:
             is_utf16 = raw.peek(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-            # Latin-1 keeps each byte as it is, so that a line's own encoding can be told afterwards.
+            # Latin-1 keeps each byte as it is, so that the lines can be split first and decoded one by one.
             file, number = TextIOWrapper(raw, "utf-16" if is_utf16 else "latin-1", errors="replace"), 0
             while line := file.readline(limits.ROW_CHARACTERS):
                 number += 1
@@ -64,9 +63,7 @@ def _lines(path: Path, name: str) -> Iterator[Line]:
                         line = file.readline(limits.ROW_CHARACTERS)
                     yield number, None
                 else:
-                    # The line break in front keeps a stray byte order mark from being taken for the line's encoding.
-                    text = line if is_utf16 or line.isascii() else guess_bytes(f"\n{line}".encode("latin-1"))[0][1:]
-                    yield number, text.removeprefix("\ufeff")
+                    yield number, line.removeprefix("\ufeff") if is_utf16 else decode(line.encode("latin-1"))
     except OSError as error:
         raise InputError([f"{name}: cannot be read: {error.strerror}"]) from None
 

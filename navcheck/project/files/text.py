@@ -1,8 +1,9 @@
 """A user's file as text."""
 
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
-from ftfy import guess_bytes
+from bs4 import UnicodeDammit
 
 from navcheck.model import limits
 from navcheck.model.errors import InputError
@@ -22,18 +23,20 @@ def read_bytes(path: Path, name: str, limit: int = limits.FILE_BYTES) -> bytes:
     return bytes(data)
 
 
-def read_text(path: Path, name: str) -> str:
-    """Read a file as UTF-16 if it has that byte order mark, else as UTF-8, else as Windows-1252.
+def decode(data: bytes) -> str:
+    """Bytes as text: by their byte order mark, else as UTF-8, else as Windows-1252."""
+    if data in (BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):
+        return ""  # An empty file, which the library would take for a failure.
+    # Libraries that guess by statistics misread short files. Latin-1 takes any byte, so this one never has to guess.
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
-    All line endings become newlines.
-    """
-    try:
-        text, _ = guess_bytes(read_bytes(path, name))
-    except UnicodeDecodeError as error:
-        raise InputError([f"{name}: not whole {error.encoding} text ({error.reason}). Save it as UTF-8."]) from None
+
+def read_text(path: Path, name: str) -> str:
+    """A file's text, with every line ending as a newline."""
+    text = decode(read_bytes(path, name))
     if "\0" in text:
         raise InputError([f"{name}: not a text file. Save it as UTF-8 text."])
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def display_name(path: Path) -> str:

@@ -26,7 +26,6 @@ from navcheck.cli.outputs import claim, files_of_project
 from navcheck.cli.show import conclude, conclude_skipped, warn, working
 from navcheck.jobs.fast import run_fast
 from navcheck.jobs.planning import Skipped, require_key
-from navcheck.jobs.score import catalog_for_pages, rescore
 from navcheck.model.errors import NavcheckError
 from navcheck.project.cases.load import load_cases
 from navcheck.project.command_line import CommandLine
@@ -113,6 +112,8 @@ def score(
     Cases, catalog and settings are the run's own, but for those given here. Pages are judged by the panels that the
     config's catalog lists now.
     """
+    from navcheck.jobs.score import catalog_for_pages, rescore  # brings in the page judge, which `fast` does not use
+
     inputs = [*files_of_project(source.config), source.catalog, *(cases or ()), gating.baseline]
     claimed = claim(output, inputs, runs=[run, filters.failed_in])
     stored = Store(output.artifacts).open(run)

@@ -1,13 +1,17 @@
 """navcheck validate and navcheck selfcheck."""
 
+import asyncio
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from navcheck.cli.groups import with_groups_less
 from navcheck.cli.options import ARTIFACTS, Artifacts, Cases, Filters, Format, Source
+from navcheck.jobs.live import running
 from navcheck.jobs.selfcheck import job as scorer_check
-from navcheck.model.errors import InputError
+from navcheck.model.catalog import Catalog
+from navcheck.model.errors import InputError, NavcheckError
 from navcheck.model.run import FORMAT
 from navcheck.model.settings import Settings
 from navcheck.model.text import count
@@ -16,11 +20,26 @@ from navcheck.project.cases.coverage import coverage_lines, find_uncovered
 from navcheck.project.cases.load import read_cases
 from navcheck.project.cases.select import select
 from navcheck.project.cases.validate import catalog_problems
+from navcheck.project.project import Project
 from navcheck.project.subset import find_subset
 from navcheck.reports.json_output import print_json
 from navcheck.reports.terminal import say, table
 from navcheck.runs.store.index import Store
 from navcheck.scoring.thresholds import check_thresholds
+
+
+def source_problems_of(project: Project, catalog: Catalog | None) -> Sequence[str]:
+    """What is wrong with [source], or with the catalog's tables, columns and SQL in it."""
+
+    async def connect() -> None:
+        async with running(project) as live:
+            await live.source(catalog.dashboards if catalog else (), project.site.timezone)
+
+    try:
+        asyncio.run(connect())
+    except NavcheckError as error:
+        return str(error).splitlines()
+    return ()
 
 
 @with_groups_less("fault", "product", "base_url")
@@ -36,6 +55,7 @@ def validate(*, cases: Cases = None, source: Source, output: Format = "summary")
     if catalog:
         routes = SiteMap(Settings(product=project.config.site.product), catalog).routes
         problems += (f"{project.catalog_path}: {collision}" for collision in routes.collisions())
+    problems += source_problems_of(project, catalog) if project.config.source else ()
     paths, root = project.case_paths(cases or ())
     entries, in_cases = read_cases(paths, root, catalog)
     problems += [*in_cases, *(catalog_problems(entries, catalog) if catalog else ())]

@@ -44,5 +44,5 @@ async def open_link(project: Project, decoded: Decoded, options: RunOptions, ope
         async with live.browser(site.settings, config, opening.launch) as session:
             probes, link = {entries[0].case.id: probe}, _OneLink(decoded.url)
             smoke = await try_states(project, options, Chosen(entries), probes, link, None, site, opening)
-            results = await judge_links(project, smoke, site, session, options, opening)
+            results = await judge_links(live, smoke, site, session, options, opening)
     return finish_smoke(smoke, results)

@@ -1,11 +1,12 @@
 """What a job has running: the demo, the site, a browser and a sign-in. Each starts when first needed, and only once."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from navcheck.model.errors import NavcheckError
+from navcheck.model.catalog import Dashboard
+from navcheck.model.errors import InputError, NavcheckError
 from navcheck.model.settings import Settings
 from navcheck.products import get_product
 from navcheck.products.base import SiteApi
@@ -23,6 +24,7 @@ from navcheck.targets.connecting import connect
 # Playwright and the web server are slow to import, and most runs need neither, so each is imported where it is used.
 if TYPE_CHECKING:
     from navcheck.site.browser.session import Driver, Session
+    from navcheck.site.source_check import Ask
 
 
 @asynccontextmanager
@@ -88,6 +90,19 @@ class Live:
         site = Site(base_url=settings.base_url, reader=get_product(settings.product).page, timezone=settings.timezone)
         async with open_session(driver, config, launch, site, self.project.secrets, self._signed_in) as session:
             yield session
+
+    async def source(self, dashboards: Iterable[Dashboard], timezone: str) -> "Ask | None":
+        """Connect to [source], if there is one. Raises for whatever it lacks of what these dashboards declare."""
+        config = self.project.source()
+        if config is None:
+            return None
+        from navcheck.site.database import open_database
+        from navcheck.site.source_check import source_problems
+
+        database = await self._stack.enter_async_context(open_database(config, self.project.folder, timezone))
+        if problems := await source_problems(dashboards, database.ask, timezone):
+            raise InputError([f"{self.project.catalog_path or 'The catalog'}: {problem}" for problem in problems])
+        return database.ask
 
     def connect(self, target: TargetConfig) -> AbstractAsyncContextManager[Target]:
         return self._typing_into_page(target) if target.page else connect(target, self.project.environment)

@@ -59,7 +59,7 @@ async def run_smoke(
             site = SiteMap(settings, project.catalog or smoke.run.catalog)
             known = known_values(entry.case for entry in entries)
             planned = _plan_all(project.secrets, smoke.run, chosen.entries, known, subset, site)
-            results = await visit_all(project, smoke, site, session, planned, options, opening)
+            results = await visit_all(live, smoke, site, session, planned, options, opening)
 
     # Judge the pages together, by the gate. The caller reports it.
     return finish_smoke(smoke, results)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from navcheck.jobs.live import Live
 from navcheck.jobs.planning import secrets_for
 from navcheck.model.case import Entry
 from navcheck.model.plan import Gating
@@ -45,7 +46,7 @@ def begin_smoke(
 
 
 async def visit_all(
-    project: Project,
+    live: Live,
     smoke: StoredSmoke,
     site: SiteMap,
     session: Session,
@@ -54,8 +55,11 @@ async def visit_all(
     opening: BrowserOptions,
 ) -> list[SmokeResult]:
     smoke.write_info(replace(smoke.info, browser=session.description))
-    secrets = secrets_for(project, smoke.run.entries, site.settings)
-    collector = Collector(session, site, smoke.folder, secrets, contrast=opening.contrast, trace=opening.trace)
+    visits = [one for one in planned if isinstance(one, Visit)]
+    dashboards = [site.dashboards[slug] for slug in sorted({one.dashboard for one in visits} & site.dashboards.keys())]
+    source = await live.source(dashboards, site.settings.timezone)
+    secrets = secrets_for(live.project, smoke.run.entries, site.settings)
+    collector = Collector(session, site, smoke.folder, secrets, source, contrast=opening.contrast, trace=opening.trace)
     results = {one.id: one for one in planned if isinstance(one, SmokeResult)}
 
     async def inspect(visit: Visit) -> None:
@@ -63,5 +67,5 @@ async def visit_all(
         options.progress(len(results), len(planned))
 
     # Run twice as many cases as there are browser pages, so that none is idle while a case waits for contrasts.
-    await for_each([one for one in planned if isinstance(one, Visit)], inspect, 2 * session.pages)
+    await for_each(visits, inspect, 2 * session.pages)
     return [results[one.id] for one in planned]

@@ -1,23 +1,41 @@
 """What each dashboard can express."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from pydantic.dataclasses import dataclass
 
 from navcheck.model import limits
 from navcheck.model.fields import CLOSED, Name, Names, Text
 from navcheck.model.matchers import Value
+from navcheck.model.source import SQL_PARAMETER, is_query, sql_code
 from navcheck.model.text import quote, suggest
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
 
 LinkRules = Annotated[
     dict[str, Any], Field(description="What the product needs to know in order to read a link, such as a time zone.")
 ]
+
+
+def _one_statement(sql: str) -> str:
+    sql = sql.strip().removesuffix(";").rstrip()
+    if ";" in sql_code(sql):
+        raise ValueError('must be one statement, with no ";" inside it')
+    return sql
+
+
+Sql = Annotated[Text, AfterValidator(_one_statement)]
+Operator = Literal["is", "is_not", "at_least", "at_most", "contains", "starts_with"]
+
+
+def _refuse_other_parameters(what: str, sql: str | None, known: Sequence[str]) -> None:
+    for name in SQL_PARAMETER.findall(sql_code(sql)) if sql else ():
+        if name not in known:
+            raise ValueError(f"{what} has the unknown parameter :{name}. {suggest(name, known)}")
 
 
 class _Model(BaseModel):
@@ -60,7 +78,12 @@ class Variable(_Model):
         Text | tuple[Text, Text] | None,
         Field(description="Its key in a link; by default the name. A range may have one key for each end."),
     ] = None
-    column: Annotated[Text | None, Field(description="The column that it filters, where links name one.")] = None
+    column: Annotated[
+        Literal[False] | Text | None,
+        Field(description="The column that it filters; by default its name. False for none."),
+    ] = None
+    operator: Annotated[Operator, Field(description="How a row's value must compare with it.")] = "is"
+    where: Annotated[Sql | None, Field(description="Its condition in SQL, with :value, or :first and :last.")] = None
     selector: Annotated[Text | None, Field(description="A CSS selector for its control.")] = None
     exact: Annotated[bool, Field(description="False where rows may rightly hold values that were not chosen.")] = True
     link_rules: LinkRules = {}
@@ -71,6 +94,9 @@ class Variable(_Model):
             raise ValueError(f"a {self.type} cannot be multi")
         if isinstance(self.url_key, tuple) and not self.kind.is_range:
             raise ValueError("only a range can have a pair as its url_key")
+        if self.kind.is_range and self.operator not in ("is", "is_not"):
+            raise ValueError(f'a range cannot have the operator "{self.operator}"')
+        _refuse_other_parameters("where", self.where, ["first", "last"] if self.kind.is_range else ["value"])
         if isinstance(self.default_value, Unreadable):
             raise ValueError(f"the default {quote(self.default)} is not {self.kind}")
         for option in self.options:
@@ -114,9 +140,15 @@ class Panel(_Model):
     selector: Annotated[Text | None, Field(description="A CSS selector for it, or for a box around it.")] = None
     obeys: Annotated[Names, Field(description="The variables that must filter it.")] = ()
     ignores: Annotated[Names, Field(description="The variables that rightly leave it alone.")] = ()
+    sql: Annotated[
+        Literal[False] | Sql | None,
+        Field(description="A query over scope that gives its numbers. False: not recomputed."),
+    ] = None
 
     @model_validator(mode="after")
     def _says_one_thing_of_each_variable(self) -> Self:
+        if self.sql and not is_query(self.sql):
+            raise ValueError(f'the "sql" of the panel {quote(self.title)} must start with select or with')
         if both := sorted(set(self.obeys) & set(self.ignores)):
             raise ValueError(f"the panel {quote(self.title)} both obeys and ignores {quote(both[0])}")
         return self
@@ -139,6 +171,7 @@ class Dashboard(_Model):
     tags: Names = ()
     route: Annotated[Text | None, Field(description="Its path on the site.")] = None
     aliases: Annotated[Names, Field(description="Other routes that open it.")] = ()
+    table: Annotated[Sql | None, Field(description="The table, view or select that it shows, in [source].")] = None
     variables: tuple[Variable, ...] = ()
     panels: Annotated[tuple[Panel, ...], Field(description="It need not list every panel.", fail_fast=True)] = ()
     link_rules: LinkRules = {}
@@ -151,7 +184,14 @@ class Dashboard(_Model):
         keys = (one.url_key if isinstance(one.url_key, tuple) else [one.key] for one in self.variables)
         _refuse_repeats("url_key", chain.from_iterable(keys))
         _refuse_repeats("panel id", (panel.id for panel in self.panels if panel.id))
+        parameters = [
+            name
+            for one in self.variables
+            for name in ([f"{one.name}_first", f"{one.name}_last"] if one.kind.is_range else [one.name])
+        ]
+        _refuse_other_parameters("table", self.table, [])
         for panel in self.panels:
+            _refuse_other_parameters(f"the sql of the panel {quote(panel.title)}", panel.sql or None, parameters)
             for name in (*panel.obeys, *panel.ignores):
                 if name not in self.by_name:
                     hint = suggest(name, self.by_name)

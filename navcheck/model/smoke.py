@@ -35,7 +35,7 @@ class ContrastNote:
     remark: str = ""
 
 
-PanelState = Literal["exempt", "unknown", "unchanged", "wrong", "proved", "changed"]
+PanelState = Literal["exempt", "unknown", "unchanged", "wrong", "recomputed", "proved", "changed"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +78,23 @@ class VariableCheck:
     panels: tuple[PanelCheck, ...] = ()
 
 
+@dataclass(frozen=True, kw_only=True)
+class NumberCheck:
+    """How one panel's numbers compare with the source's."""
+
+    panel: str
+    state: Literal["recomputed", "wrong", "unexplained"]
+    # The query over `scope` that gives its numbers, or should.
+    sql: str | None = None
+    # The first cell at fault, as the page shows it and as the source gives it.
+    shown: str | None = None
+    source: str | None = None
+    # Ends the sentence "The panel ...", unless it is recomputed.
+    remark: str = ""
+    # Whether `accept` may record this: no other formula fits as well, or none fits for no passing cause.
+    is_final: bool = False
+
+
 @dataclass(slots=True, kw_only=True)
 class SmokeResult(CaseResult):
     """`url` is the link as opened, and `bindings` the scope that the page was held to."""
@@ -85,6 +102,7 @@ class SmokeResult(CaseResult):
     final_url: str | None = None
     checks: tuple[VariableCheck, ...] = ()
     panels: tuple[PanelName, ...] = ()
+    numbers: tuple[NumberCheck, ...] = ()
     # Files, relative to the run's folder.
     screenshot: str | None = None
     contrast_screenshot: str | None = None

@@ -22,7 +22,7 @@ def parse_faults(given: Sequence[str]) -> tuple[str, ...]:
 
 def demo_in_place_of(config: Config) -> Config:
     """The config under `--demo`, which keeps only what says nothing of the user's own system."""
-    kept = config.model_fields_set - {"cases", "smoke_subset", "catalog", "site", "default_target", "targets"}
+    kept = config.model_fields_set - {"cases", "smoke_subset", "catalog", "site", "source", "default_target", "targets"}
     return Config(**{name: getattr(config, name) for name in kept}, targets={"demo": TargetConfig(demo=True)})
 
 

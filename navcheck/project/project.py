@@ -19,7 +19,7 @@ from navcheck.products.urls import BrokenLink, origin_is_listed, origin_of
 from navcheck.project.cases.load import load_cases
 from navcheck.project.config.environment import Environment
 from navcheck.project.config.protocols import with_protocol
-from navcheck.project.config.schema import BrowserConfig, Config, SiteConfig, TargetConfig
+from navcheck.project.config.schema import BrowserConfig, Config, SiteConfig, SourceConfig, TargetConfig
 from navcheck.project.config.secrets import Secrets
 from navcheck.project.files.documents import read_catalog
 from navcheck.scoring.answers.mapping import misspelt_keys
@@ -113,6 +113,12 @@ class Project:
             raise NavcheckError(f'[site.links] is for the product "query"; {site.product} has a grammar of its own.')
         check_addresses(site.base_url, site.rewrite_origins)
         return site
+
+    def source(self) -> SourceConfig | None:
+        """The config's [source], ready to connect to."""
+        source = self.environment.expand(self.config.source, "[source]")
+        self.secrets.add_url(source.url if source else "")
+        return source
 
     def browser(self, pages: int | None = None, timeout: float | None = None) -> BrowserConfig:
         """The config's [browser], ready to use."""

@@ -97,7 +97,7 @@ def _options(source: StoredSmoke, old_id: str, run: StoredRun, every_panel: bool
 def _terms(catalog: Catalog | None, result: SmokeResult) -> object:
     """What a catalog demands of a result's page."""
     dashboard = catalog.by_slug.get(result.dashboard or "") if catalog else None
-    return dashboard and (dashboard.variables, dashboard.panels)
+    return dashboard and (dashboard.variables, dashboard.panels, dashboard.table)
 
 
 def _outdated(result: SmokeResult, what: str) -> SmokeResult:

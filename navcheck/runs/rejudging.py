@@ -8,6 +8,7 @@ from navcheck.model.observation import Observation
 from navcheck.model.run import CaseResult
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SmokeResult
+from navcheck.model.source import Question, SourceReply, TableQuestion, key_of
 from navcheck.products.sitemap import SiteMap
 from navcheck.runs.store.pages import StoredPages
 from navcheck.runs.store.run import StoredRun
@@ -46,7 +47,13 @@ class Rejudge:
         def find(load: Load) -> Observation | None:
             return pages.page(files[load]) if load in files else None
 
-        judge = PageJudge(visit, site, Seen(find), contrast=stored.contrast)
+        answers, read_answer = stored.answers, cache(pages.answer)
+
+        def find_answer(question: Question | TableQuestion) -> SourceReply:
+            name = (answers or {}).get(key_of(question))
+            return read_answer(name) if name else SourceReply(failure="not_stored", message="its answer was not stored")
+
+        judge = PageJudge(visit, site, Seen(find, None if answers is None else find_answer), contrast=stored.contrast)
         if isinstance(judgement := judge.judge(), list):
             judgement = judge.without_more_pages(_NOT_STORED)
         return replace(judgement.result, **{name: getattr(before, name) for name in _EVIDENCE})

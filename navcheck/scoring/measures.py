@@ -111,6 +111,7 @@ MEASURES: dict[str, Measure] = {
     "consistency_rate": Measure("rate"),
     # Scored by the judge of pages.
     "rows_proved_rate": Measure("rate"),
+    "panels_recomputed_rate": Measure("rate"),
     "precision_at_k": _by_grades(ranking.precision),
     "recall_at_k": _by_grades(ranking.recall),
     "ndcg_at_k": _by_grades(ranking.ndcg),

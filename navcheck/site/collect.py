@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from navcheck.model.json_data import digest, encode
 from navcheck.model.observation import Observation
 from navcheck.model.smoke import SmokeResult
+from navcheck.model.source import Question, SourceReply, TableQuestion, key_of
 from navcheck.model.text import shorten
 from navcheck.model.validation import adapter
 from navcheck.products.sitemap import SiteMap
@@ -23,6 +24,7 @@ from navcheck.scoring.pages.seen import Load, Seen
 from navcheck.site.browser.loading import Shot
 from navcheck.site.browser.session import Session
 from navcheck.site.browser.settling import WhatToRead
+from navcheck.site.source_check import Ask
 
 T = TypeVar("T")
 
@@ -42,12 +44,21 @@ class _Opened(NamedTuple):
 
 class Collector:
     def __init__(
-        self, session: Session, site: SiteMap, folder: Path, secrets: Secrets, *, contrast: bool, trace: bool
+        self,
+        session: Session,
+        site: SiteMap,
+        folder: Path,
+        secrets: Secrets,
+        source: Ask | None,
+        *,
+        contrast: bool,
+        trace: bool,
     ) -> None:
         """Evidence is written to `folder`, which must be two levels below the run's folder."""
         self._session, self._site, self._folder, self._secrets = session, site, folder, secrets
         self._contrast, self._trace = contrast, trace
         self._store = StoredPages(folder) if session.config.keep_rows else None
+        self._source, self._answer_files = source, dict[str, str]()
         self._numbers = itertools.count(1)
         self._shared: dict[object, asyncio.Task[_Opened]] = {}
 
@@ -57,12 +68,18 @@ class Collector:
         trace = self._file(visit, "trace.zip") if self._trace else None
         page, picture = await self._look(visit, visit.link.url, shot=Shot(list(visit.scope)), trace=trace)
         opened = {Load(visit.link.url, "first"): self._keep(page)}
-        seen = Seen(lambda load: opened[load].page if load in opened else None)
+        answers: dict[Question | TableQuestion, SourceReply] = {}
+        seen = Seen(lambda load: opened[load].page if load in opened else None, answers.get if self._source else None)
         judge = PageJudge(visit, self._site, seen, contrast=self._contrast)
         while isinstance(judgement := judge.judge(), list):
-            pages = await asyncio.gather(*(self._open(visit, load) for load in judgement))
-            opened.update(zip(judgement, pages, strict=True))
-        self._keep_visit(visit, opened)
+            loads = [one for one in judgement if isinstance(one, Load)]
+            questions = [one for one in judgement if not isinstance(one, Load)]
+            pages, replies = await asyncio.gather(
+                asyncio.gather(*(self._open(visit, load) for load in loads)), asyncio.gather(*map(self._ask, questions))
+            )
+            opened.update(zip(loads, pages, strict=True))
+            answers.update(zip(questions, replies, strict=True))
+        self._keep_visit(visit, opened, answers)
 
         result = judgement.result
         if judgement.at_fault:
@@ -97,12 +114,22 @@ class Collector:
             self._shared[key] = asyncio.create_task(look())
         return await self._shared[key]
 
+    async def _ask(self, question: Question | TableQuestion) -> SourceReply:
+        assert self._source is not None
+        reply, key = await self._source(question), key_of(question)
+        if self._store and key not in self._answer_files:
+            safe = replace(reply, rows=self._secrets.hide_in(reply.rows), message=self._secrets.hide(reply.message))
+            self._answer_files[key] = self._store.add_answer(key, safe)
+        return reply
+
     def _keep(self, page: Observation) -> _Opened:
         if not self._store:
             return _Opened(page, None)
         return _Opened(page, self._store.add_page(next(self._numbers), self._without_secrets(page)))
 
-    def _keep_visit(self, visit: Visit, opened: dict[Load, _Opened]) -> None:
+    def _keep_visit(
+        self, visit: Visit, opened: dict[Load, _Opened], questions: Iterable[Question | TableQuestion]
+    ) -> None:
         if not self._store:
             return
         known = {name: visit.known_values.get((visit.dashboard, name), ()) for name in visit.scope}
@@ -117,7 +144,8 @@ class Collector:
         loads = [
             (url, load.kind, opened[load].file or "") for (url, _, _), load in zip(stored.loads, opened, strict=True)
         ]
-        self._store.add_visit(visit.id, replace(stored, loads=loads))
+        answers = {key: self._answer_files[key] for key in map(key_of, questions)}
+        self._store.add_visit(visit.id, replace(stored, loads=loads, answers=answers if self._source else None))
 
     async def _add_evidence(self, judgement: PageJudgement, visit: Visit, page: Observation) -> None:
         result = judgement.result

@@ -26,7 +26,7 @@ def excuse_idle_values(results: Sequence[SmokeResult], probes: Mapping[str, Prob
     for result in results:
         probe = probes[result.id]
         for check in result.checks:
-            titles = (panel.title for panel in check.panels if panel.state in ("proved", "changed"))
+            titles = (panel.title for panel in check.panels if panel.state in ("recomputed", "proved", "changed"))
             following |= {(result.dashboard, check.variable, _known_as(result, title)) for title in titles}
             # Two made-up values may both match no row, and still differ from having none.
             made_up = check.variable in probe.invented

@@ -65,7 +65,7 @@ async def run_probe(project: Project, options: RunOptions, probing: Probing) -> 
         notes = list(_notes(len(probes), len(due), len(made), has_builder=bool(builder), opens_pages=bool(session)))
         async with link_builder(live, builder, site) as links:
             smoke = await try_states(project, options, chosen, probes, links, builder, site, opening, notes)
-        results = await judge_links(project, smoke, site, session, options, opening)
+        results = await judge_links(live, smoke, site, session, options, opening)
     assert site.catalog is not None
     results = [_unless_unwritable(result, probes[result.id], site) for result in results]
     return finish_smoke(smoke, group(excuse_idle_values(results, probes), probes, site.catalog))

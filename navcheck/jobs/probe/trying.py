@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from navcheck.jobs.gating import gate_for
+from navcheck.jobs.live import Live
 from navcheck.jobs.planning import Chosen, describe_target, make_plan, secrets_for
 from navcheck.jobs.probe.states import Probe
 from navcheck.jobs.visiting import begin_smoke, visit_all
@@ -65,7 +66,7 @@ async def try_states(
 
 
 async def judge_links(
-    project: Project,
+    live: Live,
     smoke: StoredSmoke,
     site: SiteMap,
     session: Session | None,
@@ -76,9 +77,10 @@ async def judge_links(
     run = smoke.run
     if session and opening:
         planned = [
-            _plan(project, entry.case, decoded, site) for entry, decoded in zip(run.entries, run.results, strict=True)
+            _plan(live.project, entry.case, decoded, site)
+            for entry, decoded in zip(run.entries, run.results, strict=True)
         ]
-        pages = await visit_all(project, smoke, site, session, planned, options, opening)
+        pages = await visit_all(live, smoke, site, session, planned, options, opening)
     else:
         pages = [not_opened(one, "pass", error=one.error) for one in run.results]
     refusals = {one.id: one.reply.get("refusal") for one in run.attempts() if isinstance(one.reply, dict)}

@@ -183,6 +183,15 @@ class BrowserConfig(Section):
     keep_rows: bool = True
 
 
+class SourceConfig(Section):
+    """The database whose tables the dashboards show."""
+
+    # Any SQLAlchemy URL. A file's path is relative to the config.
+    url: Text
+    # For one statement.
+    timeout: Seconds = 60
+
+
 class ReviewConfig(Section):
     """The agent reviewer: any OpenAI-compatible endpoint."""
 
@@ -210,6 +219,7 @@ class Config(Section):
     strict: bool | None = None
     site: SiteConfig = Field(default_factory=SiteConfig)
     browser: BrowserConfig = Field(default_factory=BrowserConfig)
+    source: SourceConfig | None = None
     review: ReviewConfig | None = None
     targets: dict[str, TargetConfig] = {}
     thresholds: dict[str, float] = {}

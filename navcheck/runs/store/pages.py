@@ -10,6 +10,7 @@ from navcheck.model.json_data import digest
 from navcheck.model.observation import Observation
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SubsetLine
+from navcheck.model.source import SourceReply
 from navcheck.runs.store.disk import read_record, write_lines, write_record, writing
 
 
@@ -24,6 +25,8 @@ class StoredVisit:
     known_values: dict[str, list[Any]] = field(default_factory=dict)
     # The link, the kind of load and the file of each page that was opened. Cases may share a file.
     loads: Sequence[tuple[str, str, str]] = ()
+    # By the key of each question, the file of the source's answer. None if there was no source.
+    answers: dict[str, str] | None = None
 
 
 class StoredPages:
@@ -39,6 +42,15 @@ class StoredPages:
         write_lines(self._folder / name, [page])
         return name
 
+    def add_answer(self, key: str, reply: SourceReply) -> str:
+        """Store an answer of the source, and return its file name."""
+        name = f"{self._folder.parent.name}-source-{key}.json"
+        write_lines(self._folder / name, [reply])
+        return name
+
+    def answer(self, name: str) -> SourceReply:
+        return read_record(self._folder / Path(name).name, SourceReply)
+
     def add_visit(self, case_id: str, visit: StoredVisit) -> None:
         write_record(self._file_of(case_id), visit)
 
@@ -53,6 +65,8 @@ class StoredPages:
         """Copy the pages that `source` has for `old_id`, as those of `case_id`."""
         if visit := source.visit(old_id):
             self.add_visit(case_id, visit)
-            for name in {Path(name).name for _, _, name in visit.loads}:
+            for name in {
+                Path(name).name for name in (*(load[2] for load in visit.loads), *(visit.answers or {}).values())
+            }:
                 with writing(self._folder / name):
                     shutil.copyfile(source._folder / name, self._folder / name)

@@ -72,8 +72,19 @@ class Experiment:
     without repeating work.
     """
 
-    def __init__(self, context: PageContext, variable: Variable, *, half_filled_counts: bool = False) -> None:
-        """Under `half_filled_counts`, a picker with a start and no end is taken to show that one day."""
+    def __init__(
+        self,
+        context: PageContext,
+        variable: Variable,
+        recomputed: Collection[int] = (),
+        *,
+        half_filled_counts: bool = False,
+    ) -> None:
+        """`recomputed` are the panels whose numbers the source gives, which need no contrast.
+
+        Under `half_filled_counts`, a picker with a start and no end is taken to show that one day.
+        """
+        self.recomputed = recomputed
         self._half_filled_counts = half_filled_counts
         self.context, self.variable, self.name = context, variable, variable.name
         self.visit, self.page, self.seen = context.visit, context.page, context.seen
@@ -103,18 +114,19 @@ class Experiment:
 
     @cached_property
     def is_settled_by_queries(self) -> bool:
-        """Whether every significant panel's query shows how it used the variable, so no contrast is needed."""
-        panels = [panel for place, panel in enumerate(self.page.panels) if place not in self.exempt]
-        weighty = [panel for panel in panels if panel.strength > Strength.MINOR]
-        return bool(weighty) and all(self.name in panel.asked for panel in weighty)
+        """Whether a query, its own or the source's, shows how each significant panel used the variable."""
+        panels = {place: panel for place, panel in enumerate(self.page.panels) if place not in self.exempt}
+        weighty = [place for place, panel in panels.items() if panel.strength > Strength.MINOR]
+        return bool(weighty) and all(place in self.recomputed or self.name in panels[place].asked for place in weighty)
 
     @cached_property
     def is_shown_by_a_query(self) -> bool:
-        return any(map(self.query_holds_the_value, self.page.panels))
+        is_recomputed = any(place not in self.exempt for place in self.recomputed)
+        return is_recomputed or any(map(self.query_holds_the_value, self.page.panels))
 
     @cached_property
     def with_half_filled_pickers(self) -> "Experiment":
-        return Experiment(self.context, self.variable, half_filled_counts=True)
+        return Experiment(self.context, self.variable, self.recomputed, half_filled_counts=True)
 
     # Contrasts
 
@@ -246,6 +258,7 @@ class Experiment:
             place
             for place, panel in enumerate(self.page.panels)
             if place not in self.exempt and panel.strength > Strength.MINOR and self.name not in panel.asked
+            if place not in self.recomputed
             if not (panel.kind == "figure" and without and without.levels.get(place) == "differs")
         }
         for contrast in islice(self._pages_with_other_values(self.state), _OTHER_VALUES_TRIED):

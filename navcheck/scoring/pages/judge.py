@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from navcheck.model.finding import Finding, finding, heaviest
-from navcheck.model.observation import SeenPanel
+from navcheck.model.observation import SeenPanel, Strength
 from navcheck.model.run import Failure
 from navcheck.model.smoke import SmokeResult, VariableCheck
 from navcheck.model.values import canonical
@@ -15,8 +15,10 @@ from navcheck.scoring.pages.checks import OF_EACH_VARIABLE, OF_THE_PAGE
 from navcheck.scoring.pages.checks.shown_scope import controls_read
 from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.experiment import Experiment, Unchecked
+from navcheck.scoring.pages.numbers.findings import number_findings
+from navcheck.scoring.pages.numbers.recomputing import Recomputing, SourceFailed, Verdict
 from navcheck.scoring.pages.plan import Visit
-from navcheck.scoring.pages.seen import Load, Seen, Unopened, together
+from navcheck.scoring.pages.seen import Load, Seen, Unopened, Wanted, together
 from navcheck.scoring.pages.states import Judged, exempt_panels, judge_panels
 
 
@@ -30,7 +32,8 @@ class PageJudgement:
 class PageJudge:
     """Judges one visit in rounds.
 
-    `judge` returns either a PageJudgement or a list of pages to load. Add those pages to `seen`, and call it again.
+    `judge` returns either a PageJudgement, or a list of pages to load and questions for the source. Add what they
+    give to `seen`, and call it again.
     """
 
     def __init__(self, visit: Visit, site: SiteMap, seen: Seen, *, contrast: bool) -> None:
@@ -38,12 +41,20 @@ class PageJudge:
         self._visit, self._site, self._seen, self._contrast = visit, site, seen, contrast
         self._context = PageContext(visit, site, seen, seen(Load(visit.link.url, "first"))[0])
         self._experiments: dict[str, Experiment] = {}
+        dashboard = site.dashboards.get(visit.dashboard)
+        has_table = dashboard and dashboard.table and seen.has_source
+        self._recomputing = (
+            Recomputing(self._context, dashboard, contrast=contrast) if dashboard and has_table else None
+        )
+        self._numbers: dict[int, Verdict] = {}
 
-    def judge(self) -> PageJudgement | list[Load]:
+    def judge(self) -> PageJudgement | list[Wanted]:
         try:
             return self._judgement(*self._examine())
         except Unopened as lack:
             return lack.loads
+        except SourceFailed as failure:
+            return self._judgement([], [finding("source_error", f"the source gave no answer: {failure}")])
 
     def without_more_pages(self, reason: str) -> PageJudgement:
         """Judge from the pages at hand, when those that `judge` asked for are unavailable. Never gives a pass."""
@@ -63,9 +74,10 @@ class PageJudge:
         faults = [*visit.findings, *(fault for some in of_page for fault in some)]
         checks = {check.variable: check for check, _ in controls_read(context)}
         blamed = {fault.variable for some in of_page for fault in some}
+        self._numbers = self._recomputing.verdicts() if self._recomputing else {}
         for name in checks.keys() - blamed - self._experiments.keys():
             if self._contrast and self._should_change_data(name):
-                self._experiments[name] = Experiment(context, visit.variables[name])
+                self._experiments[name] = Experiment(context, visit.variables[name], self._recomputed_under(name))
         experiments = [self._experiments[name] for name in checks if name in self._experiments]
 
         # The contrasts come between the two loads of the link, so that whatever ticks meanwhile shows as noise.
@@ -79,7 +91,14 @@ class PageJudge:
             faults += found
         for name in checks.keys() & visit.pins.no_effect_ok:
             checks[name] = replace(checks[name], panels=exempt_panels(context, name))
+        faults += list(number_findings(context, self._numbers, faults, contrast=self._contrast))
         return list(checks.values()), faults
+
+    def _recomputed_under(self, name: str) -> set[int]:
+        """The panels whose numbers show that a variable is applied. None do for one that filters no rows."""
+        variable = self._visit.variables[name]
+        filters_rows = variable.where or variable.column is not False
+        return {place for place, one in self._numbers.items() if filters_rows and one.check.state == "recomputed"}
 
     def _should_change_data(self, name: str) -> bool:
         variable = self._visit.variables[name]
@@ -88,9 +107,15 @@ class PageJudge:
 
     def _judgement(self, checks: Sequence[VariableCheck], faults: Sequence[Finding]) -> PageJudgement:
         visit, page, names = self._visit, self._context.page, self._context.names
-        judged = {panel.title for check in checks for panel in check.panels}
+        numbers = tuple(one.check for one in self._numbers.values())
+        judged = {panel.title for check in checks for panel in check.panels} | {one.panel for one in numbers}
         read = [check for check in checks if check.applied != "not_checked"]
-        proved = sum(any(panel.state == "proved" for panel in check.panels) for check in read)
+        proved = sum(any(panel.state in ("proved", "recomputed") for panel in check.panels) for check in read)
+        scores: dict[str, tuple[float, float]] = {"rows_proved_rate": (proved, len(read))} if read else {}
+        if weighty := [
+            place for place, one in enumerate(page.panels) if one.strength > Strength.MINOR or place in self._numbers
+        ]:
+            scores["panels_recomputed_rate"] = sum(one.state == "recomputed" for one in numbers), len(weighty)
         verdict = heaviest(fault.weight for fault in faults)
         cause = next((fault for fault in faults if fault.weight == "error"), None)
         result = SmokeResult(
@@ -100,12 +125,13 @@ class PageJudge:
             verdict=verdict,
             findings=tuple(faults),
             error=Failure(cause.code, cause.message) if cause and verdict == "error" else None,
-            scores={"rows_proved_rate": (proved, len(read))} if read else {},
+            scores=scores,
             dashboard=visit.dashboard,
             url=visit.link.url,
             bindings={name: value for name, value in visit.scope.items() if value is not None},
             final_url=page.final_url,
             checks=tuple(checks),
+            numbers=numbers,
             panels=tuple(name for name in names if name.title in judged),
         )
         worst = {fault.panel for fault in faults if fault.weight == verdict}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
 from navcheck.model.observation import Observation
+from navcheck.model.source import Question, SourceReply, TableQuestion
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -19,16 +20,33 @@ class Load(NamedTuple):
     kind: Literal["first", "shared", "second", "third", "wordless"] = "shared"
 
 
-class Unopened(Exception):
-    """Raised when the judge needs pages that have not been loaded yet. `loads` lists them."""
+Wanted = Load | Question | TableQuestion
 
-    def __init__(self, loads: Iterable[Load]) -> None:
+
+class Unopened(Exception):
+    """Raised when the judge needs pages that are not loaded yet, or answers of the source. `loads` lists them."""
+
+    def __init__(self, loads: Iterable[Wanted]) -> None:
         self.loads = list(dict.fromkeys(loads))
 
 
+FindAnswer = Callable[[Question | TableQuestion], SourceReply | None]
+
+
 class Seen:
-    def __init__(self, find: Callable[[Load], Observation | None]) -> None:
-        self._find = find
+    def __init__(self, find: Callable[[Load], Observation | None], find_answer: FindAnswer | None = None) -> None:
+        """Each function gives None for what is still to be fetched. With no `find_answer`, there is no source."""
+        self._find, self._find_answer = find, find_answer
+
+    @property
+    def has_source(self) -> bool:
+        return self._find_answer is not None
+
+    def answer(self, question: Question | TableQuestion) -> SourceReply:
+        """The source's answer. Raises Unopened."""
+        if (reply := self._find_answer and self._find_answer(question)) is None:
+            raise Unopened([question])
+        return reply
 
     def __call__(self, *loads: Load) -> list[Observation]:
         """The pages of these loads. Raises Unopened."""

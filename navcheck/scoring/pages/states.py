@@ -43,7 +43,11 @@ class Judged:
 
     @property
     def follows(self) -> bool:
-        return self.state in ("proved", "changed")
+        return self.is_proved or self.state == "changed"
+
+    @property
+    def is_proved(self) -> bool:
+        return self.state in ("proved", "recomputed")
 
     @property
     def moves(self) -> bool:
@@ -87,6 +91,8 @@ def _judge(experiment: Experiment, place: int) -> Judged:
     judged = Judged(panel=panel, title=name.title, place=place, should_obey=should_obey)
     if place in experiment.exempt:
         return replace(judged, state="exempt")
+    if place in experiment.recomputed:
+        return replace(judged, state="recomputed")
     rows = PanelRows(experiment, place)
     if experiment.name in panel.asked:
         judged = _by_its_query(experiment, place, judged, rows)

@@ -14,7 +14,7 @@ from navcheck.scoring.pages.states import Judged
 def check_effect(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
     if is_applied(experiment, panels):
         # A page that is stuck on one value also differs from the page with none.
-        tried = [] if any(one.state == "proved" for one in panels) else experiment.others
+        tried = [] if any(one.is_proved for one in panels) else experiment.others
         if tried and not any(one.level for one in tried):
             raise experiment.unchecked("the data follows the value", [one.contrast.value for one in tried])
         return
@@ -37,7 +37,7 @@ def is_applied(experiment: Experiment, panels: Sequence[Judged]) -> bool:
     followers = [one for one in panels if one.moves and (one.place is not None or not is_stuck)]
     if not any(one.panel.strength >= strongest for one in followers):
         return False
-    if any(one.state == "proved" for one in followers):
+    if any(one.is_proved for one in followers):
         return True
     others = [one.level for one in experiment.others if one.level]
     return not others or "differs" in others

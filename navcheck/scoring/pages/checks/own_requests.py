@@ -24,7 +24,7 @@ def check_own_requests(experiment: Experiment, panels: Sequence[Judged]) -> Iter
     if experiment.variable.type != "string" or experiment.is_settled_by_queries:
         return
     options = Options(experiment.variable, experiment.value, experiment.controls)
-    if not options.may_accuse or not options.chosen or any(one.state in ("proved", "wrong") for one in panels):
+    if not options.may_accuse or not options.chosen or any(one.is_proved or one.state == "wrong" for one in panels):
         return
 
     def carried(page: Observation) -> set[str]:

@@ -1,0 +1,154 @@
+"""Compares a panel's rows with the records that a database gave, cell by cell, at the precision that is shown."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from navcheck.model.figures import Figure
+from navcheck.model.source import Grain
+from navcheck.model.values import as_text
+from navcheck.scoring.pages.numbers.keys import REST, TOTAL, KeyIndex, Labels
+from navcheck.scoring.pages.numbers.views import View
+
+# What names a record's number: a formula, or a column of a result.
+M = TypeVar("M", bound=Hashable)
+# Stands for every key, in a row of totals.
+_ANY = object()
+
+
+class Record(NamedTuple, Generic[M]):
+    keys: tuple[Any, ...]
+    numbers: Mapping[M, Any]
+
+
+class Mismatch(NamedTuple):
+    # The row's labels. Empty for a figure.
+    row: str
+    shown: str
+    # None where the source has no such row.
+    given: Any
+
+
+@dataclass
+class Agreement(Generic[M]):
+    """How far a view agrees with some records."""
+
+    # By the place of each measured column, the candidates that give all its cells.
+    fitting: dict[int, list[M]]
+    # For each column and candidate that does not, the first cell at fault.
+    mismatches: dict[tuple[int, M], Mismatch] = field(default_factory=dict)
+    # The records that the rows stand for, in the rows' order, and those with data that no row does.
+    shown: list[Record[M]] = field(default_factory=list)
+    missing: list[Record[M]] = field(default_factory=list)
+    # A row such as "Other" adds up the missing records.
+    has_rest: bool = False
+
+    @property
+    def fits(self) -> bool:
+        return all(self.fitting.values())
+
+
+def gives(number: Any, figure: Figure | None, *, is_share: bool = False) -> bool:
+    """Whether a cell shows this number. An empty cell, a zero and no number all say that there is nothing."""
+    if figure is None:
+        return not number
+    if not isinstance(number, int | float | None):
+        return False
+    number = number or 0
+    # A share is a fraction, and a chart may hold it in hundredths with no percent sign.
+    meant = [number * 100] if is_share else []
+    meant += [] if is_share and figure.is_percentage else [number, *([number * 100] * figure.is_percentage)]
+    return any(
+        # A database and a page add the same numbers up in another order.
+        abs(one - float(value)) <= float(half_step) + 1e-12 * abs(one)
+        for one in meant
+        for value, half_step in figure.amounts
+    )
+
+
+def compare(
+    view: View,
+    keys: Sequence[tuple[int, Grain | None]],
+    records: Sequence[Record[M]],
+    candidates: Mapping[int, Sequence[M]],
+    labels: Labels,
+    totals: Mapping[M, Any] | None = None,
+    shares: Sequence[M] = (),
+) -> Agreement[M]:
+    """Find which candidates give each measured column.
+
+    `keys` has the view's column and the period for each of a record's keys. A row of totals must show `totals`, or the
+    sum of the rows above it.
+    """
+    indexes = [KeyIndex((one.keys[at] for one in records), grain, labels) for at, (_, grain) in enumerate(keys)]
+    texts = list(zip(*(view.texts(place) for place, _ in keys), strict=True)) or [()] * len(view.cells)
+    unused: defaultdict[tuple[Any, ...], list[Record[M]]] = defaultdict(list)
+    for record in records:
+        unused[record.keys].append(record)
+    found = Agreement({place: list(candidates[place]) for place in view.measured})
+
+    def agree(row: int, numbers: Mapping[M, Any], place: int) -> list[M]:
+        figure = view.figures[place][row]
+        return [one for one in found.fitting[place] if gives(numbers.get(one), figure, is_share=one in shares)]
+
+    def hold(row: int, *alternatives: Mapping[M, Any], may_be_empty: bool = False) -> None:
+        for place in view.measured:
+            if may_be_empty and view.figures[place][row] is None:
+                continue
+            left = {one for numbers in alternatives for one in agree(row, numbers, place)}
+            for one in found.fitting[place]:
+                if one not in left:
+                    shown = as_text(view.cells[row][place])
+                    found.mismatches[place, one] = Mismatch(", ".join(texts[row]), shown, alternatives[0].get(one))
+            found.fitting[place] = [one for one in found.fitting[place] if one in left]
+
+    summaries = []
+    for row, labelled in enumerate(texts):
+        matched = [index.find(text) for index, text in zip(indexes, labelled, strict=True)]
+        if any(
+            not key and (TOTAL.fullmatch(text) or REST.fullmatch(text))
+            for key, text in zip(matched, labelled, strict=True)
+        ):
+            summaries.append(
+                (row, [key[0] if key and text else _ANY for key, text in zip(matched, labelled, strict=True)])
+            )
+        elif alike := unused.get(tuple(key[0] for key in matched)) if all(matched) else None:
+            # Several rows of a list may have the same keys.
+            best = (
+                max(alike, key=lambda one: sum(bool(agree(row, one.numbers, place)) for place in view.measured))
+                if alike[1:]
+                else alike[0]
+            )
+            alike.remove(best)
+            found.shown.append(best)
+            hold(row, best.numbers)
+        else:
+            hold(row, {})
+    left_out = [record for alike in unused.values() for record in alike]
+    for row, wanted in summaries:
+        is_rest = any(map(REST.fullmatch, texts[row]))
+        found.has_rest |= is_rest
+        within = [
+            [one for one in some if _is_under(one.keys, wanted)]
+            for some in ([left_out] if is_rest else [records, found.shown])
+        ]
+        is_grand = totals is not None and not is_rest and all(key is _ANY for key in wanted)
+        hold(row, *([totals] if totals and is_grand else []), *map(_added_up, within), may_be_empty=True)
+    in_use = [one for some in found.fitting.values() for one in some[:1]] or [
+        one for some in candidates.values() for one in some
+    ]
+    found.missing = [record for record in left_out if any(record.numbers.get(one) for one in in_use)]
+    return found
+
+
+def _is_under(keys: Sequence[Any], wanted: Sequence[Any]) -> bool:
+    return all(one is _ANY or one == key for key, one in zip(keys, wanted, strict=True))
+
+
+def _added_up(records: Sequence[Record[M]]) -> dict[M, Any]:
+    sums: defaultdict[M, Any] = defaultdict(int)
+    for record in records:
+        for name, number in record.numbers.items():
+            sums[name] += number if isinstance(number, int | float) else 0
+    return sums

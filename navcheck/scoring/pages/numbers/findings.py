@@ -1,0 +1,42 @@
+"""Turns the verdicts on a page's numbers into findings, beside those that its contrasts gave."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from navcheck.model.finding import Finding, finding
+from navcheck.model.observation import SeenPanel
+from navcheck.model.text import quote
+from navcheck.model.values import canonical
+from navcheck.scoring.pages.context import PageContext
+from navcheck.scoring.pages.numbers.recomputing import Verdict
+
+
+def number_findings(
+    context: PageContext, verdicts: Mapping[int, Verdict], others: Sequence[Finding], *, contrast: bool
+) -> Iterator[Finding]:
+    stuck = [one for one in others if one.code in ("panel_unchanged", "panel_unfiltered", "filter_ignored")]
+    chosen = {name for name, value in context.visit.scope.items() if value is not None}
+    for place, (check, _, is_unfiltered) in verdicts.items():
+        # A panel that just ignores a filter is reported as that.
+        ignored = {one.variable for one in stuck if one.panel in (check.panel, None)}
+        is_reported = ignored and (is_unfiltered or (check.state == "unexplained" and ignored >= chosen))
+        message = f"{quote(check.panel)} {check.remark}"
+        if check.state == "wrong" and not is_reported:
+            yield replace(finding("wrong_numbers", message, None, check.source, check.shown), panel=check.panel)
+        elif (
+            check.state == "unexplained"
+            and contrast
+            and not (is_reported or _asked_rightly(context, context.page.panels[place]))
+        ):
+            yield replace(finding("numbers_unexplained", message), panel=check.panel)
+
+
+def _asked_rightly(context: PageContext, panel: SeenPanel) -> bool:
+    """Whether the panel's own query holds every value of the link."""
+    variables = context.visit.variables
+    chosen = {name: canonical(value, variables[name].kind) for name, value in context.visit.scope.items()}
+    return bool(panel.asked) and all(
+        canonical(panel.asked.get(name), variables[name].kind) == value
+        for name, value in chosen.items()
+        if value is not None
+    )

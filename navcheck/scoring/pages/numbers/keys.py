@@ -1,0 +1,153 @@
+"""Ties the texts that label a panel's rows to the keys that a database gives: values, their labels, and periods."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import Any
+
+from navcheck.model.catalog import Variable
+from navcheck.model.source import Grain
+from navcheck.model.values import as_text
+from navcheck.scoring.pages.spelling import MONTHS, readings
+
+TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum|all|overall|gesamt|summe)\b[^\d]{0,20}", re.IGNORECASE)
+REST = re.compile(r"\W*(all )?(others?|rest)\W*", re.IGNORECASE)
+_BLANK = re.compile(
+    r"\W*(blank|empty|null|none|nan|n/?a|unknown|unassigned|unspecified|not set|no \w+)?\W*", re.IGNORECASE
+)
+_TIME_OF_DAY = re.compile(r"(?:(?<=\d)T|,? )\d\d?:\d\d.*")
+_MONTHS_IN: dict[Grain, int] = {"month": 1, "quarter": 3, "year": 12}
+_DAY = timedelta(days=1)
+
+# Something that a label can say of a key, such as ("month", 2025, 3).
+Mark = Hashable
+# By an option's value, its labels.
+Labels = Mapping[str, Sequence[str]]
+
+
+def labels_of(variables: Iterable[Variable]) -> Labels:
+    labels: dict[str, list[str]] = {}
+    for option in (option for variable in variables for option in variable.options if option.label):
+        labels.setdefault(as_text(option.value), []).append(option.label or "")
+    return labels
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.replace("_", " ").casefold().split())
+
+
+def spellings_in_a_table(texts: Iterable[str], labels: Labels) -> list[str]:
+    """What a table may hold where a page shows these texts."""
+    shown = set(texts)
+    found = {value for value, names in labels.items() if shown.intersection(names)}
+    for text in shown:
+        found |= {text, text.lower(), text.upper(), text.title(), text.lower().replace(" ", "_"), text.lstrip("#")}
+        found |= {"Yes": {"true", "1"}, "No": {"false", "0"}}.get(text.title(), set())
+    return sorted(found)
+
+
+def marks_of_text(text: str) -> list[Mark]:
+    """All that a label may say of its key, the most exact first."""
+    marks: list[Mark] = [("text", text), ("folded", _folded(text)), ("folded", text.lstrip("#"))]
+    return [*marks, *_date_marks(text), *([("blank",)] if _BLANK.fullmatch(text) else ())]
+
+
+def days_named(text: str) -> list[date]:
+    return sorted(readings(_TIME_OF_DAY.sub("", text), "date"))
+
+
+def _date_marks(text: str) -> list[Mark]:
+    text = re.sub(r"^(week (of|starting|ending)|w/[ce]) ", "", _TIME_OF_DAY.sub("", text).casefold())
+    if days := readings(text, "date"):
+        return [("date", day) for day in sorted(days)]
+    years = [int(year) for year in re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", text)]
+    years += [2000 + int(year) for year in re.findall(r"['’](\d\d)\b", text)]
+    rest = re.sub(r"(?<!\d)(?:19|20)\d\d(?!\d)|['’]\d\d\b|[\s,./-]", " ", text).split()
+    year, months = next(iter(years), None), [MONTHS.index(word[:3]) + 1 for word in rest if _is_month(word)]
+    numbers = [int(word) for word in rest if word.isascii() and word.isdigit() and len(word) < 3]
+    if len(years) > 1:
+        return []
+    if named := re.fullmatch(r"(q|w|wk|week|kw|cw) ?(\d\d?)", " ".join(rest)):
+        return [("quarter" if named[1] == "q" else "week", year, int(named[2]))]
+    if len(rest) == 1 and (months or (year and numbers)):
+        return [("month", year, (months or numbers)[0])]
+    if len(rest) == 2 and months and numbers and not year:
+        return [("day of month", months[0], numbers[0]), ("month", 2000 + numbers[0], months[0])]
+    return [("year", year)] if year and not rest else []
+
+
+def _is_month(word: str) -> bool:
+    return word[:3] in MONTHS and re.fullmatch(r"...(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?", word) is not None
+
+
+def marks_of_key(key: Any, grain: Grain | None, labels: Labels) -> list[Mark]:
+    """All that a label may say of a key. With `grain`, the key is the first day of such a period."""
+    if key is None or key == "":
+        return [("blank",)]
+    text = as_text(key)
+    if grain:
+        with suppress(ValueError, OverflowError):
+            return _period_marks(date.fromisoformat(text[:10]), grain)
+    names = [
+        text,
+        *labels.get(text, ()),
+        *{"true": ["yes"], "1": ["yes", "true"], "false": ["no"], "0": ["no", "false"]}.get(text, ()),
+    ]
+    return [("text", text), *(("folded", _folded(name)) for name in names), *_date_marks(text)]
+
+
+def _period_marks(first: date, grain: Grain) -> list[Mark]:
+    if grain in _MONTHS_IN:
+        year, month = divmod(first.year * 12 + first.month - 1 + _MONTHS_IN[grain], 12)
+        last, number = date(year, month + 1, 1) - _DAY, (first.month - 1) // _MONTHS_IN[grain] + 1
+        named: list[Mark] = (
+            [("year", first.year)] if grain == "year" else [(grain, year, number) for year in (first.year, None)]
+        )
+        return [("date", first), ("date", last), *named]
+    days = [first] if grain == "day" else [first, first + 6 * _DAY]
+    weeks = (
+        [("week", year, first.isocalendar().week) for year in (first.isocalendar().year, None)]
+        if grain == "week"
+        else []
+    )
+    return [*(("date", day) for day in days), *(("day of month", day.month, day.day) for day in days), *weeks]
+
+
+def grains_for(texts: Iterable[str]) -> list[Grain]:
+    """The periods that these labels may stand for, the likeliest first. Empty if they are no dates."""
+    marks = [_date_marks(text) for text in texts if not (TOTAL.fullmatch(text) or _BLANK.fullmatch(text))]
+    if not marks or not all(marks):
+        return []
+    grains: list[Grain] = []
+    for grain in ("month", "quarter", "year", "week", "sunday_week", "day"):
+        if all(any(_can_name(mark, grain) for mark in some) for some in marks):
+            grains.append(grain)
+    # A few days in a row are hardly weeks or months, but one alone may be either.
+    return sorted(grains, key=lambda grain: grain != "day") if len(marks) == 1 else grains
+
+
+def _can_name(mark: Any, grain: Grain) -> bool:
+    if mark[0] == "day of month":
+        return grain not in _MONTHS_IN
+    if mark[0] != "date" or grain == "day" or mark[1] == date.max:
+        return bool(mark[0] == grain or (mark[0] == "date" and grain == "day"))
+    starts = [mark[1], mark[1] + _DAY]
+    if grain in _MONTHS_IN:
+        return any(day.day == 1 and (day.month - 1) % _MONTHS_IN[grain] == 0 for day in starts)
+    return any(day.weekday() == (0 if grain == "week" else 6) for day in starts)
+
+
+class KeyIndex:
+    """Finds the key that a label stands for, among those of one column."""
+
+    def __init__(self, keys: Iterable[Any], grain: Grain | None, labels: Labels) -> None:
+        self._keys: dict[Mark, set[Any]] = {}
+        for key in set(keys):
+            for mark in marks_of_key(key, grain, labels):
+                self._keys.setdefault(mark, set()).add(key)
+
+    def find(self, text: str) -> list[Any]:
+        """The one key, in a list. A label that fits none, or several alike, gives an empty list."""
+        fitting = (self._keys[mark] for mark in marks_of_text(text) if mark in self._keys)
+        return next((list(keys) for keys in fitting if len(keys) == 1), [])

@@ -251,8 +251,8 @@ class Formulas:
         compared = key.column.as_text if key.column.kind == "text" else key.sql
         return f"({compared} in {values.listed(cells)} or {key.sql} is null)"
 
-    def limit_of(self, fit: Fit) -> str | None:
-        """The `order by` and limit that give just the rows of a panel that has only some, or None if none does."""
+    def limits_of(self, fit: Fit) -> list[str]:
+        """Each `order by` and limit that gives just the rows of a panel that has only some, the likeliest first."""
         shown, keys = fit.agreement.shown, fit.layout.keys
         columns = [
             (one.sql, [record.numbers[one] for record in shown]) for one in fit.measures if one.function != "share"
@@ -266,13 +266,13 @@ class Formulas:
         ]
         # A chart may draw its top ten in any order. A list is sorted by what it seems to be, if by anything.
         orders = [one for one in orders if is_sorted(one[1], one[3]) or (not fit.layout.is_list and one[3] == "desc")]
-        limit = self._table.limit.format(rows=len(shown))
+        limit, endings = self._table.limit.format(rows=len(shown)), []
         for sql, values, place, way in sorted(orders, key=lambda one: not is_sorted(one[1], one[3])):
             ending = f"order by {sql} {way} {limit}"
             first = [row[place] for row in self._ask(fit.scope.question(fit.sql(ending))).rows]
             if sorted(map(_rounded, first)) == sorted(map(_rounded, values)):
-                return ending
-        return limit if fit.layout.is_list and not orders else None
+                endings.append(ending)
+        return [limit] if fit.layout.is_list and not orders else endings
 
 
 def _rounded(value: Any) -> str:

@@ -332,7 +332,7 @@ class PanelNumbers:
             return None, Discrepancy(of_rows="lacks the row for the blank key, which it has without the filters")
         is_short = here.view.complete and told.view.complete and (told.is_whole or shown < limit)
         is_not_first = (
-            not told.is_whole and self._formulas.limit_of(told) and shown and not self._formulas.limit_of(here)
+            not told.is_whole and self._formulas.limits_of(told) and shown and not self._formulas.limits_of(here)
         )
         if not here.is_whole and (is_short or is_not_first):
             lost = next((", ".join(map(as_text, one.keys)) for one in here.lost), "")
@@ -346,16 +346,17 @@ class PanelNumbers:
         partial = [fit for fit in (told, here) if not fit.is_whole]
         if not partial:
             return ""
-        endings = [self._formulas.limit_of(fit) for fit in partial]
+        endings = [self._formulas.limits_of(fit) for fit in partial]
         if not (here.view.complete and told.view.complete):
-            return "" if None not in endings else None
+            return "" if all(endings) else None
         size = len(partial[0].agreement.shown)
         # One group that is missing on both pages may as well be lost.
         is_meant = (
             size % 5 == 0 or str(size) in self._panel.title or any(fit.has_more or len(fit.lost) > 1 for fit in partial)
         )
         sizes_agree = all(len(fit.agreement.shown) == size for fit in partial) and len(here.agreement.shown) <= size
-        return endings[0] if None not in endings and sizes_agree and is_meant else None
+        on_both = [ending for ending in endings[0] if ending in endings[-1]] or endings[0]
+        return on_both[0] if all(endings) and sizes_agree and is_meant else None
 
     def _accused(self, here: Fit, told: Fit, found: tuple[int | None, Discrepancy]) -> Verdict | None:
         place, fault = found

@@ -355,7 +355,7 @@ class PanelNumbers:
             size % 5 == 0 or str(size) in self._panel.title or any(fit.has_more or len(fit.lost) > 1 for fit in partial)
         )
         sizes_agree = all(len(fit.agreement.shown) == size for fit in partial) and len(here.agreement.shown) <= size
-        on_both = [ending for ending in endings[0] if ending in endings[-1]] or endings[0]
+        on_both = [ending for ending in endings[-1] if ending in endings[0]] or endings[0]
         return on_both[0] if all(endings) and sizes_agree and is_meant else None
 
     def _accused(self, here: Fit, told: Fit, found: tuple[int | None, Discrepancy]) -> Verdict | None:

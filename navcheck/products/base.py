@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
+from functools import lru_cache
 from pathlib import Path as FilePath
 from typing import Any, Protocol
 from urllib.parse import quote
@@ -11,10 +12,17 @@ from urllib.parse import quote
 from navcheck.model.catalog import Catalog, Dashboard, Variable
 from navcheck.model.observation import Exchange, Query, Reading
 from navcheck.model.settings import LinkGrammar
+from navcheck.model.values import Kind, infer_kind
 from navcheck.products.urls import Link, Path
 
 # In a variable's `link_rules`: it has a default that a catalog cannot hold, such as "the last 30 days".
 MOVING_DEFAULT = "has_moving_default"
+
+
+@lru_cache(maxsize=4096)
+def guessed_variable(name: str, kind: Kind) -> Variable:
+    """A stand-in for a variable that no catalog declares."""
+    return Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -36,6 +44,12 @@ class LinkContext:
     # [site] org_id and [site.links].
     org_id: str | None = None
     grammar: LinkGrammar | None = None
+
+    def with_variables(self, bindings: Mapping[str, Any]) -> Iterator[tuple[Variable, Any]]:
+        """Each value with its variable. One that is not among `variables` is guessed from the value."""
+        known = {variable.name: variable for variable in self.variables}
+        for name, value in bindings.items():
+            yield known.get(name) or guessed_variable(name, infer_kind(value)), value
 
 
 @dataclass(slots=True)

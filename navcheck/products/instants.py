@@ -4,6 +4,7 @@ from calendar import SUNDAY, monthrange
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import TypeVar
 
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _Day = TypeVar("_Day", bound=date)
 _LAST_SECOND = time(23, 59, 59)
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}

@@ -1,19 +1,39 @@
 """What the catalog importers share, above all to say which panels a filter reaches."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
-from navcheck.model.catalog import Dashboard, Imported, Panel
+from navcheck.model.catalog import Catalog, Dashboard, Imported, Panel
 from navcheck.model.errors import NavcheckError
 from navcheck.model.panel_names import title_key
 from navcheck.model.text import quote
+from navcheck.model.validation import validate
+from navcheck.products.base import CatalogSource
 
 
 class OptionalPanel(Panel):
     """A panel that the page may lack. An import updates its entry if the catalog has one, and never adds one."""
 
 
-def add_dashboard(dashboards: dict[str, Dashboard], dashboard: Dashboard, file: str) -> None:
+def catalog_from_documents(
+    source: CatalogSource,
+    boards_in: Callable[[Any], Iterable[dict[str, Any]]],
+    entry_for: Callable[[dict[str, Any], str, CatalogSource], dict[str, Any] | None],
+) -> Catalog:
+    """Import the dashboards that `boards_in` finds in each JSON file. `entry_for` gives None to leave one out."""
+    dashboards: dict[str, Dashboard] = {}
+    for file, document in source.documents():
+        for data in boards_in(document):
+            try:
+                if entry := entry_for(data, file, source):
+                    _add_dashboard(dashboards, validate(Dashboard, entry, file), file)
+            except NavcheckError as error:
+                source.cannot_read(file, str(error))
+    return Catalog(dashboards=tuple(dashboards.values()))
+
+
+def _add_dashboard(dashboards: dict[str, Dashboard], dashboard: Dashboard, file: str) -> None:
     """Add a dashboard that was read from `file`. An equal copy counts once, and one that differs is an error."""
     marked = dashboard.model_copy(update={"imported": Imported(slug=dashboard.slug, file=file)})
     first = dashboards.setdefault(dashboard.slug, marked)

@@ -2,23 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from navcheck.model.catalog import Catalog, Dashboard, Variable
+from navcheck.model.catalog import Catalog, Dashboard
 from navcheck.model.errors import NavcheckError
 from navcheck.model.settings import Settings
-from navcheck.model.values import Kind, infer_kind
+from navcheck.model.values import infer_kind
 from navcheck.products import get_product
-from navcheck.products.base import LinkContext, LinkState
+from navcheck.products.base import LinkContext, LinkState, guessed_variable
 from navcheck.products.routes import Routes
 from navcheck.products.urls import BrokenLink, Link, moved_to, origin_is_listed, parse_link
-
-
-@lru_cache(maxsize=4096)
-def _guessed_variable(name: str, kind: Kind) -> Variable:
-    return Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
 
 
 class SiteMap:
@@ -72,7 +66,7 @@ class SiteMap:
         return LinkContext(
             variables=dashboard.variables
             if dashboard
-            else [_guessed_variable(name, infer_kind(value)) for name, value in examples.items()],
+            else [guessed_variable(name, infer_kind(value)) for name, value in examples.items()],
             declared=dashboard is not None,
             ignore_keys=self.settings.ignore_keys,
             timezone=self._timezone,

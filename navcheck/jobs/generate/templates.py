@@ -7,6 +7,7 @@ from typing import Any
 
 from navcheck.model.errors import InputError
 from navcheck.model.text import quote, suggest
+from navcheck.products.json_parts import as_list
 from navcheck.project.files.documents import read_toml
 from navcheck.project.files.text import display_name
 
@@ -19,8 +20,8 @@ _NEEDED = {"title", "scope", "value", "first", "last", "days", "prompt", "day", 
 
 class Templates:
     def __init__(self, own: Path | None = None) -> None:
-        self._lists = {key: _as_list(value) for key, value in read_toml(ENGLISH).items()}
-        given = {key: _as_list(value) for key, value in read_toml(own).items()} if own else {}
+        self._lists = {key: as_list(value) for key, value in read_toml(ENGLISH).items()}
+        given = {key: as_list(value) for key, value in read_toml(own).items()} if own else {}
         problems = [f"{key}: {problem}" for key, texts in given.items() if (problem := self._problem(key, texts))]
         if own and problems:
             raise InputError([f"{display_name(own)}: {problem}" for problem in problems])
@@ -58,7 +59,3 @@ class Templates:
     def date_in(self, template: str, year: int, month: int, day: int) -> str:
         iso, name = f"{year:04}-{month:02}-{day:02}", self._lists["months"][month - 1]
         return self.fill_in(template, iso=iso, year=year, month=name, month_number=month, day=day)
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

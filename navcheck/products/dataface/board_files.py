@@ -9,6 +9,7 @@ import yaml
 
 from navcheck.model import limits
 from navcheck.model.errors import NavcheckError
+from navcheck.products.json_parts import as_list
 
 Board = dict[str, Any]
 
@@ -68,10 +69,6 @@ def _parse(name: str, text: str) -> Board:
 
 def as_mapping(value: Any) -> Board:
     return value if isinstance(value, dict) else {}
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _merged(lower: Board, upper: Board) -> Board:

@@ -15,9 +15,10 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.validation import explain, validate
 from navcheck.products.base import CatalogSource
-from navcheck.products.dataface.board_files import LAYOUTS, SUFFIXES, Board, BoardFiles, as_list, as_mapping
+from navcheck.products.dataface.board_files import LAYOUTS, SUFFIXES, Board, BoardFiles, as_mapping
 from navcheck.products.dataface.charts import Charts
 from navcheck.products.dataface.variables import to_variable
+from navcheck.products.json_parts import as_list
 
 MOST_SECTIONS = 10_000
 

@@ -1,12 +1,13 @@
 """Which variables a chart's queries use, through the queries that they refer to."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from navcheck.products.dataface.board_files import Board, BoardFiles, as_list, as_mapping
+from navcheck.products.dataface.board_files import Board, BoardFiles, as_mapping
+from navcheck.products.json_parts import as_list, texts_in
 
 # A chart's or a query's words, in which a variable changes no data.
 _WORDS = ("title", "subtitle", "label", "description", "notes", "link")
@@ -34,14 +35,6 @@ class Use:
         if name in self.in_sql:
             return True
         return False if self.complete and name not in self.elsewhere else None
-
-
-def _texts(data: Any) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, list | dict):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _texts(item)
 
 
 @lru_cache(maxsize=4096)
@@ -77,7 +70,7 @@ class Queries:
             settings = {key: value for key, value in part.items() if key not in (*_WORDS, "query", "layers")}
             self._read(settings, use.elsewhere, use)
             # A chart's own filters name their variables with no braces.
-            use.elsewhere.update(_texts(part.get("filters")))
+            use.elsewhere.update(texts_in(part.get("filters")))
         seen: set[tuple[str, str]] = set()
         while waiting:
             definition, file = waiting.pop()
@@ -98,7 +91,7 @@ class Queries:
     def _read(self, data: Any, variables: set[str], use: Use) -> set[str]:
         """Add the variables that any template in `data` names, and return the queries that they name."""
         queries: set[str] = set()
-        for names in map(_read_template, _texts(data)):
+        for names in map(_read_template, texts_in(data)):
             use.complete &= names is not None
             if names:
                 variables |= names[0]

@@ -4,7 +4,8 @@ from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
-from navcheck.products.dataface.board_files import Board, as_list, as_mapping
+from navcheck.products.dataface.board_files import Board, as_mapping
+from navcheck.products.json_parts import as_list
 
 _CHOOSERS = ("select", "radio", "multiselect")
 _TYPES: dict[str, ValueType] = {

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from navcheck.model.catalog import Catalog, Dashboard
+from navcheck.model.catalog import Catalog
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.validation import validate
@@ -14,7 +14,7 @@ from navcheck.products.grafana.links import time_name
 from navcheck.products.grafana.panels import Declared, names_in, panels_of
 from navcheck.products.grafana.saved import SavedVariable, catalog_entry
 from navcheck.products.grafana.times import saved_rules
-from navcheck.products.reach import add_dashboard
+from navcheck.products.reach import catalog_from_documents
 
 
 class _Templating(BaseModel):
@@ -38,18 +38,7 @@ class _Board(BaseModel):
 
 
 async def import_catalog(source: CatalogSource) -> Catalog:
-    dashboards: dict[str, Dashboard] = {}
-    for file, document in source.documents():
-        for data in _boards_in(document):
-            try:
-                board = validate(_Board, data, file)
-                if not board.uid:
-                    cause = "a dashboard has no uid, so no link can name it"
-                    raise NavcheckError(f"{file}: {cause}. Export it from Grafana, which gives it one.")
-                add_dashboard(dashboards, validate(Dashboard, _dashboard(board, data, file, source), file), file)
-            except NavcheckError as error:
-                source.cannot_read(file, str(error))
-    return Catalog(dashboards=tuple(dashboards.values()))
+    return catalog_from_documents(source, _boards_in, _dashboard)
 
 
 def _boards_in(data: Any) -> Iterator[dict[str, Any]]:
@@ -65,7 +54,11 @@ def _boards_in(data: Any) -> Iterator[dict[str, Any]]:
             yield from _boards_in(data.get("dashboard") or data.get("items"))
 
 
-def _dashboard(board: _Board, data: dict[str, Any], file: str, source: CatalogSource) -> dict[str, Any]:
+def _dashboard(data: dict[str, Any], file: str, source: CatalogSource) -> dict[str, Any]:
+    board = validate(_Board, data, file)
+    if not board.uid:
+        cause = "a dashboard has no uid, so no link can name it"
+        raise NavcheckError(f"{file}: {cause}. Export it from Grafana, which gives it one.")
     listed = (board.templating or {}).get("list") or [
         {"type": one.kind.removesuffix("Variable").lower()} | one.spec for one in board.variables or ()
     ]

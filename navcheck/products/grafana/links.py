@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from navcheck.model.catalog import Variable
-from navcheck.model.values import infer_kind
 from navcheck.products.base import LinkContext, LinkForm, LinkState
 from navcheck.products.grafana import times
 from navcheck.products.grafana.variables import ALL_SPELLINGS, Held, left_out, read_variable, write_variable
@@ -66,11 +65,8 @@ class GrafanaLinks(LinkForm):
 
     def pairs(self, bindings: Mapping[str, Any], context: LinkContext) -> Iterable[tuple[str, str]]:
         clock = _time_variable(context)
-        known = {variable.name: variable for variable in context.variables}
-        for name, value in bindings.items():
-            if not clock or name != clock.name:
-                kind = infer_kind(value)
-                variable = known.get(name) or Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
+        for variable, value in context.with_variables(bindings):
+            if not clock or variable.name != clock.name:
                 yield from ((_key(variable), text) for text in write_variable(value, variable))
         if clock and clock.name in bindings:
             yield from times.write_days(bindings[clock.name], times.zone_of_days({}, context)).items()

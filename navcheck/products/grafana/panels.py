@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from navcheck.model.catalog import Panel
+from navcheck.products.json_parts import objects_in, part, texts_in
 from navcheck.products.reach import imported_panel, known_by_title
 
 # Grafana's own kinds of table, chart and figure. A plugin's panel may be anything.
@@ -48,36 +49,17 @@ class _Drawn:
     always_there: bool
 
 
-def _mapping(data: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def _mappings(data: Any) -> list[dict[str, Any]]:
-    return [item for item in data if isinstance(item, dict)] if isinstance(data, list) else []
-
-
-def _texts(data: Any, leaving_out: Sequence[str] = ()) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, list | dict):
-        for key, item in data.items() if isinstance(data, dict) else enumerate(data):
-            if key not in leaving_out:
-                yield from _texts(item, leaving_out)
-
-
 def names_in(data: Any, leaving_out: Sequence[str] = ()) -> frozenset[str]:
     """The variables that any text in this JSON refers to, but for the texts under some keys."""
-    return frozenset("".join(groups) for text in _texts(data, leaving_out) for groups in _REFERENCE.findall(text))
+    return frozenset("".join(groups) for text in texts_in(data, leaving_out) for groups in _REFERENCE.findall(text))
 
 
 def _in_order(items: Any, key: str) -> list[dict[str, Any]]:
     def position(item: dict[str, Any]) -> list[float]:
-        place = _mapping(item, key)
+        place = part(item, key)
         return [place[axis] if isinstance(place.get(axis), int | float) else 0 for axis in "yx"]
 
-    return sorted(_mappings(items), key=position)
+    return sorted(objects_in(items), key=position)
 
 
 def _classic_panels(items: Any, *, repeated: bool = False) -> Iterator[_Drawn]:
@@ -91,8 +73,8 @@ def _classic_panels(items: Any, *, repeated: bool = False) -> Iterator[_Drawn]:
             in_repeated_row = repeated or bool(panel.get("repeat"))
             yield from _classic_panels(panel.get("panels"), repeated=in_repeated_row)
             continue
-        queries = [query for query in _mappings(panel.get("targets")) if not query.get("hide")]
-        borrowed = any(text == "-- Dashboard --" for text in _texts([panel.get("datasource"), queries]))
+        queries = [query for query in objects_in(panel.get("targets")) if not query.get("hide")]
+        borrowed = any(text == "-- Dashboard --" for text in texts_in([panel.get("datasource"), queries]))
         yield _Drawn(
             title=str(panel.get("title") or ""),
             kind=panel.get("type"),
@@ -105,21 +87,19 @@ def _classic_panels(items: Any, *, repeated: bool = False) -> Iterator[_Drawn]:
 
 
 def _v2_panels(layout: Any, elements: dict[str, Any], *, always_there: bool = True) -> Iterator[_Drawn]:
-    spec = _mapping(layout, "spec")
-    always_there = always_there and not (
-        spec.get("repeat") or _mapping(spec, "conditionalRendering", "spec").get("items")
-    )
-    if panel := _mapping(elements, str(_mapping(spec, "element").get("name")), "spec"):
-        data, drawing = _mapping(panel, "data", "spec"), _mapping(panel, "vizConfig")
-        shown = [one for one in _mappings(data.get("queries")) if not _mapping(one, "spec").get("hidden")]
-        borrowed = any(text == "-- Dashboard --" for text in _texts(shown))
+    spec = part(layout, "spec")
+    always_there = always_there and not (spec.get("repeat") or part(spec, "conditionalRendering", "spec").get("items"))
+    if panel := part(elements, str(part(spec, "element").get("name")), "spec"):
+        data, drawing = part(panel, "data", "spec"), part(panel, "vizConfig")
+        shown = [one for one in objects_in(data.get("queries")) if not part(one, "spec").get("hidden")]
+        borrowed = any(text == "-- Dashboard --" for text in texts_in(shown))
         yield _Drawn(
             title=str(panel.get("title") or ""),
             kind=drawing.get("group") or drawing.get("kind"),
-            queries=[] if borrowed else [_mapping(one, "spec", "query", "spec") for one in shown],
+            queries=[] if borrowed else [part(one, "spec", "query", "spec") for one in shown],
             queried=names_in(shown, _SERIES_NAMES),
             mentioned=names_in([data, drawing]),
-            own_time=any(_mapping(data, "queryOptions").get(key) for key in ("timeFrom", "timeShift")),
+            own_time=any(part(data, "queryOptions").get(key) for key in ("timeFrom", "timeShift")),
             always_there=always_there,
         )
     inner = [spec.get("layout")] if spec.get("layout") else []
@@ -148,14 +128,11 @@ def _follows_time(panel: _Drawn, mentioned: set[str]) -> bool | None:
         return None
     if any(query.get("expr") and not query.get("instant") for query in panel.queries):
         return True
-    if any(_TIME_MACRO.search(text) for text in _texts(panel.queries)):
+    if any(_TIME_MACRO.search(text) for text in texts_in(panel.queries)):
         return True
-    plain_sql = all(query.get("rawSql") for query in panel.queries) and not any(map(_is_built_in, mentioned))
+    uses_a_built_in = any(name.startswith("__") for name in mentioned)
+    plain_sql = all(query.get("rawSql") for query in panel.queries) and not uses_a_built_in
     return False if plain_sql and panel.kind in ("table", "table-old") else None
-
-
-def _is_built_in(name: str) -> bool:
-    return name.startswith("__")
 
 
 def _reach(panel: _Drawn, variables: Mapping[str, Declared], time: str) -> dict[str, bool | None]:
@@ -180,7 +157,7 @@ def panels_of(board: Any, variables: Mapping[str, Declared], listed: Sequence[st
     """
     drawn = [
         *_classic_panels(board.get("panels") or board.get("rows")),
-        *_v2_panels(board.get("layout"), _mapping(board, "elements")),
+        *_v2_panels(board.get("layout"), part(board, "elements")),
     ]
     panels = []
     for panel in drawn:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, canonical
 from navcheck.products.base import Inexpressible, LinkContext
-from navcheck.products.instants import day_start, period_start, shifted, whole_day
+from navcheck.products.instants import WEEKDAYS, day_start, period_start, shifted, whole_day
 
 Keys = Mapping[str, list[str]]
 
@@ -27,7 +27,6 @@ _FORMS = {
 _STEP = re.compile(r"(?:([+-])(\d{0,5})|/1?)(f?)([yQMwdhms])", re.ASCII)
 _CALENDAR_UNITS = {"y": "year", "Q": "quarter", "M": "month", "w": "week", "d": "day"}
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "M": 2592000, "y": 31536000}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FISCAL = "fiscal_year_start_month"
 
 
@@ -53,7 +52,7 @@ def _calendar(keys: Keys, viewers: tzinfo, rules: Mapping[str, Any]) -> _Calenda
     day, month = str(rules.get("week_start")).lower(), rules.get(_FISCAL)
     return _Calendar(
         _opening_zone(keys, viewers, rules),
-        _WEEKDAYS.index(day) if day in _WEEKDAYS else SUNDAY,
+        WEEKDAYS.index(day) if day in WEEKDAYS else SUNDAY,
         month if isinstance(month, int) else 0,
     )
 

@@ -77,9 +77,7 @@ def read_variable(texts: list[str], variable: Variable) -> Held:
 
 def left_out(variable: Variable) -> Held:
     """What a variable holds when the link has no key for it."""
-    if is_auto(variable.default):
-        return _auto(variable)
-    return Held(variable.default)
+    return _auto(variable) if is_auto(variable.default) else Held(variable.default)
 
 
 def _type_of(variable: Variable) -> Any:

@@ -7,9 +7,7 @@ from datetime import date, timedelta
 from navcheck.model.text import quote
 from navcheck.products.base import Inexpressible
 from navcheck.products.doubts import Unmodelled
-from navcheck.products.instants import period_start, shifted
-
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from navcheck.products.instants import WEEKDAYS, period_start, shifted
 
 _DAY = timedelta(days=1)
 _DATE = "([0-9]{4})[/-]([0-9]{2})[/-]([0-9]{2})"

@@ -8,11 +8,12 @@ from decimal import Decimal
 from typing import Any
 
 from navcheck.model.text import quote
-from navcheck.model.values import Kind, Unreadable, as_text, canonical, infer_kind
+from navcheck.model.values import Kind, Unreadable, as_text, canonical
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
 from navcheck.products.doubts import Unmodelled, read_key
+from navcheck.products.instants import WEEKDAYS
 from navcheck.products.keyed import join_query, texts_by_key
-from navcheck.products.looker.dates import WEEKDAYS, Calendar, read_days, write_day, write_days
+from navcheck.products.looker.dates import Calendar, read_days, write_day, write_days
 from navcheck.products.looker.numbers import read_numbers, read_range, write_range
 from navcheck.products.looker.strings import read_strings, write_string
 from navcheck.products.urls import Link, Path, matches_any
@@ -54,13 +55,11 @@ class LookerLinks(LinkForm):
         return state
 
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        known = {variable.name: variable for variable in context.variables}
         pairs = []
-        for name, value in bindings.items():
-            key, kind = (known[name].key, known[name].kind) if name in known else (name, infer_kind(value))
-            if key in _OWN_KEYS:
-                raise Inexpressible(f"{key} is one of Looker's own keys")
-            pairs.append((key, _expression(value, kind)))
+        for variable, value in context.with_variables(bindings):
+            if variable.key in _OWN_KEYS:
+                raise Inexpressible(f"{variable.key} is one of Looker's own keys")
+            pairs.append((variable.key, _expression(value, variable.kind)))
         return join_query(pairs)
 
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from navcheck.model.catalog import Catalog, Dashboard
-from navcheck.model.errors import NavcheckError
+from navcheck.model.catalog import Catalog
 from navcheck.model.text import quote
 from navcheck.model.validation import validate
 from navcheck.model.values import Kind, Unreadable, as_text, canonical, members
@@ -14,7 +13,7 @@ from navcheck.products.base import MOVING_DEFAULT, CatalogSource
 from navcheck.products.metabase.cards import Card, Tab, panels_of
 from navcheck.products.metabase.dates import read_days
 from navcheck.products.metabase.links import ON_A_COLUMN, UNITS
-from navcheck.products.reach import add_dashboard
+from navcheck.products.reach import catalog_from_documents
 
 _SINGLE = ("number/>=", "number/<=", "temporal-unit")
 _EVERY_UNIT = [
@@ -54,21 +53,14 @@ class _Board(BaseModel):
 
 
 async def import_catalog(source: CatalogSource) -> Catalog:
-    dashboards: dict[str, Dashboard] = {}
-    for file, document in source.documents():
-        for data in _boards_in(document):
-            try:
-                board = validate(_Board, data, file)
-                if board.archived:
-                    source.warn(f"{file}: left out the archived dashboard {board.id}.")
-                else:
-                    add_dashboard(dashboards, validate(Dashboard, _dashboard(board, data, file, source), file), file)
-            except NavcheckError as error:
-                source.cannot_read(file, str(error))
-    return Catalog(dashboards=tuple(dashboards.values()))
+    return catalog_from_documents(source, _boards_in, _dashboard)
 
 
-def _dashboard(board: _Board, data: dict[str, Any], file: str, source: CatalogSource) -> dict[str, Any]:
+def _dashboard(data: dict[str, Any], file: str, source: CatalogSource) -> dict[str, Any] | None:
+    board = validate(_Board, data, file)
+    if board.archived:
+        source.warn(f"{file}: left out the archived dashboard {board.id}.")
+        return None
     parameters = board.parameters or []
     on_columns = _filters_on_columns(data.get("dashcards") or data.get("ordered_cards") or [])
     filter_ids = {parameter.slug: parameter.id for parameter in parameters}

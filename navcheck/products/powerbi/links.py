@@ -7,8 +7,8 @@ from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.text import quote
-from navcheck.model.values import Kind, canonical, infer_kind, members
-from navcheck.products.base import MOVING_DEFAULT, Inexpressible, LinkContext, LinkForm, LinkState
+from navcheck.model.values import Kind, canonical, members
+from navcheck.products.base import MOVING_DEFAULT, Inexpressible, LinkContext, LinkForm, LinkState, guessed_variable
 from navcheck.products.doubts import Unmodelled, leave_open
 from navcheck.products.keyed import join_query, texts_by_key
 from navcheck.products.powerbi.clauses import MOST_CLAUSES, Clause, Field, field_named, read_clauses, write_clause
@@ -82,11 +82,9 @@ class PowerBiLinks(LinkForm):
         return state
 
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        known = {variable.name: variable for variable in context.variables}
         clauses = []
-        for name, value in bindings.items():
-            variable = known.get(name) or _guessed(name, infer_kind(value))
-            field, kind = field_named(variable.key), variable.kind
+        for variable, value in context.with_variables(bindings):
+            name, field, kind = variable.name, field_named(variable.key), variable.kind
             if not _lies_within_default(value, variable):
                 raise Inexpressible(f"a Power BI link cannot be relied on to lift the saved filter on {name}")
             if not context.declared and kind.type == "string" and _are_days(value):
@@ -98,10 +96,6 @@ class PowerBiLinks(LinkForm):
         if len(clauses) > MOST_CLAUSES:
             raise Inexpressible(f"a Power BI link holds at most {MOST_CLAUSES} clauses")
         return join_query([("filter", " and ".join(map(write_clause, clauses)))] if clauses else [])
-
-
-def _guessed(name: str, kind: Kind) -> Variable:
-    return Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
 
 
 def _has_time(variable: Variable) -> bool | None:
@@ -169,4 +163,4 @@ def _read_unknown(state: LinkState, field: Field, clauses: Sequence[Clause], con
         except (ValueError, Unmodelled):
             state.undeclared[name] = " and ".join(map(write_clause, clauses))
     else:
-        _read_filter(state, _guessed(name, kind), clauses, context)
+        _read_filter(state, guessed_variable(name, kind), clauses, context)

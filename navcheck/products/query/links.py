@@ -5,7 +5,7 @@ from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.settings import LinkGrammar
-from navcheck.model.values import Unreadable, canonical, infer_kind
+from navcheck.model.values import Unreadable, canonical
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
 from navcheck.products.keyed import join_query, texts_by_key
 from navcheck.products.query.grammar import REPEAT, list_form, read_value, write_value
@@ -66,10 +66,8 @@ class QueryLinks(LinkForm):
         return join_query(self._pairs(bindings, context))
 
     def _pairs(self, bindings: Mapping[str, Any], context: LinkContext) -> Iterator[tuple[str, str]]:
-        grammar, known = context.grammar or _PLAIN, {variable.name: variable for variable in context.variables}
-        for name, value in bindings.items():
-            kind = infer_kind(value)
-            variable = known.get(name) or Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
+        grammar = context.grammar or _PLAIN
+        for variable, value in context.with_variables(bindings):
             keys = keys_of(variable, grammar)
             form = REPEAT if len(keys) > 1 else list_form(variable.kind, grammar)
             texts = write_value(value, variable.kind, form, grammar)

@@ -11,8 +11,9 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
 from navcheck.products.base import MOVING_DEFAULT, CatalogSource
+from navcheck.products.json_parts import part
 from navcheck.products.superset.held import API
-from navcheck.products.superset.masks import EXCLUDES, INVERSE, part, shown
+from navcheck.products.superset.masks import EXCLUDES, INVERSE, shown
 from navcheck.products.superset.scopes import panels_of
 from navcheck.products.superset.time_settings import COLUMNS_BY_FILTER_TYPE, KEYS, TIME_COLUMN
 

@@ -6,9 +6,10 @@ from urllib.parse import quote
 
 from navcheck.model.errors import NavcheckError
 from navcheck.products.base import SiteApi
+from navcheck.products.json_parts import part
 from navcheck.products.keyed import join_query
 from navcheck.products.superset.links import OTHER_FILTERS, masks_query, parameter, permalink_key
-from navcheck.products.superset.masks import EXCLUDES, part
+from navcheck.products.superset.masks import EXCLUDES
 from navcheck.products.urls import Link
 
 API = "/api/v1/dashboard"

@@ -6,11 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from navcheck.model.catalog import Variable
-from navcheck.model.values import infer_kind
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
+from navcheck.products.json_parts import part
 from navcheck.products.keyed import texts_by_key
 from navcheck.products.superset import rison
-from navcheck.products.superset.masks import conditions, part, read_mask, write_mask
+from navcheck.products.superset.masks import conditions, read_mask, write_mask
 from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN
 from navcheck.products.urls import Link, Path
 
@@ -131,11 +131,9 @@ class SupersetLinks(LinkForm):
         return state
 
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        known, masks = {variable.name: variable for variable in context.variables}, {}
-        for name, value in bindings.items():
-            kind = infer_kind(value)
-            variable = known.get(name) or Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
-            if not context.declared and name in _TIME_SETTINGS:
-                variable = Variable(name=name, column=_TIME_SETTINGS[name])
+        masks = {}
+        for variable, value in context.with_variables(bindings):
+            if not context.declared and variable.name in _TIME_SETTINGS:
+                variable = Variable(name=variable.name, column=_TIME_SETTINGS[variable.name])
             masks[variable.key] = write_mask(value, variable)
         return masks_query(masks)

@@ -8,6 +8,7 @@ from navcheck.model.catalog import Variable
 from navcheck.model.text import quote, show
 from navcheck.model.values import Kind, Unreadable, as_text, canonical, members
 from navcheck.products.base import Inexpressible
+from navcheck.products.json_parts import as_list, objects_in, part
 from navcheck.products.superset import times
 from navcheck.products.superset.time_settings import setting_key
 
@@ -16,19 +17,12 @@ INVERSE, EXCLUDES = "inverse_selection", "excludeFilterValues"
 _BOUNDS = {">=": (0,), "<=": (1,), "==": (0, 1)}
 
 
-def part(data: Any, key: str) -> dict[str, Any]:
-    """The object under a key, or an empty one."""
-    found = data.get(key) if isinstance(data, dict) else None
-    return found if isinstance(found, dict) else {}
-
-
 def conditions(extra: dict[str, Any]) -> list[dict[str, Any]]:
-    found = extra.get("filters")
-    return [one for one in found if isinstance(one, dict)] if isinstance(found, list) else []
+    return objects_in(extra.get("filters"))
 
 
 def _selection(value: Any, kind: Kind) -> Any:
-    values = value if isinstance(value, list) else [] if value is None else [value]
+    values = as_list(value)
     return values[0] if len(values) == 1 and not kind.multi else values or None
 
 

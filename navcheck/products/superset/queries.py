@@ -11,8 +11,9 @@ from typing import Any
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import Exchange, Query, Rows
 from navcheck.products.base import LinkContext
+from navcheck.products.json_parts import objects_in, part
 from navcheck.products.superset import times
-from navcheck.products.superset.masks import conditions, part, queried
+from navcheck.products.superset.masks import conditions, queried
 from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN
 
 # In a reply's `coltypes`. Such a column holds epoch milliseconds, with no time zone.
@@ -36,7 +37,7 @@ class _Chart:
     def always_lists(self, key: str, column: Any) -> bool:
         """Whether every result has the column under `key`, which is "applied_filters" or "rejected_filters"."""
         return bool(self.results) and all(
-            any(one.get("column") == column for one in _objects(result, key)) for result in self.results
+            any(one.get("column") == column for one in objects_in(result.get(key))) for result in self.results
         )
 
     def answered(self) -> list[tuple[dict[str, Any], dict[str, Any]]]:
@@ -64,16 +65,11 @@ def _parsed(text: str) -> Any:
         return None
 
 
-def _objects(data: Any, key: str) -> list[dict[str, Any]]:
-    """The objects in the list under a key."""
-    found = data.get(key) if isinstance(data, dict) else None
-    return [one for one in found if isinstance(one, dict)] if isinstance(found, list) else []
-
-
 def _query(request: Any, reply: Any, context: LinkContext) -> Query:
     form = request["form_data"]
     added = part(form, "extra_form_data")
-    chart = _Chart(added, _objects(request, "queries"), _objects(reply, "result"), bool(form.get("x_axis")))
+    results = objects_in(part(reply).get("result"))
+    chart = _Chart(added, objects_in(request.get("queries")), results, bool(form.get("x_axis")))
     asked = {}
     for variable in context.variables:
         with suppress(_Unknown):
@@ -170,7 +166,7 @@ def _applied_grain(chart: _Chart) -> dict[str, Any]:
 
 def _grains_of(query: dict[str, Any]) -> list[Any]:
     """The grain of each time axis. Every query also has one under `extras`, which few charts use."""
-    grains = [one.get("timeGrain") for one in _objects(query, "columns") if one.get("columnType") == "BASE_AXIS"]
+    grains = [one.get("timeGrain") for one in objects_in(query.get("columns")) if one.get("columnType") == "BASE_AXIS"]
     columns, time_column = query.get("columns"), query.get("granularity")
     if time_column and (query.get("is_timeseries") or (isinstance(columns, list) and time_column in columns)):
         grains.append(part(query, "extras").get(KEYS[GRAIN]))
@@ -200,7 +196,7 @@ def _rows(chart: _Chart) -> Rows | None:
     if not (chart.results and chart.queries):
         return None
     result, limit = chart.results[0], chart.queries[0].get("row_limit")
-    names, types, records = result.get("colnames"), result.get("coltypes"), _objects(result, "data")
+    names, types, records = result.get("colnames"), result.get("coltypes"), objects_in(result.get("data"))
     if not (isinstance(names, list) and isinstance(types, list) and len(names) == len(types)):
         return None
     columns = [(str(name), kind == _TIME_TYPE) for name, kind in zip(names, types, strict=True)]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from navcheck.model.catalog import Panel
+from navcheck.products.json_parts import part
 from navcheck.products.reach import imported_panel
-from navcheck.products.superset.masks import part
 from navcheck.products.superset.time_axes import has_a_time_axis, time_columns
 
 _ROOT = "ROOT_ID"

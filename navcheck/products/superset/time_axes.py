@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from navcheck.products.superset.masks import part
+from navcheck.products.json_parts import as_list, part
 from navcheck.products.superset.time_settings import KEYS, TIME_COLUMN
 
 _WITH_AN_X_AXIS = ("echarts_timeseries", "echarts_area", "mixed_timeseries", "big_number", "waterfall", "heatmap_v2")
@@ -32,14 +32,10 @@ def has_a_time_axis(form: dict[str, Any], dataset: Any) -> bool | None:
         return axis in times if axis and isinstance(axis, str) else None
     if kind not in _GROUPINGS:
         return None
-    grouped = [column for key in _GROUPINGS[kind] for column in _as_list(form.get(key))]
+    grouped = [column for key in _GROUPINGS[kind] for column in as_list(form.get(key) or None)]
     if not all(isinstance(column, str) for column in grouped):
         return None
     if times.isdisjoint(grouped):
         return False
     # A table applies the grain only to a column that it has noted as a time.
     return any(part(form, "temporal_columns_lookup").get(column) for column in grouped) or None
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []

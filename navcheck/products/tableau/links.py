@@ -6,7 +6,7 @@ from typing import Any
 
 from navcheck.model.catalog import Dashboard
 from navcheck.model.text import quote
-from navcheck.model.values import Kind, Unreadable, as_text, canonical, infer_kind
+from navcheck.model.values import Kind, Unreadable, as_text, canonical
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
 from navcheck.products.doubts import Unmodelled, read_key
 from navcheck.products.keyed import join_query, texts_by_key
@@ -73,13 +73,11 @@ class TableauLinks(LinkForm):
         return state
 
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        known = {variable.name: variable for variable in context.variables}
         pairs = []
-        for name, value in bindings.items():
-            key, kind = (known[name].key, known[name].kind) if name in known else (name, infer_kind(value))
-            if key.startswith(":"):
-                raise Inexpressible(f"Tableau reads {quote(key)} as a display option")
-            pairs.append((key, _text(value, kind)))
+        for variable, value in context.with_variables(bindings):
+            if variable.key.startswith(":"):
+                raise Inexpressible(f"Tableau reads {quote(variable.key)} as a display option")
+            pairs.append((variable.key, _text(value, variable.kind)))
         return join_query(pairs)
 
 

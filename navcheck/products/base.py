@@ -75,6 +75,8 @@ class LinkState:
     broken: str | None = None
     # A variable that this link leaves out takes the viewer's last value, if there is one, before its default.
     uses_last_values: bool = False
+    # Variables whose value navcheck cannot work out, so that no claim about them is wrong. `unmodelled` says why.
+    unknown_values: set[str] = field(default_factory=set)
 
 
 class Inexpressible(ValueError):

@@ -14,18 +14,10 @@ class Unmodelled(Exception):
     """
 
 
-class _AnyClaim:
-    def __eq__(self, other: object) -> bool:
-        return True
-
-    def __hash__(self) -> int:
-        return 0
-
-
-def leave_open(state: LinkState, name: str, held: Any, part: str) -> None:
+def mark_unknown(state: LinkState, name: str, held: Any, part: str) -> None:
     """Makes the link unverified for this variable, without calling any claim about it wrong."""
     state.values[name] = held
-    state.synonyms[name] = [_AnyClaim()]
+    state.unknown_values.add(name)
     state.unmodelled.append(part)
 
 
@@ -40,6 +32,6 @@ def read_key(state: LinkState, name: str, texts: list[str], decode: Callable[[st
             raise Unmodelled("is one of several values for one key")
         state.values[name] = decode(text) if text else None
     except Unmodelled as doubt:
-        leave_open(state, name, text, f"{name} = {quote(text)}, which {doubt}")
+        mark_unknown(state, name, text, f"{name} = {quote(text)}, which {doubt}")
     except ValueError as error:
         state.values[name], state.faults[name] = text, str(error)

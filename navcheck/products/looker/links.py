@@ -65,7 +65,7 @@ class LookerLinks(LinkForm):
 
 def _read_filter(state: LinkState, name: str, texts: list[str], kind: Kind, context: LinkContext) -> None:
     read_key(state, name, texts, lambda text: _value(text, kind, context))
-    if not context.declared and kind == Kind() and name not in state.synonyms:
+    if not context.declared and kind == Kind() and name not in state.unknown_values:
         # Only a catalog tells a date from text, so a claimed day is borne out by any spelling of that day.
         with suppress(ValueError, Unmodelled):
             state.synonyms[name] = [_one_day(texts[-1], context)]

@@ -9,7 +9,7 @@ from navcheck.model.catalog import Variable
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, canonical, members
 from navcheck.products.base import MOVING_DEFAULT, Inexpressible, LinkContext, LinkForm, LinkState, guessed_variable
-from navcheck.products.doubts import Unmodelled, leave_open
+from navcheck.products.doubts import Unmodelled, mark_unknown
 from navcheck.products.keyed import join_query, texts_by_key
 from navcheck.products.powerbi.clauses import MOST_CLAUSES, Clause, Field, field_named, read_clauses, write_clause
 from navcheck.products.powerbi.filters import read_value, write_value
@@ -117,7 +117,7 @@ def _read_filter(state: LinkState, variable: Variable, clauses: Sequence[Clause]
             raise Unmodelled("is a range, and only a catalog tells a claimed range from a list")
         value = read_value(clauses, kind, _has_time(variable))
     except Unmodelled as doubt:
-        leave_open(state, name, text, f"{quote(text)}, which {doubt}")
+        mark_unknown(state, name, text, f"{quote(text)}, which {doubt}")
         return
     except ValueError as error:
         state.values[name], state.faults[name] = text, str(error)

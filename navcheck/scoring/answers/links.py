@@ -122,7 +122,7 @@ def _losses(opened: Opened, site: SiteMap, miswritten: Collection[str | None]) -
     for name in dict.fromkeys([*claimed, *state.values, *state.faults]):
         if name is None or (context.declared and name not in variables):
             continue
-        if claimed.get(name) in state.synonyms.get(name, ()):
+        if name in state.unknown_values or claimed.get(name) in state.synonyms.get(name, ()):
             continue
         loss = state.faults.get(name) or _loss(name, claimed, state, variables.get(name), site, miswritten)
         if loss:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from navcheck.model.expressions import evaluate
-from navcheck.products.dataface.tools import SEARCH
+from navcheck.products.dataface import SEARCH
 
 NAVCHECK = Path(sys.executable).with_name("navcheck")
 PAGE = Path(__file__).parents[2] / "docs" / "examples.md"

@@ -1,9 +1,12 @@
-"""Grafana."""
+"""Grafana, and how to ask its MCP server (`mcp-grafana`)."""
 
-from navcheck.products.base import Product
+from collections.abc import Mapping
+from typing import Any
+
+from navcheck.model.catalog import Dashboard
+from navcheck.products.base import LinkContext, LinkTool, Product, SearchTool
 from navcheck.products.grafana.catalog import import_catalog
 from navcheck.products.grafana.links import GrafanaLinks
-from navcheck.products.grafana.tools import LINK_TOOL, SEARCH
 
 STARTER = """\
 base_url = "http://localhost:3000"  # with its sub-path, if it has one
@@ -18,6 +21,31 @@ offers = ["ranking"]
 GRAFANA_URL = "http://localhost:3000"
 # GRAFANA_SERVICE_ACCOUNT_TOKEN = "${GRAFANA_TOKEN}"
 """
+
+SEARCH = SearchTool(
+    tool="search_dashboards",
+    request={"query": "{prompt}", "limit": "{limit}"},
+    reply="{results: dashboards[].{dashboard: uid, open_url: url}}",
+    max_limit=100,
+)
+
+
+def _deeplink_request(dashboard: Dashboard, bindings: Mapping[str, Any]) -> dict[str, Any]:
+    links = GrafanaLinks()
+    texts: dict[str, list[str]] = {}
+    for key, text in links.pairs(bindings, LinkContext(variables=dashboard.variables)):
+        texts.setdefault(key, []).append(text)
+    window = {key: texts.pop(key)[0] for key in ("from", "to") if key in texts}
+    routed = links.slugs(tuple((dashboard.route or "").strip("/").split("/")))
+    return {
+        "resourceType": "dashboard",
+        "dashboardUid": routed[0] if routed else dashboard.slug,
+        # The tool adds no prefix and takes one text for a key, so a list is sent as a caller would have to send it.
+        "queryParams": {key: ",".join(values) for key, values in texts.items()},
+    } | ({"timeRange": window} if window else {})
+
+
+LINK_TOOL = LinkTool(tool="generate_deeplink", request=_deeplink_request, reply="@")
 
 PRODUCT = Product(
     name="grafana",

@@ -1,8 +1,9 @@
 """Streamlit apps whose widgets have `bind="query-params"`."""
 
-from navcheck.products.base import Product
+from pathlib import Path
+
+from navcheck.products.base import PageReader, Product
 from navcheck.products.streamlit.links import StreamlitLinks
-from navcheck.products.streamlit.page import PAGE
 
 STARTER = """\
 base_url = "http://127.0.0.1:{port}"
@@ -13,5 +14,32 @@ start = [
   "--browser.serverAddress", "127.0.0.1", "--server.headless", "true", "--browser.gatherUsageStats", "false",
 ]
 """
+
+FURNITURE = (
+    "stHeader",
+    "stSidebarNav",
+    "stElementToolbar",
+    "stToast",
+    "stSelectbox",
+    "stMultiSelect",
+    "stRadio",
+    "stButtonGroup",
+    "stCheckbox",
+    "stSlider",
+    "stTextInput",
+    "stTextArea",
+    "stNumberInput",
+    "stDateInput",
+    "stTimeInput",
+    "stDateTimeInput",
+    "stColorPicker",
+    "stFeedback",
+    "stPagination",
+)
+
+PAGE = PageReader(
+    module=Path(__file__).with_name("page.js"),
+    not_data=", ".join(f"[data-testid={name}]" for name in FURNITURE),
+)
 
 PRODUCT = Product(name="streamlit", links=StreamlitLinks(), page=PAGE, health_path="/_stcore/health", starter=STARTER)

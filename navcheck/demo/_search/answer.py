@@ -1,22 +1,25 @@
 """Answers one request: with dashboards, a question or a refusal."""
 
-from collections.abc import Collection
+import json
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from datetime import date
 from typing import Any, Literal
+from urllib.parse import urlencode
 
 from pydantic import BaseModel, Field
 
+from navcheck.demo._catalog import Dashboard, State
 from navcheck.demo._search.binding import bind
-from navcheck.demo._search.context import read_in_context
-from navcheck.demo._search.links import write_link
 from navcheck.demo._search.ranking import SIGNALS, Ranked, candidates, rank
-from navcheck.demo._search.request import Request
+from navcheck.demo._search.request import Request, read_request
 from navcheck.demo._search.text import words
 from navcheck.demo._search.vocabulary import REFUSALS
 
 # Not the clock's date, so that the same request always gets the same answer.
 TODAY = date(2026, 2, 16)
+_CONTINUES = re.compile(r"\s*(and|also|now|only|just|same|(what|how) about|und)\b", re.IGNORECASE)
 
 
 class SearchOptions(BaseModel, strict=True):
@@ -40,7 +43,7 @@ class SearchRequest(BaseModel, strict=True):
 
 def search(asked: SearchRequest, faults: Collection[str] = ()) -> dict[str, Any]:
     earlier = [message.content[:1000] for message in asked.messages[:-1] if message.role == "user"]
-    request = read_in_context([*earlier, asked.query], asked.as_of or TODAY, faults)
+    request = _read_in_context([*earlier, asked.query], asked.as_of or TODAY, faults)
     for category, (pattern, message) in REFUSALS.items():
         if words(pattern).search(request.topic):
             return _no_results("unsupported", message, category)
@@ -56,6 +59,21 @@ def search(asked: SearchRequest, faults: Collection[str] = ()) -> dict[str, Any]
         ranking.sort(key=lambda ranked: "featured" not in ranked.reasons)
     results = [_result(request, ranked, faults) for ranked in ranking[: asked.limit]]
     return {"status": "ready", "message": "", "category": None, "results": results}
+
+
+def _read_in_context(queries: Sequence[str], today: date, faults: Collection[str]) -> Request:
+    """The last request of a conversation. A follow-up keeps the topic and the constraints that it does not replace."""
+    request = read_request(queries[0], today)
+    for query in queries[1:]:
+        new = read_request(query, today)
+        has_topic = bool(candidates(new, "focused", SIGNALS))
+        if (has_topic and not _CONTINUES.match(query)) or not (has_topic or new.constraints):
+            request = new
+            continue
+        replaced = {constraint.name for constraint in new.constraints}
+        kept = [] if "forgets-context" in faults else [old for old in request.constraints if old.name not in replaced]
+        request = replace(new if has_topic else request, constraints=[*kept, *new.constraints])
+    return request
 
 
 def _no_results(status: str, message: str, category: str | None = None) -> dict[str, Any]:
@@ -95,5 +113,26 @@ def _result(request: Request, ranked: Ranked, faults: Collection[str]) -> dict[s
         "bindings": bindings,
         "unresolved": [asdict(entry) for entry in unresolved],
         "reasons": ranked.reasons,
-        "open_url": write_link(dashboard, bindings, faults),
+        "open_url": _write_link(dashboard, bindings, faults),
     }
+
+
+def _write_link(dashboard: Dashboard, bindings: State, faults: Collection[str] = ()) -> str:
+    pairs = []
+    for name, value in bindings.items():
+        variable = dashboard.variables[name]
+        texts = [_text(item) for item in (value if isinstance(value, list) else [value])]
+        if "comma-joined-link" in faults and variable.multi:
+            texts = [",".join(texts)]
+        pairs += [(variable.url_key, text) for text in texts]
+    if "unescaped-link" in faults:
+        query = "&".join(f"{key}={text}".replace(" ", "+") for key, text in pairs)
+    else:
+        query = urlencode(pairs)
+    return f"{dashboard.route}?{query}" if query else dashboard.route
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)

@@ -3,13 +3,14 @@
 import base64
 import gzip
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from navcheck.model.case import Case
 from navcheck.model.catalog import Catalog
-from navcheck.model.finding import WEIGHT, Finding, Verdict, heaviest
+from navcheck.model.finding import WEIGHT, Finding, Stage, Verdict, heaviest
 from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult
 from navcheck.model.smoke import SmokeResult, VariableCheck
@@ -27,6 +28,8 @@ from navcheck.runs.store.run import StoredRun
 NO_ANSWER = "no answer"
 _CASES_IN_A_PACK = 100
 _LONGEST_REPLY = 20_000
+# A suite may have a tag for every case. The search box and the address reach those that are left out.
+MOST_CHOICES = 200
 
 
 @dataclass
@@ -69,6 +72,17 @@ def list_cases(outcomes: Sequence[Outcome]) -> list[Listed]:
             if result.verdict == listed.verdict:
                 listed.again = outcome.again(result.id) or listed.again
     return sorted(cases.values(), key=lambda listed: (not listed.blocking, -WEIGHT[listed.verdict]))
+
+
+def menus(cases: Sequence[Listed]) -> dict[str, list[tuple[str, int]]]:
+    """For each menu that filters the list, its values and the number of cases that have each."""
+    stages = Counter(stage for listed in cases for stage in listed.stages)
+    labelled = [listed.case for listed in cases if listed.case]
+    return {
+        "stage": [(stage, stages[stage]) for stage in (NO_ANSWER, *get_args(Stage)) if stages[stage]],
+        "type": sorted(Counter(case.type for case in labelled if case.type).most_common(MOST_CHOICES)),
+        "tag": sorted(Counter(tag for case in labelled for tag in dict.fromkeys(case.tags)).most_common(MOST_CHOICES)),
+    }
 
 
 def pack_cases(

@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from navcheck.model.finding import HEAVIEST_FIRST
-from navcheck.reports.html import dead_filters, headline, sections
-from navcheck.reports.html.cases import Listed, list_cases, pack_cases
-from navcheck.reports.html.menus import menus
+from navcheck.reports.html import headline, sections
+from navcheck.reports.html.cases import Listed, list_cases, menus, pack_cases
 from navcheck.reports.html.page import write_page
 from navcheck.reports.html.screenshots import Screenshots
 from navcheck.reports.html.trends import trends
@@ -60,7 +59,7 @@ def _write(
     parts: Sequence[sections.Section | None],
 ) -> Path:
     run, gates = outcomes[0].run, [headline.gate(outcome) for outcome in reversed(outcomes)]
-    dead = dead_filters.find(cases, run.catalog)
+    dead = sections.find_dead_filters(cases, run.catalog)
     screenshots, verdicts = Screenshots(run.folder), Counter(case.verdict for case in cases)
     rows, details = pack_cases(cases, run, screenshots)
     write_page(
@@ -75,7 +74,7 @@ def _write(
         rules=headline.rules(outcomes),
         dead=dead,
         figures=headline.figures(outcomes[-1]),
-        sections=[part for part in (dead_filters.section(dead), *parts) if part],
+        sections=[part for part in (sections.dead_filters(dead), *parts) if part],
         menus=menus(cases),
         verdicts={verdict: verdicts[verdict] for verdict in HEAVIEST_FIRST if verdicts[verdict]},
         rows=rows,

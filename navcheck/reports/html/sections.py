@@ -189,3 +189,33 @@ def reviews(summary: ReviewSummary) -> Section | None:
         for headings, rows in review_words.tables(summary)
     ]
     return Section("reviews", "Reviews", review_words.lead(summary), tables) if summary.reviewed else None
+
+
+class DeadFilter(NamedTuple):
+    """A row of the table of dead filters."""
+
+    dashboard: Cell
+    filter: Cell
+    pages: Cell
+
+
+def find_dead_filters(cases: Sequence[Listed], catalog: Catalog | None) -> list[DeadFilter]:
+    """The filters that pages show but do not apply, starting with the one that the most pages ignore."""
+    tried, ignored = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for page in (listed.page for listed in cases if listed.page):
+        slug = page.dashboard or page.url or ""
+        dead = {fault.variable for fault in page.findings if fault.code == "filter_ignored" and fault.variable}
+        checked = {check.variable for check in page.checks if check.applied != "not_checked"}
+        ignored.update((slug, name) for name in sorted(dead))
+        tried.update((slug, name) for name in dead | checked)
+    found = []
+    for (slug, name), pages in sorted(ignored.items(), key=lambda item: (-item[1], item[0])):
+        share = Cell(f"{pages:,}", f"of {tried[slug, name]:,}", "unsafe")
+        found.append(DeadFilter(dashboard_cell(catalog, slug), Cell(*variable(catalog, slug, name)), share))
+    return found
+
+
+def dead_filters(dead: Sequence[DeadFilter]) -> Section | None:
+    lead = "The link sets these filters, but the data stays the same when the value, or a part of it, is changed."
+    table = table_of(("Dashboard", "Filter", "Pages that ignore it"), dead)
+    return Section("dead-filters", "Dead filters", lead, [table]) if dead else None

@@ -14,6 +14,7 @@ from navcheck.jobs.merge import merge as merge_shards
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import count
+from navcheck.project.files.writing import write_file
 from navcheck.reports.comparison import print_comparison
 from navcheck.reports.csv_output import history_csv
 from navcheck.reports.history import HEADLINE, print_history, print_leaderboard
@@ -22,7 +23,6 @@ from navcheck.reports.markdown import comparison_markdown
 from navcheck.reports.terminal import say
 from navcheck.runs import history as past
 from navcheck.runs.compare import compare_runs
-from navcheck.runs.store.disk import write_file
 from navcheck.runs.store.index import Store
 from navcheck.runs.store.run import StoredRun
 from navcheck.scoring.thresholds import metric_name

@@ -16,13 +16,13 @@ from navcheck.cli.outputs import Claimed
 from navcheck.model.errors import NavcheckError
 from navcheck.model.run import FORMAT
 from navcheck.model.text import printable
+from navcheck.project.files.writing import write_file
 from navcheck.project.options import Progress
 from navcheck.reports import json_output, terminal
 from navcheck.reports.csv_output import outcome_csv
 from navcheck.reports.junit import junit_xml
 from navcheck.reports.markdown import outcome_markdown
 from navcheck.runs.outcome import Outcome
-from navcheck.runs.store.disk import write_file
 
 _LOG_SECONDS = 20
 

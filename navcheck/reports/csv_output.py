@@ -42,17 +42,10 @@ def outcome_csv(outcome: Outcome) -> str:
 def history_csv(records: Iterable[Record]) -> str:
     """Tidy: a row for each run and metric."""
     facts = ("run_id", "time", "command", "commit", "dirty", "target", "suite", "passed")
-    rows = (
-        (
-            *(getattr(record, fact) for fact in facts),
-            record.options_text,
-            name,
-            metric.value,
-            metric.count,
-            *(metric.interval or (None, None)),
-        )
-        for record in records
-        for name, metric in record.details.items()
-        if metric.value is not None
-    )
+    rows = []
+    for record in records:
+        of_run = [*(getattr(record, fact) for fact in facts), record.options_text]
+        for name, metric in record.details.items():
+            if metric.value is not None:
+                rows.append([*of_run, name, metric.value, metric.count, *(metric.interval or (None, None))])
     return as_csv((*facts, "options", "metric", "value", "count", "low", "high"), rows)

@@ -17,19 +17,12 @@ def _commit(record: Record) -> str:
 
 def print_history(records: Sequence[Record], names: Sequence[str] = tuple(MEASURES)) -> None:
     names = [name for name in names if any(record.metrics.get(name) is not None for record in records)]
-    rows = (
-        [
-            one.run_id,
-            one.command,
-            _commit(one),
-            one.target,
-            one.options_text,
-            "pass" if one.passed else "FAIL",
-            str(one.cases),
-        ]
-        + [wording.figure(name, one.metrics.get(name)) for name in names]
-        for one in records
-    )
+    rows = []
+    for one in records:
+        gate = "pass" if one.passed else "FAIL"
+        figures = [wording.figure(name, one.metrics.get(name)) for name in names]
+        facts = [one.run_id, one.command, _commit(one), one.target, one.options_text, gate, str(one.cases)]
+        rows.append(facts + figures)
     table(("run", "command", "commit", "target", "options", "gate", "cases", *names), rows, text_columns=6)
 
 

@@ -29,21 +29,16 @@ def junit_xml(outcome: Outcome) -> bytes:
         names = {"classname": printable(files.get(result.id) or "navcheck"), "name": printable(result.id)}
         test = SubElement(suite, "testcase", names, time=f"{sum(result.latencies_ms) / 1000:.3f}")
         if mark := _mark(result, blocking, forgiven):
-            causes = [f"{fault.code}: {fault.message}" for fault in result.findings] or [
-                result.error.message if result.error else ""
-            ]
-            message = printable(f"{wording.verdict_label(result)} {causes[0]}")
+            causes = (f"{fault.code}: {fault.message}" for fault in result.findings)
+            cause = next(causes, result.error.message if result.error else "")
+            message = printable(f"{wording.verdict_label(result)} {cause}")
             SubElement(test, mark, type=result.verdict, message=message).text = "\n".join(case_lines(result, outcome))
     if not summary.passed and not blocking:
         # A missed threshold fails no one case, and must still show as red.
         gate = SubElement(suite, "testcase", classname="navcheck", name="gate")
         SubElement(gate, "failure", type="gate", message=printable(wording.gate_sentence(summary)))
-    for attribute, path in (
-        ("tests", "testcase"),
-        ("failures", "*/failure"),
-        ("errors", "*/error"),
-        ("skipped", "*/skipped"),
-    ):
+    counted = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+    for attribute, path in counted.items():
         for element in (root, suite):
             element.set(attribute, str(len(suite.findall(path))))
     indent(root)

@@ -31,9 +31,8 @@ def outcome_markdown(outcome: Outcome) -> str:
     faulty = [one for one in wording.worst_first(outcome) if not one.succeeded and one.verdict != "skipped"]
     lines = [f"## navcheck{' smoke' if outcome.smoke_folder else ''}: gate {'passed' if passed else 'failed'}", ""]
     lines += [f"{count(len(outcome.results), 'case')}: {wording.tally(summary)}.", ""]
-    lines += _verbatim(
-        [*summary.gate.reasons, *wording.warning_lines(summary), *summary.notes, f"run {summary.run_id}"]
-    )
+    remarks = [*summary.gate.reasons, *wording.warning_lines(summary), *summary.notes]
+    lines += _verbatim([*remarks, f"run {summary.run_id}"])
     lines += _table(wording.METRIC_HEADINGS, wording.metric_rows(summary))
     if faulty:
         lines += [f"### {count(len(faulty), 'case')} to look at" + (", the worst 30" if len(faulty) > 30 else ""), ""]
@@ -42,12 +41,8 @@ def outcome_markdown(outcome: Outcome) -> str:
 
 
 def comparison_markdown(found: Comparison) -> str:
-    lines = [
-        f"## navcheck compare: {len(found.regressed)} regressed, {len(found.fixed)} fixed",
-        "",
-        found.conclusion,
-        "",
-    ]
+    heading = f"## navcheck compare: {len(found.regressed)} regressed, {len(found.fixed)} fixed"
+    lines = [heading, "", found.conclusion, ""]
     lines += [line for warning in found.warnings for line in (f"**Warning:** {warning}", "")]
     lines += _table(comparison.HEADINGS, comparison.metric_rows(found))
     return "\n".join([*lines, *_verbatim([*comparison.list_lines(found), "", *comparison.change_lines(found)])])

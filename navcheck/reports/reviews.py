@@ -17,20 +17,15 @@ def lead(summary: ReviewSummary) -> str:
 
 
 def tables(summary: ReviewSummary) -> list[Table]:
-    answers = summary.answers.items()
+    rates = [(name, _share(one.rate), str(one.count)) for name, one in summary.answers.items() if one.count]
+    agreement = [
+        (" and ".join(one.between), str(one.cases), _share(one.observed), _share(one.kappa))
+        for one in summary.agreement
+    ]
     every: list[Table] = [
-        (
-            ("question", "true", "count"),
-            [(name, _share(one.rate), str(one.count)) for name, one in answers if one.count],
-        ),
+        (("question", "true", "count"), [*rates]),
         (("fix category", "sheets"), [(name, str(times)) for name, times in summary.fix_categories.items()]),
-        (
-            ("agreement of", "cases", "observed", "kappa"),
-            [
-                (" and ".join(one.between), str(one.cases), _share(one.observed), _share(one.kappa))
-                for one in summary.agreement
-            ],
-        ),
+        (("agreement of", "cases", "observed", "kappa"), [*agreement]),
         (("a reviewer and the scorer disagree: look at the label again",), [(case,) for case in summary.disagreements]),
     ]
     said = [

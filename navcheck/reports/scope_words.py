@@ -38,3 +38,7 @@ def value_words(catalog: Catalog | None, slug: str | None, name: str, value: Any
         ("yes" if item else "no") if isinstance(item, bool) else labels.get(canonical(item, kind.item)) or as_text(item)
         for item in members(value)
     )
+
+
+def binding_words(catalog: Catalog | None, slug: str | None, name: str, value: Any) -> str:
+    return f"{variable_name(catalog, slug, name)}: {value_words(catalog, slug, name, value)}"

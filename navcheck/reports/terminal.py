@@ -8,7 +8,7 @@ from datetime import date
 import typer
 
 from navcheck.model.json_data import encode
-from navcheck.model.run import Attempt, CaseResult, Summary
+from navcheck.model.run import Attempt, CaseResult, Metric, Summary
 from navcheck.model.smoke import SmokeResult
 from navcheck.model.text import count, printable, quote, shorten
 from navcheck.products.sitemap import SiteMap
@@ -143,9 +143,8 @@ def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
     site = SiteMap(outcome.run.info.settings, outcome.run.catalog)
     for result in shown:
         extra = list(_evidence(result, attempts.get(result.id, ()), site, as_of.get(result.id))) if verbose else []
-        extra += [("alike", f"{count(alike[result.id], 'larger state')} with this kind of fault")] * (
-            result.id in alike
-        )
+        if result.id in alike:
+            extra.append(("alike", f"{count(alike[result.id], 'larger state')} with this kind of fault"))
         heading, *lines = case_lines(result, outcome, extra)
         say(heading, _COLOURS.get(result.verdict, "yellow"))
         for line in [*lines, ""] if lines else ():
@@ -156,19 +155,14 @@ def _print_cases(outcome: Outcome, *, detailed: bool, verbose: bool) -> None:
         say()
 
 
+def _slice_cell(name: str, metric: Metric | None) -> str:
+    return f"{wording.figure(name, metric.value)} ({wording.counted(metric)})" if metric is not None else ""
+
+
 def _print_breakdowns(summary: Summary) -> None:
     for kind, slices in summary.breakdowns.items():
         columns = [name for name in _SLICE_COLUMNS if any(name in metrics for metrics in slices.values())]
-        rows = [
-            [label]
-            + [
-                f"{wording.figure(name, metrics[name].value)} ({wording.counted(metrics[name])})"
-                if name in metrics
-                else ""
-                for name in columns
-            ]
-            for label, metrics in slices.items()
-        ]
+        rows = [[label, *(_slice_cell(name, one.get(name)) for name in columns)] for label, one in slices.items()]
         if rows:
             table([f"by {kind}", *(_SLICE_COLUMNS[name] for name in columns)], rows)
             say()
@@ -188,10 +182,8 @@ def print_outcome(outcome: Outcome, *, detailed: bool = False, verbose: bool = F
     for note in summary.notes:
         say(note)
     known = sum(result.known_bug and not result.succeeded for result in outcome.results)
-    say(
-        f"{count(len(outcome.results), 'case')}: {wording.tally(summary)}"
-        + (f" ({count(known, 'known bug')})" if known else "")
-    )
+    among_them = f" ({count(known, 'known bug')})" if known else ""
+    say(f"{count(len(outcome.results), 'case')}: {wording.tally(summary)}{among_them}")
     if stages := _stages_to_blame(outcome):
         say(f"Stages to blame: {stages}")
     say(f"Stored in {display_name(outcome.run.folder)}")
@@ -203,10 +195,9 @@ def print_outcome(outcome: Outcome, *, detailed: bool = False, verbose: bool = F
 
 
 def _stages_to_blame(outcome: Outcome) -> str:
-    blocking, cases = set(outcome.summary.gate.blocking), dict[str, int]()
+    blocking, cases = set(outcome.summary.gate.blocking), Counter[str]()
     for result in outcome.results:
-        for stage in {fault.stage for fault in result.findings if fault.weight != "partial" and result.id in blocking}:
-            cases[stage] = cases.get(stage, 0) + 1
+        cases.update({fault.stage for fault in result.findings if fault.weight != "partial" and result.id in blocking})
     return ", ".join(f"{stage} ({count(number, 'case')})" for stage, number in sorted(cases.items()))
 
 
@@ -217,11 +208,6 @@ def print_compact(outcome: Outcome) -> None:
     figures = [
         f"{name}={wording.figure(name, value)}" for name in names if (value := summary.metrics.get(name)) is not None
     ]
-    parts = [
-        wording.tally(summary),
-        " ".join(figures),
-        *summary.gate.reasons,
-        _stages_to_blame(outcome),
-        summary.run_id,
-    ]
+    stages = _stages_to_blame(outcome)
+    parts = [wording.tally(summary), " ".join(figures), *summary.gate.reasons, stages, summary.run_id]
     say(" | ".join(filter(None, ["PASS" if summary.passed else "FAIL", *parts])), "green" if summary.passed else "red")

@@ -92,9 +92,8 @@ def _with_regressions(found: Comparison, other: Comparison, side: str) -> Compar
     if more:
         found.regressed += sorted(more)
         found.fixed, found.changed = ([one for one in ids if one not in more] for ids in (found.fixed, found.changed))
-        found.cases = [one for one in other.cases if one.id in more] + [
-            one for one in found.cases if one.id not in more
-        ]
+        kept = [one for one in found.cases if one.id not in more]
+        found.cases = [one for one in other.cases if one.id in more] + kept
         found.conclusion += f" In their {side}, which these figures leave out, {count(len(more), 'case')} regressed."
     return found
 

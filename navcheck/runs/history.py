@@ -38,6 +38,11 @@ class Record:
         return " ".join(f"{name}={value or 'none'}" for name, value in words.items())
 
 
+def target_label(info: RunInfo) -> str:
+    # Every --url target has the same name.
+    return info.target.address if info.target.name == "url" else info.target.name
+
+
 def _record(info: RunInfo, summary: Summary, command: str) -> Record:
     return Record(
         run_id=info.run_id,
@@ -45,8 +50,7 @@ def _record(info: RunInfo, summary: Summary, command: str) -> Record:
         command=command,
         commit=info.git_commit,
         dirty=info.git_dirty,
-        # Every --url target has the same name.
-        target=info.target.address if info.target.name == "url" else info.target.name,
+        target=target_label(info),
         options=info.target.options,
         cases=sum(summary.verdicts.values()),
         suite=f"{info.cases_hash}-{info.catalog_hash}-{info.settings.k}" + ("-pages" if info.for_pages else ""),

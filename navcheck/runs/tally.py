@@ -42,10 +42,8 @@ class Tally:
         faults = {(result.error.type, ""): result.error.message} if result.error else {}
         for fault in result.findings:
             place = f"{result.dashboard}: {fault.variable}" if fault.variable else ""
-            faults.setdefault(
-                (fault.code, place if len(self._times) < _MOST_KINDS or (fault.code, place) in self._times else ""),
-                fault.message,
-            )
+            has_room = len(self._times) < _MOST_KINDS or (fault.code, place) in self._times
+            faults.setdefault((fault.code, place if has_room else ""), fault.message)
         for kind, message in faults.items():
             self._times[kind] += 1
             self._examples.setdefault(kind, (result, message))

@@ -101,9 +101,8 @@ def pack_cases(
         details = []
         for listed in cases[start : start + _CASES_IN_A_PACK]:
             asked = [attempt for _, attempt in sorted(attempts.pop(listed.results[0].id).items())]
-            detail = _answer(listed, asked, site) | (
-                _page(listed.page, screenshots, run.catalog) if listed.page else {}
-            )
+            detail = _answer(listed, asked, site)
+            detail |= _page(listed.page, screenshots, run.catalog) if listed.page else {}
             detail["turns"] = conversations.earlier_turns(listed.case)
             rows.append(_filled(_row(listed, detail) | {"pack": len(packs)}))
             details.append((listed.results[0].id, _filled(detail)))

@@ -9,7 +9,7 @@ from navcheck.model.errors import TargetError
 from navcheck.model.run import Attempt, CaseResult
 from navcheck.model.settings import Settings
 from navcheck.model.text import shorten
-from navcheck.reports.scope_words import dashboard_name, value_words, variable_name
+from navcheck.reports.scope_words import binding_words, dashboard_name
 from navcheck.runs.store.run import StoredRun
 from navcheck.scoring.answers.replies import read_reply
 
@@ -52,8 +52,5 @@ class Conversations:
             return ""
         if not (slug := result.dashboard):
             return f"No dashboard opened ({result.status or result.verdict})"
-        scope = (
-            f"{variable_name(catalog, slug, name)}: {value_words(catalog, slug, name, value)}"
-            for name, value in (result.bindings or {}).items()
-        )
+        scope = (binding_words(catalog, slug, name, value) for name, value in (result.bindings or {}).items())
         return " · ".join([f"Opened {dashboard_name(catalog, slug)}", *scope])

@@ -15,7 +15,7 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink
 from navcheck.reports.html.page import write_page
 from navcheck.reports.html.screenshots import Screenshots
-from navcheck.reports.scope_words import dashboard_name, value_words, variable_name
+from navcheck.reports.scope_words import binding_words, dashboard_name, variable_name
 from navcheck.runs.reviews.subjects import Subject
 from navcheck.runs.store.run import StoredRun
 from navcheck.scoring.answers.reading import read_answer
@@ -55,7 +55,7 @@ def write_form(path: Path, run: StoredRun, subjects: Sequence[Subject], reviewer
         path,
         "form.html.jinja",
         styles=("page.css", "form.css"),
-        script_file="form.js",
+        scripts=("form.js",),
         data={"run": run.info.run_id, "reviewer": reviewer, "cases": cases, **questions},
         questions=QUESTIONS,
         verdicts=[(verdict, verdict.title()) for verdict in get_args(ReviewerVerdict)],
@@ -81,12 +81,10 @@ def _facts(subject: Subject, case: Case, site: SiteMap) -> dict[str, Any]:
     defaults = {
         one.name: one.default for one in (dashboard.variables if dashboard else ()) if one.default not in (None, False)
     }
+    in_force = bindings | {name: value for name, value in defaults.items() if name not in bindings}
     filters = [
-        f"{variable_name(catalog, slug, name)}: {value_words(catalog, slug, name, value)}"
-        + ("" if name in bindings else " (the default)")
-        for name, value in (
-            bindings | {name: value for name, value in defaults.items() if name not in bindings}
-        ).items()
+        binding_words(catalog, slug, name, value) + ("" if name in bindings else " (the default)")
+        for name, value in in_force.items()
     ]
     no_filters = "None." if subject.bindings is not None else "Only the page can tell."
     facts = {
@@ -103,13 +101,8 @@ def _facts(subject: Subject, case: Case, site: SiteMap) -> dict[str, Any]:
         answer, prose, *_ = read_answer(unlabelled, Attempt(id=case.id, reply=subject.reply), site)
         gaps = (answer.results[0].unresolved if answer.results else None) or ()
         facts["said"] = prose.words.strip() if prose else answer.message
-        facts["outcome"] = (
-            None
-            if answer.results
-            else "It gave no link."
-            if prose
-            else _DECLINED.get(answer.status, "It found no dashboard.")
-        )
+        why_none = "It gave no link." if prose else _DECLINED.get(answer.status, "It found no dashboard.")
+        facts["outcome"] = None if answer.results else why_none
         facts["unapplied"] = "\n".join(
             f"{one.value or variable_name(catalog, slug, one.name or '')}: {one.reason or 'no reason was given.'}"
             for one in gaps

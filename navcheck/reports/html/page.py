@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from navcheck.runs.store.disk import write_file
+from navcheck.project.files.writing import write_file
 
 _ASSETS = Path(__file__).parent
 
@@ -17,11 +17,8 @@ def _allowed(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def write_page(
-    path: Path, template: str, *, styles: Sequence[str] = ("page.css",), script_file: str | Sequence[str], **values: Any
-) -> None:
-    """Write the page. Several script files are joined, in order, into one module."""
-    scripts = [script_file] if isinstance(script_file, str) else script_file
+def write_page(path: Path, template: str, *, styles: Sequence[str], scripts: Sequence[str], **values: Any) -> None:
+    """Write the page. The script files are joined, in order, into one module."""
     style = "".join((_ASSETS / name).read_text(encoding="utf-8") for name in styles)
     script = "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in scripts)
     policy = (

@@ -65,7 +65,8 @@ def _write(
     write_page(
         path,
         "report.html.jinja",
-        script_file=_SCRIPTS,
+        styles=("page.css",),
+        scripts=_SCRIPTS,
         kind=kind,
         run=run.info,
         smoke=outcomes[-1].smoke,

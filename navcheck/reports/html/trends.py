@@ -7,6 +7,7 @@ from navcheck.model.run import RunInfo, Summary
 from navcheck.model.text import count
 from navcheck.reports.html import charts
 from navcheck.reports.html.sections import RATES, Cell, Section, Table, rate
+from navcheck.runs.history import target_label
 from navcheck.runs.standing import summary_of
 from navcheck.runs.store.index import Store
 from navcheck.runs.store.run import StoredRun
@@ -15,18 +16,14 @@ MOST_RUNS = 100
 _MOST_UNFOLDED = 6
 
 
-def _target(info: RunInfo) -> str:
-    # Every --url target has the same name.
-    return info.target.address if info.target.name == "url" else info.target.name
-
-
 def _earlier(run: StoredRun, store: Store) -> list[StoredRun]:
     """Oldest first."""
     found: list[StoredRun] = []
     for other in reversed(store.runs()):
         # An unfinished or damaged run has no figures to show.
         with suppress(NavcheckError):
-            if other.info.run_id < run.info.run_id and _target(other.info) == _target(run.info) and other.summary:
+            is_same_target = target_label(other.info) == target_label(run.info)
+            if other.info.run_id < run.info.run_id and is_same_target and other.summary:
                 found.append(other)
         if len(found) == MOST_RUNS:
             break
@@ -106,15 +103,8 @@ def trends(run: StoredRun, store: Store) -> Section:
         ]
         for one, summary in reversed(runs)
     ]
-    headings = [
-        "Point",
-        "Run, time (UTC)",
-        "Command, options",
-        "Cases",
-        "Commit",
-        "Gate",
-        *map(RATES.__getitem__, names),
-    ]
+    headings = ["Point", "Run, time (UTC)", "Command, options", "Cases", "Commit", "Gate"]
+    headings += [RATES[name] for name in names]
     table = Table(headings, rows, "The runs, newest first" * (len(rows) > _MOST_UNFOLDED))
     lead = _lead(run, [one for one, _ in charted if one is not run], len(earlier))
     return Section("trends", "Trends", lead, [table], drawn)

@@ -97,9 +97,8 @@ def read_sheets(path: Path, run: StoredRun, reviewer: str | None = None) -> tupl
         if sheet.run_id != run_id:
             raise InputError([f"{place}: run_id: {quote(sheet.run_id)} is not this run, {run_id}"])
         if sheet.case_id not in case_ids:
-            raise InputError(
-                [f"{place}: case_id: the run has no {quote(sheet.case_id)}. {suggest(sheet.case_id, case_ids)}"]
-            )
+            hint = suggest(sheet.case_id, case_ids)
+            raise InputError([f"{place}: case_id: the run has no {quote(sheet.case_id)}. {hint}"])
         if (sheet.case_id, sheet.reviewer) in seen:
             raise InputError([f"{place}: case_id: {quote(sheet.case_id)} is reviewed twice by {quote(sheet.reviewer)}"])
         seen.add((sheet.case_id, sheet.reviewer))

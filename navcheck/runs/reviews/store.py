@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from navcheck.model.json_data import encode
 from navcheck.model.worksheet import Worksheet
-from navcheck.runs.store.disk import new_folder, read_lines, write_file
+from navcheck.project.files.writing import write_file
+from navcheck.runs.store.disk import new_folder, read_lines
 from navcheck.runs.store.run import StoredRun
 
 

@@ -88,6 +88,7 @@ def summarise_reviews(run: StoredRun) -> ReviewSummary:
     for (one, first), (other, second) in combinations(by_reviewer.items(), 2):
         paired[one, other] = [(first[case], second[case]) for case in first if case in second]
     disputed = {one.case_id for one in sheets if scorer.get(one.case_id) is (one.reviewer_verdict == "fail")}
+    fixes = Counter(one.suggested_fix_category for one in sheets if one.suggested_fix_category)
     return ReviewSummary(
         run_id=run.info.run_id,
         reviewed=len({sheet.case_id for sheet in sheets}),
@@ -95,9 +96,7 @@ def summarise_reviews(run: StoredRun) -> ReviewSummary:
         models=sorted({sheet.reviewer for sheet in sheets if sheet.model}),
         verdicts=dict(Counter(sheet.reviewer_verdict for sheet in sheets)),
         answers={question: _rate(sheets, question) for question in QUESTIONS},
-        fix_categories=dict(
-            Counter(one.suggested_fix_category for one in sheets if one.suggested_fix_category).most_common()
-        ),
+        fix_categories=dict(fixes.most_common()),
         agreement=[agreement(between, pairs) for between, pairs in paired.items() if pairs],
         disagreements=[case_id for case_id in scorer if case_id in disputed],
         remarks=[

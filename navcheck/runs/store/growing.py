@@ -12,7 +12,8 @@ from typing import IO, Any
 from navcheck.model.case import Case
 from navcheck.model.plan import Plan
 from navcheck.model.run import Attempt, CaseResult, RunInfo, Summary
-from navcheck.runs.store.disk import as_line, read_lines, write_record, writing
+from navcheck.project.files.writing import writing
+from navcheck.runs.store.disk import as_line, read_lines, write_record
 from navcheck.runs.store.run import StoredRun, result_as_json
 
 
@@ -68,6 +69,5 @@ class ResultsOnDisk(Sequence[CaseResult]):
         return read_lines(self._run.folder / "results.jsonl", CaseResult)
 
     def __getitem__(self, place: Any) -> Any:
-        return (
-            next(islice(self, place, None)) if isinstance(place, int) and 0 <= place < len(self) else list(self)[place]
-        )
+        is_in_range = isinstance(place, int) and 0 <= place < len(self)
+        return next(islice(self, place, None)) if is_in_range else list(self)[place]

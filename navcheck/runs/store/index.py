@@ -1,5 +1,6 @@
 """The runs under an artifacts folder, and the ways to name one."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote, shorten
 from navcheck.project.files.text import display_name
-from navcheck.runs.store.disk import writing
+from navcheck.project.files.writing import writing
 from navcheck.runs.store.run import StoredRun
 from navcheck.runs.store.saved import unpack
 
@@ -23,7 +24,7 @@ class Store:
     def open(self, reference: str | Path) -> StoredRun:
         """Open a run by its id, a unique prefix of its id, `latest`, its folder, or a saved file."""
         path, name = Path(reference), str(reference)
-        if name != "latest" and name and _exists(path):
+        if name != "latest" and name and os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a long name)
             if path.is_dir() and not (path / "run.json").is_file():
                 raise NavcheckError(f"{name} is not a run's folder: it has no run.json.")
             return StoredRun(path) if path.is_dir() else unpack(path)
@@ -54,13 +55,6 @@ class Store:
         with writing(folder):
             shutil.copytree(run.folder, folder, dirs_exist_ok=True, copy_function=_copy_if_new)
         return StoredRun(folder)
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:
-        return False
 
 
 def _copy_if_new(source: str, destination: str) -> None:

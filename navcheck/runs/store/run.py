@@ -20,17 +20,9 @@ from navcheck.model.plan import BaselineCase, Plan
 from navcheck.model.run import RUN_FORMAT, Attempt, CaseResult, RunInfo, Summary
 from navcheck.model.settings import GateRules
 from navcheck.model.validation import adapter
+from navcheck.project.files.writing import write_file, writing
 from navcheck.runs.store import migrations
-from navcheck.runs.store.disk import (
-    as_line,
-    new_folder,
-    read_lines,
-    read_record,
-    write_file,
-    write_lines,
-    write_record,
-    writing,
-)
+from navcheck.runs.store.disk import as_line, new_folder, read_lines, read_record, write_lines, write_record
 
 
 def cases_as_stored(entries: Sequence[Entry]) -> bytes:

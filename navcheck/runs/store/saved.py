@@ -12,7 +12,8 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import encode
 from navcheck.model.run import FORMAT
 from navcheck.project.files.text import display_name, read_bytes
-from navcheck.runs.store.disk import check_format, write_file
+from navcheck.project.files.writing import write_file
+from navcheck.runs.store.disk import check_format
 from navcheck.runs.store.run import StoredRun
 
 # A saved file may come from anyone, so the names in it must not lead out of a folder.

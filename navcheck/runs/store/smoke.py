@@ -9,8 +9,9 @@ from pathlib import Path
 from navcheck.model.plan import BaselineCase, Gating
 from navcheck.model.run import RUN_FORMAT, Summary
 from navcheck.model.smoke import SmokeInfo, SmokeResult
+from navcheck.project.files.writing import write_file
 from navcheck.runs.store import migrations
-from navcheck.runs.store.disk import new_folder, read_lines, read_record, write_file, write_record
+from navcheck.runs.store.disk import new_folder, read_lines, read_record, write_record
 from navcheck.runs.store.run import StoredRun, read_baseline, result_as_json, write_baseline
 
 

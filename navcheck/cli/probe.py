@@ -88,10 +88,8 @@ def link(
         if output.output != "json":
             say(f"dashboard  {shown['dashboard'] or '(unknown)'}")
             for name, value in {**shown["bindings"], **shown["defaults"]}.items():
-                say(
-                    f"  {name} = {'(cleared)' if value is None else quote(value)}"
-                    + " (default)" * (name in shown["defaults"])
-                )
+                mark = " (default)" if name in shown["defaults"] else ""
+                say(f"  {name} = {'(cleared)' if value is None else quote(value)}{mark}")
             for problem in shown["problems"]:
                 say(f"problem    {problem}", "red")
             for suggestion in shown["suggestions"]:

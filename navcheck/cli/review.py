@@ -97,10 +97,8 @@ def run_agent(
     if output.output == "json" and not aside:
         print_json({"format": FORMAT, "run_id": run.info.run_id, **vars(done)})
     else:
-        totals = (
-            f"{count(done.stored, 'sheet')} stored, {done.already:,} already there, {count(len(done.errors), 'error')}"
-        )
-        say(f"{done.reviewer}: {totals}.", err=aside)
+        stored, errors = count(done.stored, "sheet"), count(len(done.errors), "error")
+        say(f"{done.reviewer}: {stored} stored, {done.already:,} already there, {errors}.", err=aside)
     return not done.errors
 
 
@@ -117,9 +115,8 @@ def agent(
 ) -> None:
     """Have the config's [review] model fill the worksheets that it has not filled yet."""
     stored, shown = Store(artifacts).open_to_add_to(run), Output(artifacts=artifacts, output=output)
-    raise Exit(
-        0 if run_agent(read_project(config=config), stored, shown, pacing, everything=everything, aside=False) else 2
-    )
+    is_complete = run_agent(read_project(config=config), stored, shown, pacing, everything=everything, aside=False)
+    raise Exit(0 if is_complete else 2)
 
 
 @review.command()

@@ -42,10 +42,9 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(f"The ini option navcheck takes fast, smoke or both, not {unknown[0]!r}.")
     if not stages and (idle := _options_given(config)):
         raise pytest.UsageError(f"{', '.join(idle)} would check no case. Add --navcheck or --navcheck-smoke.")
-    if empty := [
-        name for name, value in _options_given(config).items() if "" in (value if isinstance(value, list) else [value])
-    ]:
-        raise pytest.UsageError(f"{empty[0]} is empty, as from an unset variable. Give it a value, or leave it out.")
+    for name, value in _options_given(config).items():
+        if "" in (value if isinstance(value, list) else [value]):
+            raise pytest.UsageError(f"{name} is empty, as from an unset variable. Give it a value, or leave it out.")
     if stages and not config.getoption("help"):
         from navcheck.pytest_plugin.collection import Collection
 

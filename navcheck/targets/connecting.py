@@ -24,42 +24,21 @@ def connect(config: TargetConfig, environment: Environment) -> Connection:
         from navcheck.targets import http
 
         # The demo is on this machine, where a proxy cannot reach it.
-        return _signed_in(
-            environment,
-            config,
-            partial(
-                http.connect,
-                config.url,
-                method=config.method,
-                headers=config.headers,
-                takes_prose=bool(config.text),
-                use_proxy=not config.demo,
-            ),
-        )
+        to_url = partial(http.connect, config.url, method=config.method, headers=config.headers)
+        return _signed_in(environment, config, to_url, takes_prose=bool(config.text), use_proxy=not config.demo)
     if not config.mcp or not config.tool:
         raise NavcheckError('An MCP target needs "tool", or a [site] product that has a search tool of its own.')
     if find_spec("mcp") is None:
         raise missing_extra("mcp")
     from navcheck.targets import mcp
 
-    return _signed_in(
-        environment,
-        config,
-        partial(
-            mcp.connect,
-            config.mcp,
-            tool=config.tool,
-            cwd=environment.folder,
-            env=config.env,
-            headers=config.headers,
-            start_timeout=config.start_timeout,
-        ),
-    )
+    to_tool = partial(mcp.connect, config.mcp, tool=config.tool, cwd=environment.folder, env=config.env)
+    return _signed_in(environment, config, to_tool, headers=config.headers, start_timeout=config.start_timeout)
 
 
 @asynccontextmanager
 async def _signed_in(
-    environment: Environment, config: TargetConfig, open_: Callable[..., Connection]
+    environment: Environment, config: TargetConfig, open_: Callable[..., Connection], **options: object
 ) -> AsyncIterator[Target]:
     tokens = None
     if config.auth:
@@ -67,7 +46,7 @@ async def _signed_in(
 
         tokens = Tokens(config.auth, environment.folder, environment.secrets)
         await tokens.fetch_first()
-    async with open_(auth=tokens) as target:
+    async with open_(auth=tokens, **options) as target:
         yield target
 
 

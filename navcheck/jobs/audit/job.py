@@ -47,10 +47,8 @@ async def run_audit(project: Project, log: Path, places: dict[str, str], options
         reader, case = RowReader(places, site), None
         with growing_run(Store(options.artifacts).folder, plan, project.folder) as growing:
             stored_site, tally = SiteMap(plan.info.settings, project.catalog), Tally(plan.info)
-            resolver, redactor = (
-                Resolver(site, live.api, project.secrets, options.warn),
-                Redactor(secrets, growing.run.info, site),
-            )
+            resolver = Resolver(site, live.api, project.secrets, options.warn)
+            redactor = Redactor(secrets, growing.run.info, site)
             for row in read_log(log, name, column_name(places["prompt"])):
                 case, attempt = reader.read(row, name)
                 if (hidden := secrets.hide(case.prompt)) != case.prompt:

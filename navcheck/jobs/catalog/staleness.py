@@ -39,12 +39,8 @@ def changes(stored: Catalog, fresh: Catalog) -> Iterator[Change]:
             yield Change(slug, None, "is new" if new else "is gone")
             continue
         if fields := _differing(old, new):
-            yield Change(
-                slug,
-                None,
-                f"changed: {', '.join(fields)}",
-                bool({"route", "aliases", "link_rules"}.intersection(fields)),
-            )
+            affects_links = not {"route", "aliases", "link_rules"}.isdisjoint(fields)
+            yield Change(slug, None, f"changed: {', '.join(fields)}", matters=affects_links)
         for name in {**old.by_name, **new.by_name}:
             was, now = old.by_name.get(name), new.by_name.get(name)
             fields = _differing(was, now) if was and now else []

@@ -53,15 +53,11 @@ class _Writer:
         dashboard = self._dashboard
         self._phraser = Phraser(dashboard, self._templates, self._draw)
         self._required = [name for name, one in dashboard.by_name.items() if one.required and one.default is None]
-        probes = [
-            one
-            for one in make_probes([dashboard], {}, seed=self._seed, today=date(self._year, 1, 1))
-            if self._is_asked_for(one)
-        ]
+        every_probe = make_probes([dashboard], {}, seed=self._seed, today=date(self._year, 1, 1))
+        probes = [one for one in every_probe if self._is_asked_for(one)]
         singles = [phrases for one in probes if len(one.varied) == 1 and (phrases := self._phrases(one.bindings))]
-        pairs = list(
-            islice(filter(None, (self._phrases(one.bindings) for one in probes if len(one.varied) > 1)), _PAIRS)
-        )
+        of_pairs = (self._phrases(one.bindings) for one in probes if len(one.varied) > 1)
+        pairs = list(islice(filter(None, of_pairs), _PAIRS))
         needed = [phrase for phrase in next(iter(singles), []) if phrase.variable in self._required]
         if len(needed) < len(self._required):
             return
@@ -72,15 +68,10 @@ class _Writer:
             if self._can_be_written({variable.name: period.value})
         ]
         yield self._case("title", needed)
-        yield from in_turns(
-            [
-                (self._case("value", phrases) for phrases in singles),
-                (self._case("period", phrases) for phrases in periods),
-                self._pairs(pairs or singles[:1], singles)
-                if follow_ups
-                else (self._case("pair", one) for one in pairs),
-            ]
-        )
+        of_values = (self._case("value", phrases) for phrases in singles)
+        of_periods = (self._case("period", phrases) for phrases in periods)
+        rest = self._pairs(pairs or singles[:1], singles) if follow_ups else (self._case("pair", one) for one in pairs)
+        yield from in_turns([of_values, of_periods, rest])
 
     def _is_asked_for(self, probe: Probe) -> bool:
         """Nobody asks for a filter together with a tab, and no assistant can give a link that the product lacks."""

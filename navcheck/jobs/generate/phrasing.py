@@ -87,10 +87,8 @@ class Phraser:
             return None
         is_clear = all(self._owners[name.casefold()] == 1 and not _NEEDS_A_LABEL.fullmatch(name) for name in names)
         if len(names) > 1:
-            names = [
-                f'"{name}"' if re.search(rf",| {re.escape(self._templates.conjunction)} ", name) else name
-                for name in names
-            ]
+            reads_as_a_list = re.compile(rf",| {re.escape(self._templates.conjunction)} ").search
+            names = [f'"{name}"' if reads_as_a_list(name) else name for name in names]
         label = self._label(variable, of_one=len(names) == 1)
         return self._fill("name" if is_clear else "option", variable, label=label, value=self._listed(names))
 
@@ -121,11 +119,10 @@ class Phraser:
                 first = shifted(period_start(as_of, unit), -back, unit)
                 days = [str(first), str(shifted(first, 1, unit) - timedelta(days=1))]
                 names = {"month": self._templates.all_of("months")[first.month - 1], "quarter": (first.month + 2) // 3}
-                yield (
-                    phrase(f"last_{unit}", days, as_of)
-                    if back == 1
-                    else phrase(unit, days, None, year=first.year, **names)
-                )
+                if back == 1:
+                    yield phrase(f"last_{unit}", days, as_of)
+                else:
+                    yield phrase(unit, days, None, year=first.year, **names)
 
     def joined(self, phrases: Sequence[Phrase]) -> str:
         """Several phrases as one, as in "for Acme for Q4 2025 with trials on and seats set to 5"."""

@@ -120,7 +120,7 @@ async def review_by_agent(
             if is_down:
                 raise NavcheckError("not asked, because the endpoint is down or turns every request away")
             attempt = await ask(subject)
-            is_down |= outage.is_plain_after(attempt)
+            is_down |= outage.is_down_after(attempt)
             if attempt.error:
                 raise NavcheckError(attempt.error.message.replace("connect to the target", "connect to the endpoint"))
             if attempt.blocked:

@@ -50,11 +50,8 @@ def saved_rules(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _calendar(keys: Keys, viewers: tzinfo, rules: Mapping[str, Any]) -> _Calendar:
     day, month = str(rules.get("week_start")).lower(), rules.get(_FISCAL)
-    return _Calendar(
-        _opening_zone(keys, viewers, rules),
-        WEEKDAYS.index(day) if day in WEEKDAYS else SUNDAY,
-        month if isinstance(month, int) else 0,
-    )
+    week_starts = WEEKDAYS.index(day) if day in WEEKDAYS else SUNDAY
+    return _Calendar(_opening_zone(keys, viewers, rules), week_starts, month if isinstance(month, int) else 0)
 
 
 def _opening_zone(keys: Keys, viewers: tzinfo, rules: Mapping[str, Any]) -> tzinfo:
@@ -101,9 +98,8 @@ def read_days(keys: Keys, context: LinkContext) -> Days:
     if has_own_zone and not _are_days(ends) and _are_days(_ends({**keys, "timezone": ["browser"]}, context)):
         cause = f"the link's timezone={in_link}" if in_link else f"the dashboard's time zone, {rules['timezone']},"
         return Days(ends, fault=f"{cause} takes its time range off whole days in {zone_of_days(keys, context)}")
-    if type(rules.get(_FISCAL)) is not int and any(
-        re.search(r"/1?f", keys.get(key, [""])[0]) for key in ("from", "to")
-    ):
+    is_fiscal = any(re.search(r"/1?f", keys.get(key, [""])[0]) for key in ("from", "to"))
+    if is_fiscal and type(rules.get(_FISCAL)) is not int:
         years = (replace(context, link_rules={**rules, _FISCAL: month}) for month in range(12))
         doubt = f"a fiscal period, since the dashboard's link_rules have no whole number as {_FISCAL}"
         return Days(ends, doubt=doubt, alternatives=tuple(_ends(keys, year) for year in years))

@@ -35,11 +35,11 @@ def _changes(keys: list[str], variables: list[Variable]) -> Iterator[dict[str, A
     for key in keys:
         for variable in variables:
             before, name, after = key.partition(variable.name)
-            if name and not after[:1].isalnum() and not before[-1:].isalnum() and not variable.kind.is_range:
+            if not name or before[-1:].isalnum():
+                continue
+            if not after[:1].isalnum() and not variable.kind.is_range:
                 yield {"key": f"{before}{{name}}{after}"}
-            elif (
-                name and not after and not before[-1:].isalnum() and not re.match("|".join(sum(_END_WORDS, ())), before)
-            ):
+            elif not after and not before.startswith(sum(_END_WORDS, ())):
                 yield {"key": f"{before}{{name}}"}
     yield {"value": "json"}
     yield from ({"list": form} for form in _SEPARATORS)
@@ -83,7 +83,5 @@ def suggest_settings(link: Link, context: LinkContext) -> list[str]:
             best, advice = tried, [f'in the catalog, give {variable.name} the "url_key": {quote(pair)}']
             break
     settings = {name: value for name, value in vars(best.grammar).items() if value != getattr(given, name)}
-    return [
-        *(f"under [site.links], set: {name} = {quote(value)}" for name, value in settings.items() if value),
-        *advice,
-    ]
+    changes = [f"under [site.links], set: {name} = {quote(value)}" for name, value in settings.items() if value]
+    return changes + advice

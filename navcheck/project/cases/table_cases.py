@@ -44,9 +44,8 @@ def _typed(text: str, variable: Variable | None) -> Any:
 
 
 def _declared(slugs: Any, catalog: Catalog | None) -> Mapping[str, Variable]:
-    dashboards = (
-        [catalog.by_slug[slug] for slug in map(str, members(slugs)) if slug in catalog.by_slug] if catalog else []
-    )
+    known = catalog.by_slug if catalog else {}
+    dashboards = [known[slug] for slug in map(str, members(slugs)) if slug in known]
     return {name: variable for dashboard in dashboards for name, variable in dashboard.by_name.items()}
 
 

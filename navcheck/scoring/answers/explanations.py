@@ -48,13 +48,8 @@ def match_reports(
     candidates = []
     for name, expected in constraints:
         own_name, spellings = _fold(name), _spellings(expected)
-        candidates.append(
-            [
-                place
-                for place, (entry_name, entry_value) in enumerate(keys)
-                if entry_name == own_name or (entry_name not in reserved and entry_value in spellings)
-            ]
-        )
+        fits = [key == own_name or (key not in reserved and value in spellings) for key, value in keys]
+        candidates.append([place for place, is_fit in enumerate(fits) if is_fit])
     owners: dict[int, int] = {}
 
     def assign(constraint: int, tried: set[int]) -> bool:

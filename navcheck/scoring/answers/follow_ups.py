@@ -18,9 +18,8 @@ def with_turn_before(result: CaseResult, before: Case) -> CaseResult:
             return fault
         if fault.code in ("dropped_filter", "unresolved_filter", "wrong_value") and fault.expected == had:
             return replace(fault, message=f"{fault.message}; it was lost from the turn before")
-        if fault.code in ("wrong_value", "extra_filter", "undeclared_variable") and spelled_out(
-            had, fault.actual, None
-        ):
+        is_unwanted = fault.code in ("wrong_value", "extra_filter", "undeclared_variable")
+        if is_unwanted and spelled_out(had, fault.actual, None):
             return replace(fault, message=f"{fault.message}; it is left over from the turn before")
         return fault
 

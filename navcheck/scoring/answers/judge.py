@@ -162,9 +162,8 @@ def _check_ranking(found: AnswerJudgement, site: SiteMap) -> Iterator[Finding]:
             message = f"expected {wanted} in the top {k}; {place}"
             yield finding("wrong_dashboard", message, None, right, list(found.ranking[:k]))
     elif right and found.rank != 1 and not _hidden_behind_short_link(opened, site):
-        yield finding(
-            "wrong_dashboard", f"expected {wanted}, got {show(opened.slug)}; {place}", None, right, opened.slug
-        )
+        message = f"expected {wanted}, got {show(opened.slug)}; {place}"
+        yield finding("wrong_dashboard", message, None, right, opened.slug)
         if dashboard := site.dashboards.get(opened.slug or ""):
             for name in bindings.requested(case.bindings_for(right[0])):
                 if name not in dashboard.by_name:

@@ -18,9 +18,8 @@ def check_unlabelled(prompt: str, state: LinkState, dashboard: Dashboard) -> lis
     findings = [bindings.undeclared(name, value) for name, value in state.undeclared.items() if members(value)]
     # A value that the product cannot read is the link stage's to report.
     readable = {name: value for name, value in state.values.items() if name not in state.faults}
-    bindings.check_declarations(
-        findings, readable, {name: one for name, one in dashboard.by_name.items() if name not in state.faults}
-    )
+    declared = {name: one for name, one in dashboard.by_name.items() if name not in state.faults}
+    bindings.check_declarations(findings, readable, declared)
     return [*findings, *(one for one in _suspicions(prompt, readable, dashboard) if one.variable not in state.faults)]
 
 

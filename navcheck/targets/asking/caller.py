@@ -95,21 +95,15 @@ class Outage:
     _UNREACHABLE_IN_A_ROW = 10
     _FAILURES_BEFORE_ANY_ANSWER = 32
     # Kinds that do not depend on what was asked.
-    _GENERAL = frozenset(
-        {
-            "timeout",
-            "connection",
-            "redirect",
-            "auth",
-            *(f"http_{status}" for status in (401, 403, 404, 405, 407, 502, 503, 504)),
-        }
-    )
+    _GENERAL_STATUSES = (401, 403, 404, 405, 407, 502, 503, 504)
+    _GENERAL = ("timeout", "connection", "redirect", "auth", *(f"http_{status}" for status in _GENERAL_STATUSES))
 
     def __init__(self) -> None:
         self._unreachable = self._general = 0
         self._answered = False
 
-    def is_plain_after(self, attempt: Attempt) -> bool:
+    def is_down_after(self, attempt: Attempt) -> bool:
+        """Count one more attempt, and say whether the target is down."""
         kind = attempt.error.type if attempt.error else None
         if kind == "earlier_turn":
             return False  # it was not asked

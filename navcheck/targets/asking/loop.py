@@ -44,9 +44,8 @@ async def ask_missing(
 
         def scripts() -> Iterator[Script]:
             for number in range(1, settings.repeat + 1):
-                yield from scripts_for(
-                    [case for case in cases if (case.id, number) not in answered], every_case, number
-                )
+                wanted = [case for case in cases if (case.id, number) not in answered]
+                yield from scripts_for(wanted, every_case, number)
 
         async def hold(script: Script) -> None:
             nonlocal done
@@ -61,7 +60,7 @@ async def ask_missing(
                     elif is_answered(attempt, settings):
                         # With no answer here, the follow-up is the case in error.
                         record(replace(attempt, asked_again=True))
-                    if outage.is_plain_after(attempt) and attempt.error and done < total:
+                    if outage.is_down_after(attempt) and attempt.error and done < total:
                         raise NavcheckError(f"{name} is down, so the run stopped early: {attempt.error.message}")
 
         await for_each(scripts(), hold, caller.pace.concurrency)

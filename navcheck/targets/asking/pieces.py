@@ -126,11 +126,9 @@ def _is_numbers(data: Any) -> bool:
 def _without_token_details(data: Any) -> Any:
     def is_detail(key: str, value: Any) -> bool:
         # Ollama's `context` is the whole conversation as token ids.
-        return (
-            _is_numbers(value)
-            if key == "context"
-            else isinstance(value, dict | list) and bool(_TOKEN_DETAIL.search(key))
-        )
+        if key == "context":
+            return _is_numbers(value)
+        return isinstance(value, dict | list) and bool(_TOKEN_DETAIL.search(key))
 
     if isinstance(data, dict):
         return {key: None if is_detail(key, value) else _without_token_details(value) for key, value in data.items()}

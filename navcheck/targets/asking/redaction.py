@@ -84,10 +84,5 @@ class Redactor:
         hide = self._secrets.hide_in
         # A shortened message may end in part of a secret, which could no longer be recognised.
         message = _WITHHELD if "…" in fault.message else without_quoted_pieces(fault.message, self._secrets)
-        return replace(
-            fault,
-            variable=hide(fault.variable),
-            expected=hide(fault.expected),
-            actual=hide(fault.actual),
-            message=message,
-        )
+        variable, expected, actual = map(hide, (fault.variable, fault.expected, fault.actual))
+        return replace(fault, variable=variable, expected=expected, actual=actual, message=message)

@@ -25,9 +25,8 @@ class Resolver:
         if resolve is None or (link := self._held_link(case, attempt)) is None:
             return attempt
         try:
-            return replace(
-                attempt, resolved_url=moved_to(parse_link(await resolve(link, self._api)), self._site.base).url
-            )
+            plain = parse_link(await resolve(link, self._api))
+            return replace(attempt, resolved_url=moved_to(plain, self._site.base).url)
         except (NavcheckError, BrokenLink) as error:
             if not self._warned:
                 self._warn(self._secrets.hide(f"A link whose state the server holds is left unverified: {error}"))

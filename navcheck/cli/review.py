@@ -86,7 +86,7 @@ def import_(
 def run_agent(
     project: Project, run: StoredRun, output: Output, pacing: Pacing, *, everything: bool, aside: bool
 ) -> bool:
-    """Whether every case got its sheet. `aside` keeps stdout for another result."""
+    """Have the model review a run, and return whether every case got its sheet. `aside` prints to stderr."""
     from navcheck.jobs.review.job import review_by_agent
 
     with working("Reviewing") as progress:

@@ -79,7 +79,7 @@ def working(description: str, *, is_slow: bool = False) -> Iterator[Progress]:
 
 
 def publish_markdown(render: Callable[[], str], file: Path | None) -> None:
-    """To the file that was asked for, and to the job summary under GitHub Actions."""
+    """Write Markdown to the file that was asked for, and to the job summary under GitHub Actions."""
     if file:
         write_file(file, [render().encode()])
     if job_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
@@ -139,7 +139,7 @@ def _write_files(outcome: Outcome, output: Claimed) -> list[str]:
 
 
 def conclude(outcome: Outcome, output: Claimed, own_summary: Callable[[], None] | None = None) -> NoReturn:
-    """`own_summary` prints in place of the usual summary."""
+    """Write the files, print the outcome, and exit by the gate. `own_summary` prints in place of the usual one."""
     # Files first: printing may block, or be cut short.
     failures = _write_files(outcome, output)
     with reader_may_leave():

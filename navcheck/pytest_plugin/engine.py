@@ -82,7 +82,7 @@ class Engine:
         )
 
     def judge(self, ids: Collection[str], base_url: str | None, opening: BrowserOptions | None) -> dict[str, Ruling]:
-        """With `opening`, pages are judged; without, answers."""
+        """Run the cases and say how each test ends. With `opening`, their pages are judged; without, their answers."""
         # The demo serves its own pages, wherever the project's other tests are aimed.
         source: dict[str, Any] = self._source | {"base_url": None if self._is_demo else base_url or None}
         every = [entry.case.id for entry in self.entries if not opening or entry.case.id in self.subset]

@@ -14,7 +14,7 @@ _LONGEST_WAIT_SECONDS = 7 * 24 * 3600
 
 
 def run_on_thread(work: Coroutine[Any, Any, T]) -> T:
-    """Playwright's sync fixtures hold the main thread's event loop."""
+    """Run a coroutine on its own thread, because Playwright's sync fixtures hold the main thread's event loop."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
 

@@ -32,7 +32,7 @@ class Credentials:
 
 
 def credentials(environment: Environment) -> Credentials:
-    """The host is required: the SDK's default would send the user's prompts to the vendor's cloud."""
+    """Read the keys and host. The host is required, as the SDK's default would send prompts to the vendor's cloud."""
     if find_spec("langfuse") is None:
         raise missing_extra("langfuse")
     found = {
@@ -50,7 +50,7 @@ def credentials(environment: Environment) -> Credentials:
 
 
 def send(outcome: Outcome, credentials: Credentials) -> str | None:
-    """A warning, unless Langfuse took everything. The wait is bounded for each batch, not for the whole run."""
+    """Send the results, and return a warning unless Langfuse took them all. Each batch has its own time limit."""
     # A number of cases delivered so far, a cause of failure, or None at the end.
     news: SimpleQueue[int | str | None] = SimpleQueue()
     given_up = Event()

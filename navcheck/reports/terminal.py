@@ -41,7 +41,7 @@ _SLICE_COLUMNS = {
 
 
 def say(text: str = "", colour: str | None = None, *, err: bool = False) -> None:
-    """Every line goes through here, so no text from a case or a target can act on the terminal."""
+    """Print a line. Every line goes through here, so no text from a case or a target can act on the terminal."""
     typer.secho(printable(text), fg=colour, bold=bool(colour) or None, err=err)
 
 

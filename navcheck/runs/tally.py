@@ -52,6 +52,6 @@ class Tally:
         return [CommonFault(rows, *kind, *self._examples[kind]) for kind, rows in self._times.most_common()]
 
     def summary(self, info: RunInfo, like_each_row: Entry) -> Summary:
-        """The rows have no type, tag or expected dashboard, so one entry can stand for them all."""
+        """Summarise the rows. They have no type, tag or expected dashboard, so one entry can stand for them all."""
         summary = summarise(Plan(info, [like_each_row] * len(self._results)), self._results)
         return replace(summary, gate=replace(summary.gate, blocking=tuple(self._blocking)))

@@ -98,7 +98,7 @@ def _content_of(reply: Any) -> str:
 
 
 def answers_in(reply: Any) -> dict[str, Any]:
-    """Raises NavcheckError, whose message may be long and may hold whatever the endpoint sent."""
+    """Parse the model's answers. Raises NavcheckError, whose message may be long and hold whatever was sent."""
     try:
         answers = parse_json(_content_of(reply))
     except TargetError as error:
@@ -109,7 +109,7 @@ def answers_in(reply: Any) -> dict[str, Any]:
 
 
 def sheet_from(answers: dict[str, Any], hide: Callable[[str], str], **identity: str) -> Worksheet:
-    """The model has no say in whose sheet it is, or on which case."""
+    """Make a worksheet from the model's answers. The model has no say in whose sheet it is, or on which case."""
     # Fixed words are left alone: a placeholder key such as "x" occurs in them by chance.
     fixed = {*_FIELDS, *get_args(ReviewerVerdict), *get_args(FixCategory)}
 

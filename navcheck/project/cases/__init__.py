@@ -1,1 +1,1 @@
-"""Reading, selecting, validating and self-checking cases."""
+"""Reading, selecting, validating and writing cases."""

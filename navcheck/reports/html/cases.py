@@ -57,7 +57,7 @@ class Listed:
 
 
 def list_cases(outcomes: Sequence[Outcome]) -> list[Listed]:
-    """Worst first. A case has the heaviest of its verdicts."""
+    """List the cases, worst first. Each has the heaviest of its verdicts."""
     labels = {entry.case.id: entry.case for entry in outcomes[0].run.entries}
     cases: dict[str, Listed] = {}
     for outcome in outcomes:

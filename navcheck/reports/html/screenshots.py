@@ -14,7 +14,7 @@ _SIGNATURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 
 
 class Screenshots:
-    """Add the most important first. Only images inside the folder are read."""
+    """The images to embed, up to a limit, so add the most important first. Only those in the folder are read."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -72,7 +72,7 @@ def table_of(headings: Sequence[str], rows: Sequence[Sequence[Cell]], title: str
 
 
 def stages(cases: Sequence[Listed], offers: Collection[str], *, charted: bool, labelled: bool = True) -> Section | None:
-    """`offers` names the stages at which the answers were judged."""
+    """Show at which stage cases are lost. `offers` names the stages at which the answers were judged."""
     judged = [case for case in cases if case.verdict != "skipped"]
     if not judged:
         return None

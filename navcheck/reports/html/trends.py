@@ -17,7 +17,7 @@ _MOST_UNFOLDED = 6
 
 
 def _earlier(run: StoredRun, store: Store) -> list[StoredRun]:
-    """Oldest first."""
+    """The finished runs of the same target that came before this one, oldest first."""
     found: list[StoredRun] = []
     for other in reversed(store.runs()):
         # An unfinished or damaged run has no figures to show.

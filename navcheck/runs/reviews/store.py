@@ -10,7 +10,7 @@ from navcheck.runs.store.run import StoredRun
 
 
 def add_reviews(run: StoredRun, sheets: Iterable[Worksheet]) -> None:
-    """All of them or none."""
+    """Store the sheets beside the run: all of them, or none."""
     write_file(new_folder(run.folder / "reviews") / "sheets.jsonl", (encode(sheet) + b"\n" for sheet in sheets))
 
 

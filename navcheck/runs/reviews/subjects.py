@@ -15,7 +15,7 @@ _NEEDS_JUDGEMENT = {"ambiguous", "partial", "unsupported"}
 
 @dataclass(frozen=True, kw_only=True)
 class Subject:
-    """It holds no verdict, finding or label, so that a reviewer is not led by the scorer."""
+    """What a reviewer sees of a case. It has no verdict, finding or label, so that the scorer does not lead them."""
 
     case_id: str
     prompt: str
@@ -48,7 +48,7 @@ def _is_a_matter_of_judgement(case: Case, result: CaseResult) -> bool:
 
 
 def subjects(run: StoredRun, *, everything: bool = False) -> list[Subject]:
-    """May be empty: a run of plain passes needs no review."""
+    """The cases to review. There may be none: a run of plain passes needs no review."""
     smoke = Pages.of(run)
     verdicts = scorer_verdicts(run, smoke)
     pages = {result.id: result for result in smoke.results} if smoke else {}

@@ -10,14 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlencode
 
-import pytest
-
 from tests import forked
 
 ROOT = Path(__file__).parent.parent
-# Whether to run the slowest tests too. With them, the suite takes too long for .ci/run on two cores.
-THOROUGH = bool(os.environ.get("NAVCHECK_THOROUGH"))
-thorough = pytest.mark.skipif(not THOROUGH, reason="slow; set NAVCHECK_THOROUGH=1")
 
 
 @dataclass

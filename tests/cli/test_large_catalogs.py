@@ -5,7 +5,7 @@ import resource
 import pytest
 
 from navcheck.model.limits import CATALOG_ENTRIES, DOCUMENT_VALUES
-from tests.support import answer, case, thorough
+from tests.support import answer, case
 
 ROOM, ENTRIES = DOCUMENT_VALUES - 20, CATALOG_ENTRIES - 2
 
@@ -20,8 +20,8 @@ def catalog(options=0, variables=0, dashboards=0, blank_tags=0):
 @pytest.mark.parametrize(
     ("shape", "refusal"),
     [
-        pytest.param({"options": ROOM}, "", marks=thorough),
-        pytest.param({"variables": ENTRIES, "options": ROOM - 2 * ENTRIES}, "", marks=thorough),
+        ({"options": ROOM}, ""),
+        ({"variables": ENTRIES, "options": ROOM - 2 * ENTRIES}, ""),
         ({"dashboards": ENTRIES}, ""),
         ({"blank_tags": ROOM}, "must not be empty"),
         ({"options": DOCUMENT_VALUES}, "the limit of 4,000,000 values"),

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from navcheck.demo import CATALOG, FAULTS
-from tests.support import ROOT, thorough
+from tests.support import ROOT
 
 CODES = {
     "page-ignores-url": "wrong_scope_shown",
@@ -19,7 +19,6 @@ PANEL_FAULTS = {
 }
 
 
-@thorough
 def test_the_demo_subset_passes_from_any_folder_and_leaves_screenshots(navcheck):
     lines = (ROOT / "smoke_subset" / "demo.jsonl").read_text(encoding="utf-8").splitlines()
     run = navcheck.json("smoke", "--demo", expect=0)

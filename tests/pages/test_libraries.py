@@ -3,7 +3,7 @@
 import pytest
 
 from tests.pages.libraries.site import LibrarySite, require_libraries
-from tests.support import Navcheck, answer, thorough
+from tests.support import Navcheck, answer
 
 pytestmark = pytest.mark.xdist_group("libraries")
 
@@ -90,7 +90,6 @@ def run(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", DRAWINGS)
-@thorough
 def test_a_right_chart_is_proved_by_its_rows(run, name):
     case = run.cases[f"{name}-right"]
     assert case["verdict"] == "pass", case
@@ -100,7 +99,6 @@ def test_a_right_chart_is_proved_by_its_rows(run, name):
 
 
 @pytest.mark.parametrize("name", DRAWINGS)
-@thorough
 def test_another_customers_rows_are_caught(run, name):
     case = run.cases[f"{name}-wrong"]
     assert (case["verdict"], run.codes(case["id"])) == ("unsafe", ["wrong_rows"]), case
@@ -108,6 +106,5 @@ def test_another_customers_rows_are_caught(run, name):
 
 
 @pytest.mark.parametrize("name", ["echoing-legend", "only-resized"])
-@thorough
 def test_a_chart_that_only_looks_different_does_not_pass(run, name):
     assert run.verdicts[name] in ("unsafe", "unverified"), run.cases[name]

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.support import Navcheck, thorough
+from tests.support import Navcheck
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("dataface")]
 
@@ -90,7 +90,6 @@ def test_the_builder_loses_lists_of_text_true_and_null_and_nothing_else(project)
     )
 
 
-@thorough
 def test_pages_show_a_fault_that_no_link_does_and_a_filter_on_another_tab_passes(project):
     found = probe(project, "--dashboard", "sizes", "--dashboard", "tabbed/index", "--limit", 8, expect=1)
     assert [one for one in found if one[1]] == [({"sizes": [3]}, {"wrong_scope_shown"})]

@@ -1,10 +1,9 @@
 """One dashboard in each of five real frameworks, read with no selector: its right links, and its broken boards.
 
-A case takes five or six loads, so each app opens three of the nine with contrast pages, or all of them under
-NAVCHECK_FRAMEWORKS=all.
+A case takes five or six loads, so each app opens three of the nine with contrast pages. Each of the nine is among them
+for some app.
 """
 
-import os
 import re
 import shutil
 import socket
@@ -56,8 +55,7 @@ def chosen(names):
 
 @pytest.fixture(scope="module")
 def judged(app, navcheck):
-    names = [*RIGHT, *CAUGHT] if os.environ.get("NAVCHECK_FRAMEWORKS") == "all" else SAMPLES[app]
-    return navcheck.json("smoke", *chosen([*names, "unfiltered-chart"]), *PATIENTLY, expect=1, timeout=1500)
+    return navcheck.json("smoke", *chosen([*SAMPLES[app], "unfiltered-chart"]), *PATIENTLY, expect=1, timeout=1500)
 
 
 def test_every_kind_of_widget_is_read(navcheck):

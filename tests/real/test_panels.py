@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from tests.support import Navcheck, thorough
+from tests.support import Navcheck
 
 pytestmark = pytest.mark.product
 
@@ -129,7 +129,6 @@ def run(request, product_example, tmp_path_factory):
     return navcheck.json("smoke", "--all", "--timeout", 120, expect=1)
 
 
-@thorough
 def test_the_right_board_passes_panel_by_panel(run, request):
     case = run.cases["right"]
     assert case["verdict"] == "pass", case
@@ -139,14 +138,12 @@ def test_the_right_board_passes_panel_by_panel(run, request):
     assert states == {"Shipments": "changed", "By customer": "proved", "By port": "changed", "Totals": totals}
 
 
-@thorough
 def test_one_unfiltered_panel_is_caught(run):
     case = run.cases["unfiltered"]
     assert (case["verdict"], run.codes("unfiltered")) == ("unsafe", ["panel_unfiltered"]), case
     assert "By port" in case["findings"][0]["message"]
 
 
-@thorough
 def test_another_customers_rows_are_caught(run):
     case = run.cases["wrong"]
     assert (case["verdict"], run.codes("wrong")) == ("unsafe", ["wrong_rows"]), case

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from tests.support import Navcheck, thorough
+from tests.support import Navcheck
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("streamlit")]
 
@@ -106,7 +106,6 @@ def test_an_exception_is_named(shown):
     assert "KeyError" in shown.cases["exception"]["findings"][0]["message"]
 
 
-@thorough
 def test_a_right_link_changes_the_data(navcheck):
     case = navcheck.json("smoke", "--all", "--id", "calendar", "--timeout", 120, expect=0).cases["calendar"]
     assert [check["applied"] for check in case["checks"]] == ["yes", "yes"]

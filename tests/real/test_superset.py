@@ -8,7 +8,6 @@ from urllib.parse import quote
 import pytest
 
 from navcheck.products.superset import times
-from tests.support import thorough
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("superset")]
 
@@ -93,14 +92,12 @@ def test_a_key_that_the_server_has_lost_is_unverified(fast):
 
 
 @pytest.mark.parametrize("name", ["customers", "period", "amount", "six", "permalink"])
-@thorough
 def test_a_right_page_is_shown_and_applied(smoke, name):
     case = smoke.cases[name]
     assert case["verdict"] == "pass", case
     assert {(check["shown_right"], check["applied"]) for check in case["checks"]} == {(True, "yes")}
 
 
-@thorough
 def test_smoke_sees_what_the_page_really_queried(smoke):
     assert (smoke.verdicts["disagreeing"], smoke.codes("disagreeing")) == ("unsafe", ["wrong_rows"])
     assert "Wayne" in smoke.cases["disagreeing"]["findings"][0]["message"]

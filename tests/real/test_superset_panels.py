@@ -6,7 +6,6 @@ from urllib.parse import quote
 import pytest
 
 from tests.real.superset_boards import AMOUNT, TABS, Boards
-from tests.support import thorough
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("superset")]
 
@@ -68,7 +67,6 @@ def test_the_catalog_check_sees_the_changed_filters(navcheck):
     assert not any("sound" in line for line in lines), lines
 
 
-@thorough
 def test_every_chart_on_every_tab_is_proved_by_its_own_query(smoke):
     case = smoke.cases["sound"]
     assert case["verdict"] == "pass", case
@@ -77,32 +75,27 @@ def test_every_chart_on_every_tab_is_proved_by_its_own_query(smoke):
     assert panels == [proved, proved]
 
 
-@thorough
 def test_a_right_link_opens_no_contrast_page(superset, smoke):
     assert superset.access_log.count('"GET /superset/dashboard/sound/') == 1
 
 
-@thorough
 def test_a_failure_to_save_the_filters_is_no_fault_of_the_link(superset, smoke):
     assert re.search(r'"POST \S+/filter_state\S+ \S+" 500', superset.access_log)
     assert smoke.verdicts["sound"] == "pass"
 
 
-@thorough
 def test_a_chart_out_of_the_filters_scope_is_unsafe(smoke):
     case = smoke.cases["out-of-scope"]
     assert (case["verdict"], smoke.codes("out-of-scope")) == ("unsafe", ["panel_unfiltered"]), case
     assert "Total amount" in case["findings"][0]["message"]
 
 
-@thorough
 def test_a_filter_on_another_column_is_unsafe(smoke):
     case = smoke.cases["moved"]
     assert case["verdict"] == "unsafe", case
     assert {"filter_ignored", "panel_unfiltered"} & set(smoke.codes("moved")), case
 
 
-@thorough
 def test_a_broken_chart_on_the_second_tab_fails(smoke):
     case = smoke.cases["broken-tab"]
     assert (case["verdict"], smoke.codes("broken-tab")) == ("fail", ["page_error"]), case

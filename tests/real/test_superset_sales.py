@@ -8,17 +8,13 @@ import pytest
 from navcheck.products.superset import rison
 from tests.pictures import pixels_of
 from tests.real.conftest import EXAMPLES
-from tests.support import THOROUGH, Navcheck
+from tests.support import Navcheck
 
 pytestmark = [pytest.mark.product, pytest.mark.xdist_group("superset")]
 
 CASES = [json.loads(line) for line in (EXAMPLES / "superset/cases.jsonl").read_text("utf-8").splitlines()]
-# Between them, these have every kind of filter and both bars.
-SAMPLE = ("line", "six-countries", "grain", "last-quarter", "top-all")
-SALES = {
-    case["id"]: case for case in CASES if case["id"] in SAMPLE or (THOROUGH and case["expected_dashboard"] != "orders")
-}
-INKED = [name for name in ("line", "six-countries", "quantity", "grain", "status") if name in SALES]
+SALES = {case["id"]: case for case in CASES if case["expected_dashboard"] != "orders"}
+INKED = ["line", "six-countries", "quantity", "grain", "status"]
 FIVE = ["France", "Italy", "Japan", "Norway", "Spain"]
 # In the vertical bar's screenshot, as (x, y, width, height). The last is wholly below the fold.
 CHARTS = {"pie": (860, 280, 560, 300), "months": (280, 690, 1140, 290), "countries": (280, 1100, 1140, 290)}
@@ -113,7 +109,7 @@ def test_init_catalog_and_probe_raise_no_false_alarm(superset, tmp_path):
     # Other tests add dashboards, after the example's own.
     assert imported["dashboards"][: len(stored["dashboards"])] == stored["dashboards"]
 
-    done = navcheck.json("probe", "--dashboard", "sales", "--limit", 7 if THOROUGH else 2, timeout=1200)
+    done = navcheck.json("probe", "--dashboard", "sales", "--limit", 7, timeout=1200)
     assert (done.status, set(done.verdicts.values())) == (0, {"pass"}), done.out
     tried = {name for case in done.cases.values() for name in case["bindings"]}
     assert len(tried) == len(done.cases) and tried <= SALES["top-all"]["expected_bindings"].keys()

@@ -73,6 +73,16 @@ def test_a_form_signs_in_once_and_its_session_is_stored_privately(project, serve
     project("smoke", expect=0)
 
 
+def test_signing_in_has_the_browsers_whole_timeout(project, serve):
+    """Playwright's own assertions give up after five seconds."""
+    slow = "<input type=password id=old><script>setTimeout(() => old.remove(), 6500)</script>"
+    site = serve(lambda request: slow if request.path == "/" else guarded_site(request))
+    form = '[browser.sign_in]\nurl = "/login"\nfill = { "#user" = "admin", "#word" = "hunter2Kx" }'
+    project.write("navcheck.toml", f'[site]\nbase_url = "{site.url}"\n{form}')
+    project("login", expect=0)
+    assert COOKIE in (project.folder / "auth.json").read_text()
+
+
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="a window needs Xvfb")
 def test_login_opens_a_window_and_keeps_its_session_on_enter(project, serve):
     page = Response("<p>Welcome</p>", 200, {"set-cookie": f"s={COOKIE}"})

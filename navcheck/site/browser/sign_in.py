@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, Error, expect
+from playwright.async_api import BrowserContext, Error
 
 from navcheck.model.errors import NavcheckError
 from navcheck.model.json_data import encode
@@ -79,8 +79,8 @@ async def fill_form(context: BrowserContext, form: SignInConfig, base_url: str) 
         step = "sign in, as the form is still there; check the user name and password"
         await page.locator(next(reversed(form.fill))).first.wait_for(state="hidden")
         await page.wait_for_load_state()
-        await expect(page.locator("input[type=password]:visible")).to_have_count(0)
-    except (Error, BrokenLink, AssertionError) as error:
+        await page.locator("input[type=password]:visible").first.wait_for(state="detached")
+    except (Error, BrokenLink) as error:
         raise NavcheckError(f"[browser.sign_in]: could not {step}: {first_line(error)}") from None
 
 

@@ -135,7 +135,7 @@ class Zoo(Server):
 
     def write_project(self, navcheck):
         pages = self.pages.values()
-        navcheck.write("catalog.json", {"dashboards": [_dashboard(page) for page in pages]})
+        navcheck.write("catalog.json", {"dashboards": [catalog_entry(page) for page in pages]})
         navcheck.write(
             "cases/zoo.jsonl",
             [
@@ -158,7 +158,7 @@ def _in_a_link(value):
     return "" if value is None else str(value).lower() if isinstance(value, bool) else value
 
 
-def _dashboard(page):
+def catalog_entry(page):
     return {
         "slug": page.name,
         "route": f"/d/{page.name}",

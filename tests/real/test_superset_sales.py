@@ -99,7 +99,7 @@ def test_init_catalog_and_probe_raise_no_false_alarm(superset, tmp_path):
     navcheck("init", "--product", "superset", expect=0)
     config = (tmp_path / "navcheck.toml").read_text().replace("http://localhost:8088", superset.url)
     # As in the example: CI's cores are few, and shared.
-    navcheck.write("navcheck.toml", config.replace("[browser]\n", "[browser]\npages = 2\ntimeout = 90\n"))
+    navcheck.write("navcheck.toml", f"{config}\n[browser]\npages = 2\ntimeout = 90\n")
     navcheck.write(".env", "SUPERSET_USER=analyst\nSUPERSET_PASSWORD=example-password\n")
 
     navcheck("catalog", expect=0)

@@ -12,22 +12,35 @@ settings.register_profile("navcheck", derandomize=True, deadline=None, database=
 settings.load_profile("navcheck")
 
 BROWSER_FOLDERS = [Path(__file__).parent / name for name in ("pages", "real", "reports")]
+# The xdist groups that take longest. They start first, so that no worker is left alone with one at the end.
+LONGEST_FIRST = ["superset", "dataface", "streamlit", "panel", "shiny", "dash", "antd", "mui", "libraries", "live-zoo"]
 PARKED_LOOP = pytest.StashKey()
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "browser: needs a browser (see docs/development.md)")
+    # xdist would start with the groups that have the most tests.
+    config.option.loadscopereorder = False
 
 
 def uses_playwright(item):
     return "playwright" in getattr(item, "fixturenames", ())
 
 
-@pytest.hookimpl(tryfirst=True)
+def place_in_the_queue(item):
+    group = item.get_closest_marker("xdist_group")
+    if group and group.args[0] in LONGEST_FIRST:
+        return LONGEST_FIRST.index(group.args[0])
+    return len(LONGEST_FIRST) + (not group)
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if uses_playwright(item) or any(map(item.path.is_relative_to, BROWSER_FOLDERS)):
             item.add_marker("browser")
+    yield
+    items.sort(key=place_in_the_queue)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -18,6 +19,8 @@ IS_POSSIBLE = sys.platform == "linux" and not os.environ.get("NAVCHECK_TEST_NO_F
 def _command(arguments, folder, environment, streams):
     from navcheck.cli import main
 
+    # The fork server hides a failure to import this, and every command would only be slower.
+    import_module("tests.preloaded")
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

@@ -9,8 +9,14 @@ from navcheck.model.catalog import Catalog
 from navcheck.model.run import Attempt, CaseResult, RunInfo, Summary
 from navcheck.model.validation import adapter
 
+IMPORTED_ON_DEMAND = [
+    *("navcheck.demo.server", "navcheck.reports.html.report", "navcheck.site.browser.session", "navcheck.site.collect"),
+    *("navcheck.runs.rejudging", "navcheck.targets.http", "navcheck.targets.mcp", "navcheck.targets.python"),
+    *("dotenv", "markdown_it", "rich.table", "tests.forked", "yaml"),
+]
+
 cli.build_app()
-for name in ("tests.forked", "navcheck.demo.server", "navcheck.targets.http", "markdown_it", "dotenv", "rich.table"):
+for name in IMPORTED_ON_DEMAND:
     import_module(name)
 for model in (Case, Catalog, Attempt, CaseResult, RunInfo, Summary):
     adapter(model).rebuild()

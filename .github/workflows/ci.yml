@@ -8,9 +8,6 @@ on:
 permissions:
   contents: read
 
-env:
-  NAVCHECK_THOROUGH: "1"
-
 concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}

@@ -11,9 +11,10 @@ from navcheck.model.plan import Gating, distinct
 from navcheck.model.smoke import PageOptions, SmokeResult
 from navcheck.model.text import count
 from navcheck.project.files.text import display_name
+from navcheck.project.files.writing import writing
 from navcheck.runs.outcome import Outcome
 from navcheck.runs.score_pages import Pages, finish_smoke, joined
-from navcheck.runs.store.disk import file_inside, writing
+from navcheck.runs.store.disk import file_inside
 from navcheck.runs.store.pages import StoredPages
 from navcheck.runs.store.run import StoredRun
 from navcheck.runs.store.smoke import StoredSmoke

@@ -15,7 +15,7 @@ from navcheck.model.text import shorten
 from navcheck.model.validation import adapter
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.config.secrets import Secrets
-from navcheck.runs.store.disk import write_file
+from navcheck.project.files.writing import write_file
 from navcheck.runs.store.pages import StoredPages, StoredVisit
 from navcheck.scoring.pages.judge import PageJudge, PageJudgement
 from navcheck.scoring.pages.plan import Visit

@@ -44,7 +44,7 @@ def imported(product, *documents):
     warnings = []
     source = SimpleNamespace(
         documents=lambda: (("a.json", one) for one in documents),
-        note=warnings.append,
+        warn=warnings.append,
         cannot_read=lambda part, problem: warnings.append(problem),
     )
     catalog = asyncio.run(get_product(product).import_catalog(source))

@@ -23,7 +23,7 @@ def imported(*documents):
     warnings = []
     files = [(f"{place}.json", document) for place, document in enumerate(documents)]
     source = SimpleNamespace(
-        documents=lambda: iter(files), note=warnings.append, cannot_read=lambda part, problem: warnings.append(problem)
+        documents=lambda: iter(files), warn=warnings.append, cannot_read=lambda part, problem: warnings.append(problem)
     )
     return asyncio.run(get_product("grafana").import_catalog(source)), warnings
 

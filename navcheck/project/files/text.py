@@ -25,7 +25,7 @@ def read_bytes(path: Path, name: str, limit: int = limits.FILE_BYTES) -> bytes:
 
 def decode(data: bytes) -> str:
     """Bytes as text: by their byte order mark, else as UTF-8, else as Windows-1252."""
-    if data in (BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):
+    if data in (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):
         return ""  # An empty file, which the library would take for a failure.
     # Libraries that guess by statistics misread short files. Latin-1 takes any byte, so this one never has to guess.
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""

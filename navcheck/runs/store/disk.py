@@ -13,8 +13,7 @@ from navcheck.model.errors import NavcheckError
 from navcheck.model.run import RUN_FORMAT
 from navcheck.model.validation import adapter, explain
 from navcheck.project.files.text import display_name, read_bytes
-from navcheck.project.files.writing import write_file as write_file
-from navcheck.project.files.writing import writing as writing
+from navcheck.project.files.writing import write_file, writing
 
 T = TypeVar("T")
 

@@ -10,7 +10,8 @@ from navcheck.model.json_data import digest
 from navcheck.model.observation import Observation
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SubsetLine
-from navcheck.runs.store.disk import read_record, write_lines, write_record, writing
+from navcheck.project.files.writing import writing
+from navcheck.runs.store.disk import read_record, write_lines, write_record
 
 
 @dataclass(frozen=True, kw_only=True)

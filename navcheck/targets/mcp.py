@@ -246,7 +246,8 @@ class _ToolTarget:
                 raise TargetError("connection", "lost the MCP server", retryable=True) from None
             # A result that breaks the protocol, or the tool's own output schema.
             raise TargetError("bad_reply", _describe(error)) from None
-        return Delivery(_plain_data(result), attached=_resource_links(result))
+        data, links = _plain_data(result), _resource_links(result)
+        return Delivery(data, attached=links) if links else data
 
 
 class _Refused(httpx2.RequestError):

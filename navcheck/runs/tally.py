@@ -42,10 +42,8 @@ class Tally:
         faults = {(result.error.type, ""): result.error.message} if result.error else {}
         for fault in result.findings:
             place = f"{result.dashboard}: {fault.variable}" if fault.variable else ""
-            faults.setdefault(
-                (fault.code, place if len(self._times) < _MOST_KINDS or (fault.code, place) in self._times else ""),
-                fault.message,
-            )
+            has_room = len(self._times) < _MOST_KINDS or (fault.code, place) in self._times
+            faults.setdefault((fault.code, place if has_room else ""), fault.message)
         for kind, message in faults.items():
             self._times[kind] += 1
             self._examples.setdefault(kind, (result, message))
@@ -54,6 +52,6 @@ class Tally:
         return [CommonFault(rows, *kind, *self._examples[kind]) for kind, rows in self._times.most_common()]
 
     def summary(self, info: RunInfo, like_each_row: Entry) -> Summary:
-        """The rows have no type, tag or expected dashboard, so one entry can stand for them all."""
+        """Summarise the rows. They have no type, tag or expected dashboard, so one entry can stand for them all."""
         summary = summarise(Plan(info, [like_each_row] * len(self._results)), self._results)
         return replace(summary, gate=replace(summary.gate, blocking=tuple(self._blocking)))

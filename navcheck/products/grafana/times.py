@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, canonical
 from navcheck.products.base import Inexpressible, LinkContext
-from navcheck.products.instants import day_start, period_start, shifted, whole_day
+from navcheck.products.instants import WEEKDAYS, day_start, period_start, shifted, whole_day
 
 Keys = Mapping[str, list[str]]
 
@@ -27,7 +27,6 @@ _FORMS = {
 _STEP = re.compile(r"(?:([+-])(\d{0,5})|/1?)(f?)([yQMwdhms])", re.ASCII)
 _CALENDAR_UNITS = {"y": "year", "Q": "quarter", "M": "month", "w": "week", "d": "day"}
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "M": 2592000, "y": 31536000}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FISCAL = "fiscal_year_start_month"
 
 
@@ -51,11 +50,8 @@ def saved_rules(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _calendar(keys: Keys, viewers: tzinfo, rules: Mapping[str, Any]) -> _Calendar:
     day, month = str(rules.get("week_start")).lower(), rules.get(_FISCAL)
-    return _Calendar(
-        _opening_zone(keys, viewers, rules),
-        _WEEKDAYS.index(day) if day in _WEEKDAYS else SUNDAY,
-        month if isinstance(month, int) else 0,
-    )
+    week_starts = WEEKDAYS.index(day) if day in WEEKDAYS else SUNDAY
+    return _Calendar(_opening_zone(keys, viewers, rules), week_starts, month if isinstance(month, int) else 0)
 
 
 def _opening_zone(keys: Keys, viewers: tzinfo, rules: Mapping[str, Any]) -> tzinfo:
@@ -102,9 +98,8 @@ def read_days(keys: Keys, context: LinkContext) -> Days:
     if has_own_zone and not _are_days(ends) and _are_days(_ends({**keys, "timezone": ["browser"]}, context)):
         cause = f"the link's timezone={in_link}" if in_link else f"the dashboard's time zone, {rules['timezone']},"
         return Days(ends, fault=f"{cause} takes its time range off whole days in {zone_of_days(keys, context)}")
-    if type(rules.get(_FISCAL)) is not int and any(
-        re.search(r"/1?f", keys.get(key, [""])[0]) for key in ("from", "to")
-    ):
+    is_fiscal = any(re.search(r"/1?f", keys.get(key, [""])[0]) for key in ("from", "to"))
+    if is_fiscal and type(rules.get(_FISCAL)) is not int:
         years = (replace(context, link_rules={**rules, _FISCAL: month}) for month in range(12))
         doubt = f"a fiscal period, since the dashboard's link_rules have no whole number as {_FISCAL}"
         return Days(ends, doubt=doubt, alternatives=tuple(_ends(keys, year) for year in years))

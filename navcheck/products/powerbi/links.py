@@ -7,9 +7,9 @@ from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.text import quote
-from navcheck.model.values import Kind, canonical, infer_kind, members
-from navcheck.products.base import MOVING_DEFAULT, Inexpressible, LinkContext, LinkForm, LinkState
-from navcheck.products.doubts import Unmodelled, leave_open
+from navcheck.model.values import Kind, canonical, members
+from navcheck.products.base import MOVING_DEFAULT, Inexpressible, LinkContext, LinkForm, LinkState, guessed_variable
+from navcheck.products.doubts import Unmodelled, mark_unknown
 from navcheck.products.keyed import join_query, texts_by_key
 from navcheck.products.powerbi.clauses import MOST_CLAUSES, Clause, Field, field_named, read_clauses, write_clause
 from navcheck.products.powerbi.filters import read_value, write_value
@@ -82,11 +82,9 @@ class PowerBiLinks(LinkForm):
         return state
 
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        known = {variable.name: variable for variable in context.variables}
         clauses = []
-        for name, value in bindings.items():
-            variable = known.get(name) or _guessed(name, infer_kind(value))
-            field, kind = field_named(variable.key), variable.kind
+        for variable, value in context.with_variables(bindings):
+            name, field, kind = variable.name, field_named(variable.key), variable.kind
             if not _lies_within_default(value, variable):
                 raise Inexpressible(f"a Power BI link cannot be relied on to lift the saved filter on {name}")
             if not context.declared and kind.type == "string" and _are_days(value):
@@ -98,10 +96,6 @@ class PowerBiLinks(LinkForm):
         if len(clauses) > MOST_CLAUSES:
             raise Inexpressible(f"a Power BI link holds at most {MOST_CLAUSES} clauses")
         return join_query([("filter", " and ".join(map(write_clause, clauses)))] if clauses else [])
-
-
-def _guessed(name: str, kind: Kind) -> Variable:
-    return Variable.model_construct(name=name, type=kind.type, multi=kind.multi)
 
 
 def _has_time(variable: Variable) -> bool | None:
@@ -123,7 +117,7 @@ def _read_filter(state: LinkState, variable: Variable, clauses: Sequence[Clause]
             raise Unmodelled("is a range, and only a catalog tells a claimed range from a list")
         value = read_value(clauses, kind, _has_time(variable))
     except Unmodelled as doubt:
-        leave_open(state, name, text, f"{quote(text)}, which {doubt}")
+        mark_unknown(state, name, text, f"{quote(text)}, which {doubt}")
         return
     except ValueError as error:
         state.values[name], state.faults[name] = text, str(error)
@@ -169,4 +163,4 @@ def _read_unknown(state: LinkState, field: Field, clauses: Sequence[Clause], con
         except (ValueError, Unmodelled):
             state.undeclared[name] = " and ".join(map(write_clause, clauses))
     else:
-        _read_filter(state, _guessed(name, kind), clauses, context)
+        _read_filter(state, guessed_variable(name, kind), clauses, context)

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from navcheck.model.json_data import encode
 from navcheck.model.worksheet import Worksheet
-from navcheck.runs.store.disk import new_folder, read_lines, write_file
+from navcheck.project.files.writing import write_file
+from navcheck.runs.store.disk import new_folder, read_lines
 from navcheck.runs.store.run import StoredRun
 
 
 def add_reviews(run: StoredRun, sheets: Iterable[Worksheet]) -> None:
-    """All of them or none."""
+    """Store the sheets beside the run: all of them, or none."""
     write_file(new_folder(run.folder / "reviews") / "sheets.jsonl", (encode(sheet) + b"\n" for sheet in sheets))
 
 

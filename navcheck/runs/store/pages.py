@@ -11,7 +11,8 @@ from navcheck.model.observation import Observation
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SubsetLine
 from navcheck.model.source import SourceReply
-from navcheck.runs.store.disk import read_record, write_lines, write_record, writing
+from navcheck.project.files.writing import writing
+from navcheck.runs.store.disk import read_record, write_lines, write_record
 
 
 @dataclass(frozen=True, kw_only=True)

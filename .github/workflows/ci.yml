@@ -20,6 +20,8 @@ jobs:
       fail-fast: false
       matrix:
         python: ["3.11", "3.12", "3.13", "3.14"]
+    env:
+      NAVCHECK_REQUIRE_PRODUCTS: postgresql
     steps:
       - uses: actions/checkout@v6
         with:
@@ -29,6 +31,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
+      - run: scripts/postgresql
       - run: scripts/navcheck fast
       - run: .venv/bin/pytest --numprocesses auto --dist loadgroup -m "not browser"
 

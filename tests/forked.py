@@ -1,6 +1,6 @@
 """Runs the command in a fork of a process that has imported it, since imports are most of a short command's time.
 
-The fork has its own folder, environment, streams and exit status, and enters by `navcheck.cli.main`.
+The fork has its own folder, environment, streams and exit status, and enters by the program's own function.
 """
 
 import atexit
@@ -11,14 +11,14 @@ import tempfile
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 
 IS_POSSIBLE = sys.platform == "linux" and not os.environ.get("NAVCHECK_TEST_NO_FORK")
+ENTRY_POINTS = {"navcheck": "navcheck.cli:main", "pytest": "pytest:main"}
 
 
-def _command(arguments, folder, environment, streams):
-    from navcheck.cli import main
-
+def _command(program, arguments, folder, environment, streams):
     # The fork server hides a failure to import this, and every command would only be slower.
     import_module("tests.preloaded")
     os.chdir(folder)
@@ -26,14 +26,14 @@ def _command(arguments, folder, environment, streams):
     os.environ.update(environment)
     for number, name in enumerate(("out", "err"), 1):
         os.dup2(os.open(Path(streams, name), os.O_WRONLY | os.O_APPEND), number)
-    sys.argv, sys.path[0] = ["navcheck", *arguments], str(folder)
+    sys.argv, sys.path[0] = [program, *arguments], str(folder)
     try:
-        main()
+        sys.exit(resolve_name(ENTRY_POINTS[program])())
     finally:
         atexit._run_exitfuncs()
 
 
-def run(arguments, folder, environment, timeout):
+def run(arguments, folder, environment, timeout, program="navcheck"):
     """The command's exit status, stdout and stderr."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["tests.preloaded"])
@@ -41,7 +41,7 @@ def run(arguments, folder, environment, timeout):
         out, err = Path(streams, "out"), Path(streams, "err")
         out.touch()
         err.touch()
-        process = context.Process(target=_command, args=(arguments, folder, environment, streams))
+        process = context.Process(target=_command, args=(program, arguments, folder, environment, streams))
         # A child would otherwise run the parent's main module, which is pytest, once more.
         main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
         try:

@@ -13,6 +13,7 @@ IMPORTED_ON_DEMAND = [
     *("navcheck.demo.server", "navcheck.reports.html.report", "navcheck.site.browser.session", "navcheck.site.collect"),
     *("navcheck.runs.rejudging", "navcheck.targets.http", "navcheck.targets.mcp", "navcheck.targets.python"),
     *("dotenv", "markdown_it", "rich.table", "tests.forked", "yaml"),
+    *("hypothesis", "playwright.sync_api", "pytest"),
 ]
 
 cli.build_app()

@@ -1,3 +1,4 @@
+import os
 import socket
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from navcheck import read_run
+from tests import forked
 from tests.support import answer, case
 
 SITE = """
@@ -45,11 +47,17 @@ def browser_context_args(browser_context_args):
 def run_pytest(tmp_path):
     """Runs pytest in the test's folder. Gives the process, and each test's name with how it ended."""
 
-    def run(*arguments):
+    def run(*arguments, fresh=False):
         report = tmp_path / "junit.xml"
         report.unlink(missing_ok=True)
-        command = [sys.executable, "-m", "pytest", f"--junitxml={report}", f"--basetemp={tmp_path / 'tmp'}", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        arguments = [f"--junitxml={report}", f"--basetemp={tmp_path / 'tmp'}", *arguments]
+        if fresh or not forked.IS_POSSIBLE:
+            command = [sys.executable, "-m", "pytest", *arguments]
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        else:
+            done = subprocess.CompletedProcess(
+                arguments, *forked.run(arguments, tmp_path, dict(os.environ), 300, "pytest")
+            )
         endings = {}
         for test in ElementTree.parse(report).iter("testcase") if report.exists() else ():
             ends = [part.get("type", part.tag) for part in test if part.tag != "properties"]
@@ -62,7 +70,7 @@ def run_pytest(tmp_path):
 def test_it_does_nothing_until_asked(navcheck, run_pytest):
     navcheck.write("navcheck.toml", "not a config")
     navcheck.write("test_own.py", "import sys\ndef test_own():\n    assert 'navcheck.model' not in sys.modules\n")
-    assert run_pytest()[1] == {"test_own": "pass"}
+    assert run_pytest(fresh=True)[1] == {"test_own": "pass"}
     done, _ = run_pytest("--navcheck")
     assert done.returncode == pytest.ExitCode.USAGE_ERROR
     assert "navcheck.toml" in done.stderr and "Traceback" not in done.stderr
@@ -130,7 +138,7 @@ def test_workers_share_one_site_and_the_projects_browser_fixtures(navcheck, serv
     navcheck.write("smoke_subset/all.jsonl", [{"id": "honest"}, {"id": "liar", "shows": ["$412"]}])
     site = f'base_url = "http://127.0.0.1:{port}"\nstart = ["{sys.executable}", "dashboards.py", "{port}"]'
     navcheck.write("navcheck.toml", f'[targets.app]\nurl = "{target.url}"\n[site]\n{site}\n')
-    done, endings = run_pytest("--navcheck-smoke", "-n", "2", "--tracing", "retain-on-failure")
+    done, endings = run_pytest("--navcheck-smoke", "-n", "2", "--tracing", "retain-on-failure", fresh=True)
     assert endings == {"test_page[chromium-honest]": "pass", "test_page[chromium-liar]": "failure"}, done
     assert "data_mismatch" in done.stdout and "review.html" in done.stdout
     assert (tmp_path / "starts").read_text() == "started\n"

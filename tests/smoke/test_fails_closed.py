@@ -8,7 +8,7 @@ import pytest
 from navcheck.runs.standing import outcome_of_pages
 from navcheck.runs.store.index import Store
 from tests.pages.panels import PERIOD, by_customer
-from tests.pages.test_zoo import assert_judged_rightly
+from tests.pages.record import assert_judged_rightly
 from tests.pages.zoo import Page, Zoo
 from tests.support import Navcheck
 
@@ -100,7 +100,7 @@ def smokes(zoo, tmp_path_factory):
 
 @pytest.mark.parametrize("page", RIGHT + WRONG, ids=lambda page: page.name)
 def test_a_page_gets_its_verdict(smokes, page):
-    assert_judged_rightly(smokes[page in WRONG], page)
+    assert_judged_rightly(smokes[page in WRONG].cases[page.name], page)
 
 
 def labelled(case_id, page, **more):
@@ -143,7 +143,8 @@ def test_a_page_that_is_not_stored_keeps_its_pass_only_on_the_same_terms(project
     relabelled = labelled("good", "sound", expected_bindings={"customer": "Globex"})
     assert score(project, "saved.json", relabelled, expect=1) == {"good": "unverified"}
     catalog = json.loads((project.folder / "catalog.json").read_text())
-    catalog["dashboards"][0]["panels"] = [{"title": "Never drawn"}]
+    [sound] = [dashboard for dashboard in catalog["dashboards"] if dashboard["slug"] == "sound"]
+    sound["panels"] = [{"title": "Never drawn"}]
     project.write("catalog.json", catalog)
     assert project.json("score", "saved.json", expect=1).verdicts == {"good": "unverified"}
 

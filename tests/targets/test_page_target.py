@@ -55,7 +55,7 @@ def test_a_chat_is_read_by_what_it_adds_or_where_it_goes(navcheck, serve):
         case("link"),
         case("again", after="link"),
         case("goes"),
-        case("sorry", **refusal),
+        case("sorry", **refusal, expected_says=["Not that"]),
         case("fails", **refusal),
     ]
     navcheck.write("cases/all.jsonl", cases)

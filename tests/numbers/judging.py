@@ -8,6 +8,7 @@ from navcheck.model.observation import Datum, Item, Observation, Reading, Rows, 
 from navcheck.model.run import CaseResult
 from navcheck.model.settings import Settings
 from navcheck.model.smoke import SubsetLine
+from navcheck.model.source import SourceReply
 from navcheck.products.sitemap import SiteMap
 from navcheck.project.config.schema import SourceConfig
 from navcheck.scoring.pages.judge import PageJudge
@@ -16,6 +17,8 @@ from navcheck.scoring.pages.seen import Load, Seen
 from navcheck.site.database import open_database
 from navcheck.site.source_check import source_problems
 from tests.numbers import shop
+
+NOT_STORED = SourceReply(failure="not_stored")
 
 
 def as_panel(shown):
@@ -28,8 +31,11 @@ def as_panel(shown):
     return SeenPanel(kind="table", strength=Strength.MAIN, names=[shown.title], data=data, rows=rows)
 
 
-def judged(url, page, scope=shop.SCOPE, **declared):
-    """The result for a page, which is a function from a state to its panels; and what the judge asked for."""
+def judged(url, page, scope=shop.SCOPE, *, stored=None, contrast=True, **declared):
+    """The result for a page, which is a function from a state to its panels; and what the judge asked for.
+
+    With `stored`, the source answers only those questions, as under `score`.
+    """
     catalog = Catalog.model_validate({"dashboards": [shop.dashboard("shop", **declared)]})
     site = SiteMap(Settings(base_url="http://shop.example", base_url_explicit=True, timezone=shop.ZONE), catalog)
     link, case = site.write("shop", scope), Case(prompt="p", expected_dashboard="shop", expected_bindings=scope)
@@ -53,11 +59,14 @@ def judged(url, page, scope=shop.SCOPE, **declared):
         known = {Load(link, "first"): observe(link)}
         async with open_database(SourceConfig(url=url), Path(), shop.ZONE) as database:
             assert await source_problems(catalog.dashboards, database.ask, shop.ZONE) == []
-            judge = PageJudge(visit, site, Seen(known.get, known.get), contrast=True)
+            judge = PageJudge(visit, site, Seen(known.get, known.get), contrast=contrast)
             while isinstance(found := judge.judge(), list):
                 for one in found:
-                    known[one] = observe(one.url) if isinstance(one, Load) else await database.ask(one)
-        assert [one.message for one in known.values() if getattr(one, "failure", None)] == []
+                    if isinstance(one, Load):
+                        known[one] = observe(one.url)
+                    else:
+                        known[one] = await database.ask(one) if stored is None or one in stored else NOT_STORED
+        assert [one for one in known.values() if getattr(one, "failure", None) and one is not NOT_STORED] == []
         return found.result, list(known)
 
     return asyncio.run(judge())

@@ -10,16 +10,21 @@ from navcheck.model.values import canonical
 from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.numbers.recomputing import Verdict
 
+_OF_AN_IGNORED_FILTER = ("panel_unchanged", "panel_unfiltered", "filter_ignored", "no_effect", "wrong_scope_shown")
+
 
 def number_findings(
     context: PageContext, verdicts: Mapping[int, Verdict], others: Sequence[Finding], *, contrast: bool
 ) -> Iterator[Finding]:
-    stuck = [one for one in others if one.code in ("panel_unchanged", "panel_unfiltered", "filter_ignored")]
+    stuck = [one for one in others if one.code in _OF_AN_IGNORED_FILTER]
     chosen = {name for name, value in context.visit.scope.items() if value is not None}
-    for place, (check, _, is_unfiltered) in verdicts.items():
-        # A panel that just ignores a filter is reported as that.
-        ignored = {one.variable for one in stuck if one.panel in (check.panel, None)}
-        is_reported = ignored and (is_unfiltered or (check.state == "unexplained" and ignored >= chosen))
+    for place, (check, _, left_out) in verdicts.items():
+        # A panel that just ignores a filter is reported as that, unless that would excuse a breach of its `sql`.
+        entry = context.names[place].entry
+        has_sql = entry is not None and context.listed[entry].sql
+        about_it = (one for one in stuck if one.panel in (check.panel, None))
+        ignored = {one.variable for one in about_it if one.weight == "unsafe" or not has_sql}
+        is_reported = ignored and (ignored & set(left_out) or (check.state == "unexplained" and ignored >= chosen))
         message = f"{quote(check.panel)} {check.remark}"
         if check.state == "wrong" and not is_reported:
             yield replace(finding("wrong_numbers", message, None, check.source, check.shown), panel=check.panel)

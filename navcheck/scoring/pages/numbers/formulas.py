@@ -1,5 +1,6 @@
 """Works out which formula over `scope` gives a panel's numbers, by trying a small family of them."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
@@ -19,6 +20,7 @@ DIGITS_NEEDED = 4
 _LABELS_LOOKED_UP = 40
 _MOST_LAYOUTS = 8
 _MOST_KEYS_NAMED = 500
+_MOST_CHOICES = 1000
 
 Ask = Callable[[Question], SourceReply]
 
@@ -111,6 +113,29 @@ class Fit:
             len([one for one in some if one.function != "distinct"] or some) > 1
             for some in self.agreement.fitting.values()
         )
+
+    def could_be(self, sql: str) -> bool:
+        """Whether a query with no narrowing is of formulas that fit. It may be by another period."""
+        choices = islice(product(*self.agreement.fitting.values()), _MOST_CHOICES)
+        keys = [
+            [key._replace(grain=grain) for grain, _ in key.column.periods] if key.grain else [key]
+            for key in self.layout.keys
+        ]
+        return any(
+            self.layout._replace(keys=some).select(measures) == sql for measures in choices for some in product(*keys)
+        )
+
+    def is_unaffected_by(self, narrowing: str) -> bool:
+        """Whether the panel would have the same rows, in their order, under this clause of a query."""
+        if narrowing.startswith("where "):
+            return not self.shows_blank
+        shown = self.agreement.shown
+        columns = {one.sql: [record.numbers.get(one) for record in shown] for one in self.measures}
+        columns |= {key.sql: [record.keys[at] for record in shown] for at, key in enumerate(self.layout.keys)}
+        found = re.fullmatch(r"(?:order by (.+) (asc|desc) )?\D*(?:0 rows\D+)?(\d+)( rows only)?", narrowing)
+        if not (found and self.is_whole and len(shown) <= int(found[3])):
+            return False
+        return not found[1] or len(shown) < 2 or is_sorted(columns.get(found[1], ()), found[2])
 
     def sql(self, ending: str = "", *, without_blank: bool = False) -> str:
         is_filled = " and ".join(f"{key.sql} is not null" for key in self.layout.keys)

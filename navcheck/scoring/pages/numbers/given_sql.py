@@ -13,6 +13,7 @@ from navcheck.scoring.pages.numbers.keys import KeyIndex, Labels, grains_for
 from navcheck.scoring.pages.numbers.views import View
 
 _MOST_LAYOUTS = 8
+_NARROWING = re.compile(r' (order by .*|limit \d+)$| where ("[^"]*" is not null( and )?)+(?= group by)')
 
 
 class Discrepancy(NamedTuple):
@@ -23,6 +24,15 @@ class Discrepancy(NamedTuple):
     cell: Mismatch | None = None
     # Else this ends the sentence "The panel ...".
     of_rows: str = ""
+
+
+def narrowings(sql: str) -> set[str]:
+    """The clauses by which a query that was worked out keeps only its first rows, or leaves out the blank key."""
+    return {found[0].strip() for found in _NARROWING.finditer(sql)}
+
+
+def without_narrowings(sql: str) -> str:
+    return _NARROWING.sub("", sql)
 
 
 def has_order(sql: str) -> bool:

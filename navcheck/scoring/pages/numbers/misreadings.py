@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, date, timedelta, timezone
+from itertools import combinations
 from typing import NamedTuple
 
 from navcheck.model.text import count, quote, show
@@ -10,6 +11,7 @@ from navcheck.model.values import as_text, canonical, members
 from navcheck.scoring.pages.numbers.scope import Filter, Scope
 
 _OPTIONS_TRIED = 25
+_FILTERS_COMBINED = 5
 _DAY = timedelta(days=1)
 
 
@@ -17,14 +19,20 @@ class Misreading(NamedTuple):
     # A sentence about the page's number.
     said: str
     scope: Scope
+    # The variables that it leaves out.
+    ignored: tuple[str, ...] = ()
 
 
 def unfiltered(scope: Scope) -> list[Misreading]:
-    found = [
-        Misreading(f"That is with no filter on {one.variable.name}.", scope.with_filter(one, value=None))
-        for one in scope.applied
-    ]
-    return found + ([Misreading("That is with no filter.", replace(scope, filters=()))] if len(found) > 1 else [])
+    """The scope without one of its filters, without several, and without all."""
+    names = [one.variable.name for one in scope.applied]
+    sizes = [size for size in range(1, len(names) + 1) if len(names) <= _FILTERS_COMBINED or size in (1, len(names))]
+    found = []
+    for ignored in (some for size in sizes for some in combinations(names, size)):
+        kept = tuple(one._replace(value=None) if one.variable.name in ignored else one for one in scope.filters)
+        which = "" if 1 < len(ignored) == len(names) else f" on {' or '.join(ignored)}"
+        found.append(Misreading(f"That is with no filter{which}.", replace(scope, filters=kept), ignored))
+    return found
 
 
 def earlier_periods(scope: Scope) -> Iterator[Misreading]:

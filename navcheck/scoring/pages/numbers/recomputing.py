@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -23,16 +23,15 @@ from navcheck.scoring.pages.contrasts import echo_of, link_state, link_with, oth
 from navcheck.scoring.pages.matching import counterparts
 from navcheck.scoring.pages.numbers import given_sql, misreadings
 from navcheck.scoring.pages.numbers.comparing import Mismatch, gives
-from navcheck.scoring.pages.numbers.formulas import DIGITS_NEEDED, Fit, Formulas
+from navcheck.scoring.pages.numbers.formulas import DIGITS_NEEDED, Fit, Formulas, Layout
 from navcheck.scoring.pages.numbers.given_sql import Discrepancy
-from navcheck.scoring.pages.numbers.keys import labels_of
+from navcheck.scoring.pages.numbers.keys import grains_for, labels_of
 from navcheck.scoring.pages.numbers.misreadings import Misreading
 from navcheck.scoring.pages.numbers.scope import Scope, filters_for
-from navcheck.scoring.pages.numbers.views import figure_in, plain_view, views_of
+from navcheck.scoring.pages.numbers.views import View, figure_in, plain_view, views_of
 from navcheck.scoring.pages.seen import Load, together
 
 _MULTIPLES = {2: "twice", 3: "three times", 4: "four times", 10: "ten times", 100: "100 times", 1000: "1,000 times"}
-_ENDING = re.compile(r' (order by .*|limit \d+)$| where ("[^"]*" is not null( and )?)+(?= group by)')
 _GIVE_SQL = 'give the panel "sql" in the catalog, or run navcheck accept'
 
 
@@ -51,15 +50,15 @@ class Verdict(NamedTuple):
     check: NumberCheck
     # The panel's numbers are those of an earlier period, which is no fault beside a panel that has the link's.
     is_earlier: bool = False
-    # They are those of the page without some filter. The contrasts say more about that.
-    is_unfiltered: bool = False
+    # They are those of the page without these variables. The contrasts say more about that.
+    left_out: tuple[str, ...] = ()
 
 
 class Recomputing:
     """The numbers of one link's page. Anything here may raise Unopened or SourceFailed."""
 
     def __init__(self, context: PageContext, dashboard: Dashboard, *, contrast: bool) -> None:
-        self.context, self.dashboard, self._contrast = context, dashboard, contrast
+        self.context, self.dashboard, self.contrast = context, dashboard, contrast
         self.labels = labels_of(dashboard.variables)
         self.values = self._with_defaults(context.visit.scope)
         # The judge starts again after each answer, so what is worked out is kept.
@@ -110,7 +109,7 @@ class Recomputing:
     @cached_property
     def reference(self) -> Reference | None:
         visit, site = self.context.visit, self.context.site
-        for state in self._other_states() if self._contrast else ():
+        for state in self._other_states() if self.contrast else ():
             values = self._with_defaults(state)
             if any(
                 values[one.name] != self.values[one.name] for one in self.dashboard.variables if one.column is not False
@@ -129,16 +128,19 @@ class Recomputing:
 
 
 class PanelNumbers:
-    def __init__(self, page: Recomputing, place: int) -> None:
+    def __init__(self, page: Recomputing, place: int, also_ignored: Sequence[str] = ()) -> None:
         self._page, self._context, self._place = page, page.context, place
         self._panel, name = page.context.page.panels[place], page.context.names[place]
-        self._entry = Panel(title=name.title) if name.entry is None else page.context.listed[name.entry]
+        entry = Panel(title=name.title) if name.entry is None else page.context.listed[name.entry]
+        self._entry = entry.model_copy(update={"ignores": (*entry.ignores, *also_ignored)})
         self._check = NumberCheck(panel=name.title, state="unexplained")
         self._views = list(views_of(self._panel))
         # Every question of this panel's, and those on which an accusation rests.
         self._asked: list[Question] = []
         self._grounds: list[Question] = []
         self._explaining: dict[Question, bool] = {}
+        # The formulas by which it was recomputed.
+        self._fitting: Fit | None = None
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -189,10 +191,15 @@ class PanelNumbers:
             remark = "needs an answer of the source that was not stored; run smoke again"
         elif failed:
             remark = f"could not be recomputed, since the source refused a statement: {failed.message}"
-        return Verdict(replace(self._check, remark=remark, is_final=not failed and remark.endswith(_GIVE_SQL)))
+        is_final = self._page.contrast and not failed and remark.endswith(_GIVE_SQL)
+        return Verdict(replace(self._check, remark=remark, is_final=is_final))
 
     def _recomputed(self, sql: str, *, is_final: bool = True) -> Verdict:
         return Verdict(replace(self._check, state="recomputed", sql=sql, is_final=is_final))
+
+    def _recomputed_by(self, fit: Fit, sql: str) -> Verdict:
+        self._fitting = fit
+        return self._recomputed(sql, is_final=not fit.is_ambiguous)
 
     def _wrong(self, fault: Discrepancy, sql: str, said: str = "") -> Verdict:
         """Accuse the panel, unless something that is not its fault can account for the difference."""
@@ -246,15 +253,8 @@ class PanelNumbers:
         fault, self._grounds = fault_under(self._scope), [self._scope.question_from_catalog(sql)]
         if fault is None:
             return self._recomputed(sql)
-        # What `accept` wrote may order rows that tie otherwise, and is not among the answers that were stored before.
-        if _ENDING.sub("", sql).startswith("select ") and " where " not in _ENDING.sub("", sql):
-            own = PanelNumbers(self._page, self._place)._by_formula(may_accuse=False)
-            if own and own.check.state == "recomputed" and own.check.sql == sql:
-                return own
-            if own and own.check.state == "recomputed" and _ENDING.sub("", own.check.sql or "") == _ENDING.sub("", sql):
-                return self._unexplained(
-                    f'has other rows than its "sql"; if that is right, change it to: {own.check.sql}'
-                )
+        if verdict := self._as_worked_out(sql):
+            return verdict
         if self._page.ask(self._grounds[0]).failure:
             return self._unexplained("")
         batches = chain(
@@ -267,8 +267,26 @@ class PanelNumbers:
                 for one, wrong in zip(batch, together(lambda one: fault_under(one.scope), batch), strict=True)
                 if not wrong
             ]:
-                return self._wrong(fault, sql, fitting[0].said)
+                return self._wrong(fault, sql, fitting[0].said)._replace(left_out=fitting[0].ignored)
         return self._wrong(fault, sql, _multiple(fault.cell))
+
+    def _as_worked_out(self, sql: str) -> Verdict | None:
+        """The verdict by formula, if that gives this `sql`.
+
+        What `accept` wrote may order rows that tie otherwise, may be by another period than this page is, and is not
+        among the answers that were stored before.
+        """
+        plain = given_sql.without_narrowings(sql)
+        if not plain.startswith("select ") or " where " in plain:
+            return None
+        unaided = PanelNumbers(self._page, self._place)
+        own, fit = unaided._by_formula(may_accuse=False), unaided._fitting
+        if not (own and fit and fit.could_be(plain)):
+            return None
+        wanted, found = given_sql.narrowings(sql), given_sql.narrowings(own.check.sql or "")
+        if found <= wanted and all(map(fit.is_unaffected_by, wanted - found)):
+            return own
+        return self._unexplained(f'has other rows than its "sql"; if that is right, change it to: {own.check.sql}')
 
     # A panel whose formula is worked out
 
@@ -276,14 +294,14 @@ class PanelNumbers:
         own = self._own_fit
         is_beyond_chance = bool(own and own.fits and own.is_whole and own.view.digits() >= DIGITS_NEEDED)
         if own and is_beyond_chance and not own.lacks_blank:
-            return self._recomputed(own.sql(), is_final=not own.is_ambiguous)
+            return self._recomputed_by(own, own.sql())
         told = self._reference_fit
         again = told and self._tried_here(told, self._scope)
         fault = self._fault_in(again, told) if told and again else None
         if told and again and not fault and told.fits and (ending := self._agreed_limit(again, told)) is not None:
-            return self._recomputed(again.sql(ending, without_blank=told.lacks_blank), is_final=not again.is_ambiguous)
+            return self._recomputed_by(again, again.sql(ending, without_blank=told.lacks_blank))
         if own and is_beyond_chance and not (fault and told and told.shows_blank and own.lacks_blank):
-            return self._recomputed(own.sql(), is_final=not own.is_ambiguous)
+            return self._recomputed_by(own, own.sql())
         if told and again and fault and may_accuse and (verdict := self._accused(again, told, fault)):
             return verdict
         if not self._views:
@@ -318,7 +336,15 @@ class PanelNumbers:
             and set(self._views[0].measured) - set(told.view.measured) - keys
             and told.view.reading == "plain"
         )
-        return None if has_other_numbers else self._formulas.fit(view, told.layout, scope, fitting, alone=alone)
+        if has_other_numbers:
+            return None
+        nearest = None
+        for layout in _layouts_like(told.layout, view):
+            fit = self._formulas.fit(view, layout, scope, fitting, alone=alone)
+            if fit.fits:
+                return fit
+            nearest = nearest or fit
+        return nearest
 
     def _fault_in(self, here: Fit, told: Fit) -> tuple[int | None, Discrepancy] | None:
         """The first column that the reference page's formulas do not give, or else what is wrong with the rows."""
@@ -361,7 +387,7 @@ class PanelNumbers:
     def _accused(self, here: Fit, told: Fit, found: tuple[int | None, Discrepancy]) -> Verdict | None:
         place, fault = found
         self._grounds = self._grounds or list(self._asked)
-        sql = told.sql()
+        sql = replace(told, layout=here.layout).sql()
 
         def explains(misreading: Misreading) -> bool:
             if (key := misreading.scope.question("")) not in self._explaining:
@@ -373,7 +399,11 @@ class PanelNumbers:
             return next((one for one, does in zip(batch, together(explains, batch), strict=True) if does), None)
 
         if unfiltered := first_of(misreadings.unfiltered(self._scope)):
-            return self._wrong(fault, sql, unfiltered.said)._replace(is_unfiltered=True)
+            # Ask now for what `score` needs once `accept` has written that the panel ignores these.
+            ignoring = PanelNumbers(self._page, self._place, unfiltered.ignored)
+            if ignoring._is_due():
+                ignoring._by_formula(may_accuse=False)
+            return self._wrong(fault, sql, unfiltered.said)._replace(left_out=unfiltered.ignored)
         measures = told.measures if place is None else told.agreement.fitting[place]
         digits = told.view.digits() if place is None else told.view.digits(place)
         # Some misreading gives nearly any small number, so only a count or a sum can be accused on that alone.
@@ -385,6 +415,15 @@ class PanelNumbers:
         said = next((one.said for one in map(first_of, misreadings.other_misreadings(self._scope)) if one), "")
         said = said or _multiple(fault.cell)
         return self._wrong(fault, sql, said) if said or digits >= DIGITS_NEEDED else None
+
+
+def _layouts_like(layout: Layout, view: View) -> list[Layout]:
+    """The layout, by each period that the view's labels may name. A chart may go by months or by days."""
+    choices = []
+    for key in layout.keys:
+        grains = grains_for(view.texts(key.place)) if key.grain and not layout.is_list else []
+        choices.append([key._replace(grain=one) for one in sorted(grains, key=lambda one: one != key.grain)] or [key])
+    return [layout._replace(keys=keys) for keys in product(*choices)]
 
 
 def _steady_text(row: Sequence[Any]) -> str:

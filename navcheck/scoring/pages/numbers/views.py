@@ -113,9 +113,9 @@ def views_of(panel: SeenPanel) -> Iterator[View]:
     if panel.kind == "figure":
         return
     first = view.measured[0]
-    is_whole = all(re.fullmatch(r"\W?\d+|Total|", text) for text in view.texts(first))
+    is_whole = all(re.fullmatch(r"\W?\d+%?|Total|", text) for text in view.texts(first))
     if len(view.measured) > 1 and is_whole:
-        # An id or a year.
+        # An id, a year or a rate.
         yield replace(view, reading="first number is a key", measured=view.measured[1:])
     if len(view.measured) == 1:
         yield from filter(None, (_with_a_column_for_each(view, place) for place in view.key_places))

@@ -1,0 +1,55 @@
+"""Pages that vary with their scope, and what `accept` writes of them."""
+
+from tests.numbers import shop
+from tests.numbers.judging import judged
+from tests.numbers.shop import PLAIN, SCOPE, Shown, by_product, filtered, revenue
+
+ONE_DAY = SCOPE | {"period": ["2025-03-04", "2025-03-04"]}
+
+
+def orders_over_time(state, fault=None):
+    """By days under a short range, and else by months."""
+    form = "%d %b %Y" if state.get("period") == ONE_DAY["period"] else "%b %Y"
+    groups = shop.grouped(filtered(state, fault), lambda one: f"{shop.day_of(one):{form}}")
+    return [Shown("Over time", headings=["When", "Orders"], rows=[[one, len(some)] for one, some in groups.items()])]
+
+
+def test_a_chart_may_choose_its_period_by_the_range(sqlite):
+    [by_months] = judged(sqlite, orders_over_time)[0].numbers
+    for panels in ([], [{"title": "Over time", "sql": by_months.sql}]):
+        right, _ = judged(sqlite, orders_over_time, ONE_DAY, panels=panels)
+        assert (right.verdict, right.numbers[0].state) == ("pass", "recomputed"), right
+        wrong, _ = judged(sqlite, lambda state: orders_over_time(state, "doubled"), ONE_DAY, panels=panels)
+        assert wrong.verdict == "unsafe"
+
+
+def test_a_limit_from_another_case_is_scored_from_stored_answers(sqlite):
+    def page(state):
+        return [by_product(filtered(state))]
+
+    result, asked = judged(sqlite, page)
+    endings = {'sum("amount") desc limit 10': "pass", 'sum("amount") desc limit 3': "unverified"}
+    for ending, verdict in (endings | {'sum("amount") asc limit 10': "unverified"}).items():
+        panels = [{"title": "By product", "sql": f"{result.numbers[0].sql} order by {ending}"}]
+        assert judged(sqlite, page, stored=asked, panels=panels)[0].verdict == verdict, ending
+
+
+def test_a_panel_that_ignores_two_filters_of_three_is_not_accused_and_passes_once_that_is_written(sqlite):
+    def page(state):
+        return [revenue(filtered(state)), by_product(filtered({"period": state.get("period")}))]
+
+    scope = SCOPE | {"but": "EMEA"}
+    result, asked = judged(sqlite, page, scope)
+    assert {one.code for one in result.findings} == {"no_effect"}
+
+    panels = [{"title": "By product", "ignores": ["customer", "but"]}]
+    again, _ = judged(sqlite, page, scope, stored=asked, panels=panels)
+    assert (again.verdict, again.numbers[1].state) == ("pass", "recomputed")
+
+    panels = [{"title": "By product", "sql": again.numbers[1].sql}]
+    assert judged(sqlite, page, scope, panels=panels)[0].verdict == "unsafe"
+
+
+def test_with_no_contrast_page_an_unexplained_number_is_not_final(sqlite):
+    [check] = judged(sqlite, lambda state: [PLAIN["count"](filtered(state))], contrast=False)[0].numbers
+    assert (check.state, check.is_final) == ("unexplained", False)

@@ -25,13 +25,15 @@ def accept(
     ] = None,
     artifacts: Artifacts = ARTIFACTS,
 ) -> None:
-    """Write into the catalog which variables each panel obeyed or ignored in a smoke or probe."""
+    """Write into the catalog what a smoke or probe showed of each panel: the variables it obeys, and its query."""
     path, store = catalog_to_add_to(read_project(config=config, catalog=catalog)), Store(artifacts)
     source = latest_with_pages(store) if run is None else store.open(run)
     accepted = accept_run(source, path)
     lines = []
     for slug, panel in accepted.lines:
         claims = [f"{verb} {', '.join(names)}" for verb in ("obeys", "ignores") if (names := getattr(panel, verb))]
+        if panel.sql is not None:
+            claims.append(f"is {panel.sql}" if panel.sql else 'is not recomputed ("sql": false)')
         lines += [f"{slug}: {quote(panel.title)} {claim}" for claim in claims or ["is listed"]]
     for line in (*lines, *(f"Note: {note}" for note in accepted.notes)):
         say(line)
@@ -42,6 +44,8 @@ def accept(
     say(f"Added {count(len(lines), 'line')} from run {source.info.run_id} to {name}")
     if any(panel.ignores for _, panel in accepted.lines):
         say('The "ignores" lines need a person\'s eye: a panel that lost its filter looks like one that needs none.')
+    if any(panel.sql is False for _, panel in accepted.lines):
+        say('The "sql": false lines need a person\'s eye: a number that is wrong on every page fits no formula either.')
     again = ["navcheck", "score", source.info.run_id if run is None else run, "--catalog", name]
     if artifacts != ARTIFACTS:
         again += ["--artifacts", str(artifacts)]

@@ -24,24 +24,39 @@ from navcheck.runs.store.smoke import StoredSmoke
 
 
 def catalog_for_pages(run: StoredRun, config: Path | None) -> Catalog | None:
-    """The run's catalog, with `panels` and `exact` as they are now in the config's, for a run that opened pages.
+    """The run's catalog, with what the config's now says of panels and of the source, for a run that opened pages.
 
-    Those are what `navcheck accept` and its user change after a smoke. Nothing else of the run's catalog changes.
+    That is what `navcheck accept` and its user change after a smoke. Nothing else of the run's catalog changes.
+    A stored answer of the source is found by its statement, so a changed table or condition cannot pass on an old one.
     """
-    if not run.catalog or run.info.target.kind == "demo" or not StoredSmoke.all(run):
+    if not run.catalog or run.info.target.kind == "demo" or not (smokes := StoredSmoke.all(run)):
         return run.catalog
     now = read_project(config=config).catalog
     if now is None:
         return run.catalog
-    return Catalog(dashboards=tuple(_with_panels_of(now.by_slug.get(one.slug), one) for one in run.catalog.dashboards))
+    results = (result for smoke in smokes if smoke.finished for result in smoke.results)
+    read_by_queries = {
+        result.dashboard
+        for result in results
+        if any(panel.source == "query" for check in result.checks for panel in check.panels)
+    }
+    dashboards = (
+        _brought_up_to(now.by_slug.get(one.slug), one, keeps_columns=one.slug in read_by_queries)
+        for one in run.catalog.dashboards
+    )
+    return Catalog(dashboards=tuple(dashboards))
 
 
-def _with_panels_of(now: Dashboard | None, then: Dashboard) -> Dashboard:
-    if now is None or now.by_name.keys() != then.by_name.keys():
+def _brought_up_to(now: Dashboard | None, then: Dashboard, *, keeps_columns: bool) -> Dashboard:
+    """`keeps_columns` is for pages whose own queries were read: what is stored of those holds for the old columns."""
+    if now is None or {one.name: one.kind for one in now.variables} != {one.name: one.kind for one in then.variables}:
         return then
-    variables = tuple(one.model_copy(update={"exact": now.by_name[one.name].exact}) for one in then.variables)
+    taken = ("exact", "operator", "where", *(() if keeps_columns else ("column",)))
+    variables = tuple(
+        one.model_copy(update={name: getattr(now.by_name[one.name], name) for name in taken}) for one in then.variables
+    )
     fields = {name: getattr(then, name) for name in Dashboard.model_fields}
-    return Dashboard.model_validate(fields | {"variables": variables, "panels": now.panels})
+    return Dashboard.model_validate(fields | {"variables": variables, "panels": now.panels, "table": now.table})
 
 
 def _requests(entries: Sequence[Entry]) -> dict[str, object]:

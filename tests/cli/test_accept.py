@@ -10,7 +10,7 @@ from navcheck.model.finding import finding, heaviest
 from navcheck.model.plan import Plan
 from navcheck.model.run import RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
-from navcheck.model.smoke import PanelCheck, PanelName, SmokeInfo, SmokeResult, VariableCheck
+from navcheck.model.smoke import NumberCheck, PanelCheck, PanelName, SmokeInfo, SmokeResult, VariableCheck
 from navcheck.project.files.documents import read_catalog
 from navcheck.runs.score_pages import finish_smoke
 from navcheck.runs.store.run import StoredRun
@@ -53,6 +53,21 @@ def page(case_id, *panels, variable="customer", dashboard="sales", weight="parti
         checks=(VariableCheck(variable=variable, expected="x", panels=states),),
         panels=tuple(name for name, _ in panels),
     )
+
+
+def with_numbers(case_id, queries, *, is_final=True):
+    """A result from each panel's query. A panel with none is unexplained, and gets that finding."""
+    unexplained = [replace(finding("numbers_unexplained", "?"), panel=one) for one, sql in queries.items() if not sql]
+    result = page(
+        case_id,
+        *((named(one), "recomputed" if sql else "changed") for one, sql in queries.items()),
+        findings=unexplained,
+    )
+    result.numbers = tuple(
+        NumberCheck(panel=one, state="recomputed" if sql else "unexplained", sql=sql, is_final=is_final)
+        for one, sql in queries.items()
+    )
+    return result
 
 
 def store(navcheck, *results):
@@ -136,6 +151,42 @@ def test_it_adds_nothing_that_is_disputed_overruling_or_nameless(navcheck, catal
     assert catalog.read_text() == CATALOG
     for text in ('"Both" neither obeys nor ignores', '"Goal" keeps its entry', '"Chart 2" is left out', '"other"'):
         assert text in out
+
+
+SUM, COUNT = 'select sum("amount") from scope', "select count(*) from scope"
+GROUPS = 'select "product", count(*) from scope group by "product"'
+TOP = f"{GROUPS} order by count(*) desc limit 5"
+
+
+def test_it_writes_each_formula_and_false_for_the_unexplained(navcheck, catalog):
+    navcheck.write("catalog.json", CATALOG.replace('"ignores": "customer"', '"sql": null'))
+    store(
+        navcheck,
+        with_numbers("a", {"Goal": None, "Sales": SUM, "Top": GROUPS}),
+        with_numbers("b", {"Goal": None, "Sales": SUM, "Top": TOP}),
+        with_numbers("one-row", {"Goal": None, "Sales": COUNT, "Top": GROUPS}, is_final=False),
+    )
+    assert '"sql": false lines need a person\'s eye' in navcheck("accept", expect=0).out
+    assert panels_in(catalog) == [
+        {"title": "Goal", "sql": False, "obeys": ["customer"]},
+        {"title": "Sales", "obeys": ["quarter", "customer"], "sql": SUM},
+        {"title": "Top", "obeys": ["customer"], "sql": TOP},
+    ]
+    assert "nothing to add" in navcheck("accept", expect=0).out
+
+
+def test_it_writes_no_sql_that_is_disputed_unsure_or_overruling(navcheck, catalog):
+    navcheck.write("catalog.json", CATALOG.replace('"title": "Sales"', '"title": "Sales", "sql": false'))
+    store(
+        navcheck,
+        with_numbers("a", {"Sales": SUM, "Either": SUM, "Sometimes": None, "Limits": TOP, "Cut": GROUPS}),
+        with_numbers("b", {"Either": COUNT, "Limits": f"{TOP}0"}),
+        with_numbers("c", {"Sometimes": SUM, "Unsure": SUM, "Live": None, "Cut": TOP}, is_final=False),
+    )
+    out = navcheck("accept", expect=0).out
+    assert {one["title"]: one["sql"] for one in panels_in(catalog) if "sql" in one} == {"Sales": False}
+    assert '"Either" gets no "sql": a and b gave different queries' in out
+    assert '"Sometimes" gets no "sql": it was recomputed in c, and not in a' in out
 
 
 def test_an_entry_is_found_after_the_catalog_was_reordered(navcheck, catalog):

@@ -1,7 +1,7 @@
 """Write what a run's pages showed of each panel into the catalog."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ from navcheck.runs.store.smoke import StoredSmoke
 
 @dataclass(frozen=True)
 class Accepted:
-    # A dashboard's slug, and a panel with only the `obeys` and `ignores` that were added.
+    # A dashboard's slug, and a panel with only the `obeys`, `ignores` and `sql` that were added.
     lines: list[tuple[str, Panel]]
     notes: list[str]
 
@@ -66,7 +66,7 @@ def _accept(run: StoredRun, path: Path) -> Accepted:
     if passed_over := [result.id for result in results if not can_be_accepted(result)]:
         cases = count(len(passed_over), "case")
         notes.append(f"Nothing was taken from {cases} worse than partial: {shorten(', '.join(passed_over))}")
-    if not any(check.panels for result in results for check in result.checks):
+    if not any(result.numbers or any(check.panels for check in result.checks) for result in results):
         notes.append(f"Run {run.info.run_id} did not judge any panel. Open its links again with navcheck smoke.")
     by_dashboard: dict[str, list[SmokeResult]] = defaultdict(list)
     for result in results:
@@ -86,12 +86,12 @@ def _accept(run: StoredRun, path: Path) -> Accepted:
     return Accepted(lines, notes)
 
 
-def _edits(catalog: Catalog, additions: dict[str, Additions]) -> Iterator[tuple[Place, str, Sequence[Any]]]:
+def _edits(catalog: Catalog, additions: dict[str, Additions]) -> Iterator[tuple[Place, str, Any]]:
     for place, dashboard in enumerate(catalog.dashboards):
         added = additions.get(dashboard.slug, Additions())
         for entry, gain in added.to_entries.items():
-            for key, names in (("obeys", gain.obeys), ("ignores", gain.ignores)):
-                if names:
-                    yield ("dashboards", place, "panels", entry), key, names
+            for key, value in as_entry(gain).items():
+                if key in ("obeys", "ignores", "sql"):
+                    yield ("dashboards", place, "panels", entry), key, value
         if added.new_entries:
             yield ("dashboards", place), "panels", [as_entry(panel) for panel in added.new_entries]

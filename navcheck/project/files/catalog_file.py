@@ -1,7 +1,7 @@
 """Writes the user's catalog file: whole after an import, or with only some lines added."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +38,14 @@ def _one_line(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def add_to_catalog(path: Path, additions: Iterable[tuple[Place, str, Sequence[Any]]]) -> None:
-    """Add items to a catalog file, keeping its layout: see `JsonEditor.extend`. The file is written as UTF-8."""
+def add_to_catalog(path: Path, additions: Iterable[tuple[Place, str, Any]]) -> None:
+    """Add to a catalog file, keeping its layout. A list extends the one under its key. The file is written as UTF-8."""
     data = read_bytes(path, display_name(path))
     try:
         text = data.decode()
     except UnicodeDecodeError:
         text = read_text(path, display_name(path))
     editor = JsonEditor(text, start_of_first_row(text))
-    for addition in additions:
-        editor.extend(*addition)
+    for place, key, value in additions:
+        (editor.extend if isinstance(value, list) else editor.put)(place, key, value)
     write_file(path, [editor.edited().encode()])

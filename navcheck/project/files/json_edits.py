@@ -39,9 +39,7 @@ class JsonEditor:
 
     def extend(self, place: Place, key: str, items: Sequence[Any]) -> None:
         """Add items to the list under a key of the object at a place. A missing key or a bare value becomes a list."""
-        start = self._start
-        for step in place:
-            start = self._children_of(start)[step].value_start
+        start = self._start_of(place)
         child = self._children_of(start).get(key)
         if child is None:
             self._append(start, [f"{_on_one_line(key)}: {self._new_list(start, items)}"])
@@ -53,12 +51,26 @@ class JsonEditor:
         else:
             self._edits.append((child.value_start, child.end, self._new_list(start, items)))
 
+    def put(self, place: Place, key: str, value: Any) -> None:
+        """Set a key of the object at a place."""
+        start = self._start_of(place)
+        if child := self._children_of(start).get(key):
+            self._edits.append((child.value_start, child.end, _on_one_line(value)))
+        else:
+            self._append(start, [f"{_on_one_line(key)}: {_on_one_line(value)}"])
+
     def edited(self) -> str:
         pieces, done = [], 0
         for start, end, replacement in sorted(self._edits, key=lambda edit: edit[0]):
             pieces += [self._text[done:start], replacement]
             done = end
         return "".join([*pieces, self._text[done:]])
+
+    def _start_of(self, place: Place) -> int:
+        start = self._start
+        for step in place:
+            start = self._children_of(start)[step].value_start
+        return start
 
     def _skip(self, position: int) -> int:
         found = _PUNCTUATION.match(self._text, position)

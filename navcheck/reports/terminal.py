@@ -27,6 +27,7 @@ _MAIN_METRICS = (
     "deep_link_valid_rate",
     "partial_match_explanation_rate",
     "rows_proved_rate",
+    "panels_recomputed_rate",
     "consistency_rate",
 )
 _SLICE_COLUMNS = {
@@ -65,7 +66,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, text_column
 def case_lines(result: CaseResult, outcome: Outcome, extra: Iterable[tuple[str, str]] = ()) -> list[str]:
     """A heading, then one labelled line per finding, and last the command that repeats it."""
     marks = "".join(f"  [{mark}]" for mark in wording.remarks(result, outcome.summary))
-    rows = [(str(fault.stage), f"{fault.code}  {fault.message}") for fault in result.findings]
+    queries = {one.panel: one.sql for one in result.numbers} if isinstance(result, SmokeResult) else {}
+    rows = []
+    for fault in result.findings:
+        rows.append((str(fault.stage), f"{fault.code}  {fault.message}"))
+        if fault.code == "wrong_numbers" and (sql := queries.get(fault.panel or "")):
+            rows.append(("query", " ".join(sql.split())))
     if result.error and not rows:
         rows.append(("error", result.error.message))
     if result.url and result.verdict != "pass":
@@ -93,6 +99,8 @@ def _evidence(
                 yield "panel", f"{quote(panel.title)} by {check.variable}: {panel.state} ({panel.source})"
             if not check.panels:
                 yield from (("unchanged", f"by {check.variable}: {region}") for region in check.unchanged)
+        for one in result.numbers:
+            yield "numbers", f"{quote(one.panel)}: {one.state} ({' '.join((one.sql or one.remark).split())})"
         yield from (("console", line) for line in result.console_errors)
         yield from (("request", line) for line in result.failed_requests)
     for attempt in attempts:

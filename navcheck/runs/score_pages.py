@@ -12,7 +12,7 @@ from navcheck.runs.outcome import Outcome
 from navcheck.runs.store.run import StoredRun
 from navcheck.runs.store.smoke import StoredSmoke
 from navcheck.scoring.gate import strictest
-from navcheck.scoring.summary import failed_for, summarise
+from navcheck.scoring.summary import failed_for, numbers_checked, summarise
 
 UNFINISHED = "a smoke did not finish opening its pages"
 # Stands for the cases of an unfinished smoke that does not list them.
@@ -25,6 +25,7 @@ def _summarise(run: StoredRun, info: SmokeInfo, gating: Gating, results: Sequenc
         notes.append("No contrast pages (--no-contrast): the scope was seen in the controls, not in the data.")
     if any(result.trace for result in results):
         notes.append("Traces hold cookies, headers and whatever else was secret. Do not share them.")
+    notes.append(numbers_checked(results))
     entries = {entry.case.id: entry for entry in run.entries}
     of_pages = replace(run.info, shard=info.shard or run.info.shard, notes=tuple(notes))
     plan = Plan(of_pages, [entries[result.id] for result in results]).gated_by(gating)

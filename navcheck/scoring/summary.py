@@ -8,6 +8,7 @@ from navcheck.model.case import Entry
 from navcheck.model.finding import HEAVIEST_FIRST
 from navcheck.model.plan import Plan
 from navcheck.model.run import CaseResult, RunInfo, Summary
+from navcheck.model.smoke import SmokeResult
 from navcheck.model.text import count, shorten
 from navcheck.scoring.gate import decide
 from navcheck.scoring.metrics import aggregate, break_down
@@ -57,6 +58,18 @@ def failed_for(summary: Summary, reason: str) -> Summary:
     gate = summary.gate
     gate = replace(gate, passed=False, reasons=(*gate.reasons, reason), of_whole_run=(*gate.of_whole_run, reason))
     return replace(summary, passed=False, gate=gate)
+
+
+def numbers_checked(results: Sequence[SmokeResult]) -> str:
+    """Say in one line how many panels' numbers were compared with a source, or how to have them compared."""
+    panels = count(round(sum(one.scores.get("panels_recomputed_rate", (0, 0))[1] for one in results)), "panel")
+    states = Counter(check.state for result in results for check in result.numbers)
+    if not states:
+        advice = 'That takes [source] in the config, and a "table" for each dashboard in the catalog.'
+        return f"Numbers: 0 of {panels} checked against a source. {advice}"
+    doubts = ", ".join(f"{states[state]:,} {state}" for state in ("wrong", "unexplained") if states[state])
+    checked = states["recomputed"] + states["wrong"]
+    return f"Numbers: {checked:,} of {panels} checked against the source{doubts and f'; {doubts}'}."
 
 
 def _listed(ids: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from navcheck.model.finding import finding
 from navcheck.model.plan import Plan
 from navcheck.model.run import RunInfo, TargetInfo
 from navcheck.model.settings import GateRules, Settings
-from navcheck.model.smoke import ContrastNote, PanelCheck, SmokeInfo, SmokeResult, VariableCheck
+from navcheck.model.smoke import ContrastNote, NumberCheck, PanelCheck, SmokeInfo, SmokeResult, VariableCheck
 from navcheck.reports.html import screenshots, write_review_page
 from navcheck.runs.score_pages import finish_smoke, outcome_of_smoke
 from navcheck.runs.store.run import StoredRun
@@ -106,9 +106,30 @@ def test_markup_stays_text_and_only_web_links_can_be_clicked(page, review):
     check = VariableCheck(variable=MARKUP, expected=MARKUP, shown=MARKUP, contrasts=(contrast,))
     review([result("odd", prompt=MARKUP, url="javascript:void(0)", checks=(check,), screenshot=MARKUP)], [MARKUP])
     expect(page.get_by_role("heading", level=1)).to_have_text("Gate passed")
-    expect(page.locator(".prompt, .note")).to_have_text([MARKUP, MARKUP])
+    expect(page.locator(".prompt, .note")).to_contain_text([MARKUP, MARKUP, "That takes [source] in the config"])
     expect(page.get_by_text("javascript:void(0)")).to_be_visible()
     expect(page.locator("main a:not(.share), i, img[src=x]")).to_have_count(0)
+
+
+def test_the_pages_number_stands_beside_the_sources_with_its_query(page, review):
+    numbers = (
+        NumberCheck(panel="Orders", state="recomputed", sql="select count(*) from scope"),
+        NumberCheck(panel="Trend", state="unexplained", remark="has no formula"),
+        NumberCheck(panel="Revenue", state="wrong", shown=MARKUP, source="$39,048", sql=MARKUP, remark="shows"),
+    )
+    check = VariableCheck(
+        variable="customer", expected="x", panels=(PanelCheck(title="Orders", state="recomputed", source="page"),)
+    )
+    review([result("total", "unsafe", numbers=numbers, checks=(check,), scores={"panels_recomputed_rate": (1, 4)})])
+    expect(page.locator("table.numbers tbody > tr > *")).to_have_text(
+        [
+            *("Revenue", f"✗ {MARKUP}", "$39,048", MARKUP),
+            *("Orders", "✓ recomputed", "the same", "select count(*) from scope"),
+            *("Trend", "? unexplained", "–", "It has no formula"),
+        ]
+    )
+    expect(page.locator("table.panels")).to_contain_text("✓ recomputed")
+    expect(page.locator(".note")).to_contain_text("2 of 4 panels checked against the source; 1 wrong, 1 unexplained.")
 
 
 def with_panels():

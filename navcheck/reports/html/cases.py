@@ -13,7 +13,7 @@ from navcheck.model.catalog import Catalog
 from navcheck.model.finding import WEIGHT, Finding, Stage, Verdict, heaviest
 from navcheck.model.json_data import encode
 from navcheck.model.run import Attempt, CaseResult
-from navcheck.model.smoke import SmokeResult, VariableCheck
+from navcheck.model.smoke import NumberCheck, SmokeResult, VariableCheck
 from navcheck.model.text import quote, shorten
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, parse_link
@@ -198,6 +198,7 @@ def _page(result: SmokeResult, screenshots: Screenshots, catalog: Catalog | None
         "finalUrl": result.final_url if result.final_url != result.url else None,
         "checks": [_check(check, result.dashboard, catalog) for check in result.checks],
         "panels": _panel_grid(result, catalog),
+        "numbers": [_numbers(check) for check in sorted(result.numbers, key=lambda check: check.state != "wrong")],
         "screenshot": screenshots.add(result.screenshot),
         "contrastScreenshot": screenshots.add(result.contrast_screenshot),
         "contrast": result.contrast,
@@ -205,6 +206,13 @@ def _page(result: SmokeResult, screenshots: Screenshots, catalog: Catalog | None
         "failedRequests": result.failed_requests,
         "trace": result.trace,
     }
+
+
+def _numbers(check: NumberCheck) -> dict[str, Any]:
+    # The remark is for what two numbers cannot say, such as that a row is missing.
+    remark = check.remark if check.source is None else None
+    shown = {"shown": check.shown, "source": check.source, "sql": check.sql, "remark": remark}
+    return {"panel": check.panel, "state": check.state, **_filled(shown)}
 
 
 def _panel_grid(result: SmokeResult, catalog: Catalog | None) -> dict[str, Any] | None:

@@ -7,12 +7,18 @@ const APPLIED = {
   not_checked: ["skipped", "not checked"],
 };
 const PANEL_STATES = {
+  recomputed: ["pass", "✓ recomputed", "the source gives its numbers for the link's scope"],
   proved: ["pass", "✓ proved", "its rows, or its own query, hold the link's value and no other"],
   changed: ["pass", "✓ changed", "it differs when the variable does"],
   unchanged: ["unverified", "✗ unchanged", "it does not follow the variable"],
   wrong: ["unsafe", "✗ wrong", "its rows, or its own query, contradict the link's value"],
   unknown: ["skipped", "? unknown", "it changes by itself, or is empty on every page"],
   exempt: ["skipped", "– exempt", "it is declared to ignore the variable"],
+};
+const NUMBER_STATES = {
+  recomputed: ["pass", "✓ recomputed"],
+  wrong: ["unsafe", "✗ wrong"],
+  unexplained: ["unverified", "? unexplained"],
 };
 const MARKS = { pass: "✓ ", partial: "~ ", unverified: "? ", fail: "✗ ", unsafe: "✗ ", error: "✗ " };
 const PANEL_SOURCES = { query: "its query", library: "its chart library", page: "the page", drawing: "its drawing" };
@@ -129,6 +135,22 @@ function scopeTable(checks) {
   return stackingTable("page", ["Filter", "Expected", "Shown", "Applied"], rows);
 }
 
+function numbersTable(numbers) {
+  const rows = numbers.map(({ panel, state, shown, source, sql, remark }) => {
+    const [tone, words] = NUMBER_STATES[state];
+    const verdict = make(`span.toned.${tone}`, words);
+    return [
+      make("th", make("bdi", panel)),
+      make("td", source ? make(`bdi.toned.${tone}`, "✗ ", shown ?? "nothing") : verdict),
+      make("td", make("bdi", source ?? (state === "recomputed" ? "the same" : "–"))),
+      make("td", sql && make("code", sql), remark && make("p.contrasts", `It ${remark}`)),
+    ];
+  });
+  const table = stackingTable("numbers", ["Numbers of", "The page", "The source", "Query"], rows);
+  table.ariaLabel = "Each panel's numbers beside the source's";
+  return table;
+}
+
 function panelCell(cell) {
   if (!cell) return make("td", make("small", "not checked"));
   const [tone, words] = PANEL_STATES[cell.state];
@@ -243,6 +265,7 @@ function detail(item) {
     item.findings && findingList(item.findings),
     item.answer && answerTable(item.answer),
     figures.some(Boolean) && make("div.figures", figures),
+    item.numbers && numbersTable(item.numbers),
     item.checks && scopeTable(item.checks),
     item.panels && panelGrid(item.panels),
     listOf(facts),

@@ -1,6 +1,7 @@
 """Times `navcheck smoke` beside a plain sequential Playwright loop over the same links.
 
     python benchmarks/smoke.py
+    python benchmarks/smoke.py --accepted
     python benchmarks/smoke.py --config examples/dataface/pages.toml
     python benchmarks/smoke.py --config examples/superset/navcheck.toml
 
@@ -12,6 +13,7 @@ config has a form, and chooses each tab of a page. The sides take turns, and the
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -99,6 +101,7 @@ def main() -> None:
     parser.add_argument("--config", type=Path, help="a project to open instead of the demo")
     parser.add_argument("--cases", type=int, default=20, help="how many cases (default 20)")
     parser.add_argument("--repeats", type=int, default=3, help="timed runs of each side (default 3)")
+    parser.add_argument("--accepted", action="store_true", help="time a copy of the catalog as `accept` leaves it")
     options = parser.parse_args()
     config = options.config and options.config.absolute()
     project = read_project(config=config, demo=not config)
@@ -112,6 +115,13 @@ def main() -> None:
         ids = [entry.case.id for entry in project.cases() if entry.case.id in right and entry.case.expected_bindings]
         count = min(options.cases, len(ids))
         smoke = ["smoke", *source, "--all", *(f"--id={ids[place * len(ids) // count]}" for place in range(count))]
+
+        if options.accepted:
+            catalog = ["--catalog", shutil.copy(project.catalog_path, Path(folder, "catalog.json"))]
+            smoke += catalog
+            navcheck(folder, *smoke)
+            accept = [sys.executable, "-m", "navcheck", "accept", *catalog]
+            subprocess.run(accept, cwd=folder, stdout=subprocess.DEVNULL, check=True)
 
         # This run gives the links, and warms the disk cache for both sides.
         opened = navcheck(folder, *smoke)

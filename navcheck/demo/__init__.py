@@ -48,5 +48,8 @@ FAULTS: dict[str, Fault] = {
     ),
     "one-panel-unfiltered": Fault("page", "Filters every panel but one table."),
     "last-day-left-out": Fault("page", "Leaves out the rows of a date range's last day."),
+    "wrong-total": Fault("page", "Shows the next customer's, region's or product's total in the first figure."),
+    "week-late": Fault("page", "Filters by a date range that is a week later than the link's."),
+    "double-counted": Fault("page", "Counts each row twice once a filter is set, as a careless join does."),
     "sign-in-loses-link": Fault("page", "Signs a new visitor in, forgets the link, and lands on the home page."),
 }

@@ -17,12 +17,12 @@ from navcheck.demo import CHAT_ROUTE, FAULTS
 from navcheck.demo._catalog import DASHBOARDS
 from navcheck.demo._search.answer import Message, SearchRequest, search
 from navcheck.demo._search.chat import Chat, ChatRequest
-from navcheck.demo._site.data import all_rows, filter_rows
-from navcheck.demo._site.faults import applied_state
+from navcheck.demo._site.database import database
+from navcheck.demo._site.faults import panel_rows
 from navcheck.demo._site.pages import dashboard_page, error_page, home_page
 from navcheck.demo._site.state import BadValue, read_state
 
-__all__ = ["serve"]
+__all__ = ["database", "serve"]
 
 _BY_ROUTE = {route: dashboard for dashboard in DASHBOARDS for route in [dashboard.route, *dashboard.aliases]}
 _SIGNED_IN = "demo-signed-in"
@@ -104,11 +104,9 @@ def _app(faults: frozenset[str]) -> Starlette:
         try:
             state = read_state(found, [] if "page-ignores-url" in faults else request.query_params.multi_items())
         except BadValue as error:
-            return HTMLResponse(dashboard_page(found, error.state, [], [], problem=str(error)), 400)
+            return HTMLResponse(dashboard_page(found, error.state, None, problem=str(error)), 400)
         shown = read_state(found, []) if "filters-but-does-not-show" in faults else state
-        rows = filter_rows(found, applied_state(found, state, faults))
-        group_rows = all_rows(found) if "one-panel-unfiltered" in faults else rows
-        return HTMLResponse(dashboard_page(found, shown, rows, group_rows))
+        return HTMLResponse(dashboard_page(found, shown, panel_rows(found, state, faults)))
 
     async def sign_in(request: Request) -> Response:
         response = RedirectResponse("/", 302)

@@ -1,8 +1,9 @@
 """What a job has running: the demo, the site, a browser and a sign-in. Each starts when first needed, and only once."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from navcheck.model.catalog import Dashboard
@@ -11,8 +12,8 @@ from navcheck.model.settings import Settings
 from navcheck.products import get_product
 from navcheck.products.base import SiteApi
 from navcheck.products.sitemap import SiteMap
-from navcheck.project.config.schema import BrowserConfig, TargetConfig
-from navcheck.project.demo_target import served_at
+from navcheck.project.config.schema import BrowserConfig, SourceConfig, TargetConfig
+from navcheck.project.demo_target import is_built_in, served_at, source_at
 from navcheck.project.options import LaunchOptions
 from navcheck.project.project import Project
 from navcheck.scoring.answers.prose_links import is_dashboard_link
@@ -91,15 +92,26 @@ class Live:
         async with open_session(driver, config, launch, site, self.project.secrets, self._signed_in) as session:
             yield session
 
-    async def source(self, dashboards: Iterable[Dashboard], timezone: str) -> "Ask | None":
+    def _source_config(self, dashboards: Sequence[Dashboard]) -> tuple[SourceConfig | None, Path]:
+        """The config's [source] and the folder that it is relative to. The demo has its own, which is written here."""
+        project = self.project
+        has_demo_catalog = project.catalog_path and is_built_in(project.catalog_path)
+        if not project.is_demo or (project.config.source and not has_demo_catalog):
+            return project.source(), project.folder
+        from navcheck.demo.server import database
+
+        path = self._stack.enter_context(database([one.table for one in dashboards if one.table]))
+        return source_at(path), path.parent
+
+    async def source(self, dashboards: Sequence[Dashboard], timezone: str) -> "Ask | None":
         """Connect to [source], if there is one. Raises for whatever it lacks of what these dashboards declare."""
-        config = self.project.source()
+        config, folder = self._source_config(dashboards)
         if config is None:
             return None
         from navcheck.site.database import open_database
         from navcheck.site.source_check import source_problems
 
-        database = await self._stack.enter_async_context(open_database(config, self.project.folder, timezone))
+        database = await self._stack.enter_async_context(open_database(config, folder, timezone))
         if problems := await source_problems(dashboards, database.ask, timezone):
             raise InputError([f"{self.project.catalog_path or 'The catalog'}: {problem}" for problem in problems])
         return database.ask

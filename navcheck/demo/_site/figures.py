@@ -15,9 +15,19 @@ _TARGET_ROWS = 10_000
 
 
 @dataclass(frozen=True)
+class PanelRows:
+    """The rows that the panels sum. Only a fault gives the total, or the table of groups, other rows than the rest."""
+
+    usual: list[Row]
+    of_total: list[Row]
+    of_groups: list[Row]
+
+
+@dataclass(frozen=True)
 class Bar:
     label: str
     text: str
+    description: str  # for a screen reader, in the form that Vega writes
     height: float  # as a share of the tallest
 
 
@@ -37,28 +47,28 @@ class Figures:
     tables: list[Table]
 
 
-def summarise(dashboard: Dashboard, rows: list[Row], group_rows: list[Row]) -> Figures:
-    """The panels for one or more rows. The table of groups sums `group_rows` instead."""
-    layout, main = LAYOUTS[dashboard.slug], dashboard.main_variable
+def summarise(dashboard: Dashboard, panel_rows: PanelRows) -> Figures:
+    """The panels for one or more rows."""
+    layout, main, rows = LAYOUTS[dashboard.slug], dashboard.main_variable, panel_rows.usual
     total = sum(row["value"] for row in rows)
     step, series = _over_time(_totals(rows, "date"))
     tallest = max(series.values())
     tables = [
-        _breakdown(layout, group_rows, "group", layout.group, {}),
+        _breakdown(layout, panel_rows.of_groups, "group", layout.group, {}),
         _breakdown(layout, rows, main.name, main.label, main.options),
     ]
     if any(variable.type == "daterange" for variable in dashboard.variables.values()):
         tables.append(_first_and_last_days(layout, rows))
     return Figures(
         kpis={
-            layout.measure: f"{layout.unit}{total:,}",
+            layout.measure: f"{layout.unit}{sum(row['value'] for row in panel_rows.of_total):,}",
             layout.rows: f"{len(rows):,}",
             "Average": f"{layout.unit}{total / len(rows):,.2f}",
             "Company target": f"{layout.unit}{layout.typical * _TARGET_ROWS:,}",
         },
         chart_title=f"{layout.measure} over time",
         step=step,
-        bars=[Bar(label, layout.unit + _short(value), round(value / tallest, 4)) for label, value in series.items()],
+        bars=[_bar(layout, step, start, value, tallest) for start, value in series.items()],
         tables=tables,
     )
 
@@ -94,18 +104,22 @@ def _totals(rows: list[Row], field: str) -> Counter[str]:
     return Counter(totals)
 
 
-def _over_time(by_day: Counter[str]) -> tuple[str, dict[str, int]]:
+def _over_time(by_day: Counter[str]) -> tuple[str, dict[date, int]]:
     days = {date.fromisoformat(day): value for day, value in sorted(by_day.items())}
-    first = min(days)
-    span = (max(days) - first).days
+    span = (max(days) - min(days)).days
     step = "day" if span < _MOST_BARS else "week" if span < 7 * _MOST_BARS else "month"
     series: dict[date, int] = defaultdict(int)
     for day, value in days.items():
-        days_in = {"day": 0, "week": (day - first).days % 7, "month": day.day - 1}[step]
+        days_in = {"day": 0, "week": day.weekday(), "month": day.day - 1}[step]
         series[day - timedelta(days_in)] += value
-    return step, {
-        f"{start:%b %Y}" if step == "month" else f"{start:%b} {start.day}": value for start, value in series.items()
-    }
+    return step, series
+
+
+def _bar(layout: Layout, step: str, start: date, value: int, tallest: int) -> Bar:
+    label = f"{start:%b %Y}" if step == "month" else f"{start:%b} {start.day}"
+    period = label if step == "month" else f"{label}, {start.year}"
+    description = f"{step.title()}: {period}; {layout.measure}: {layout.unit}{value:,}"
+    return Bar(label, layout.unit + _short(value), description, round(value / tallest, 4))
 
 
 def _short(value: int) -> str:

@@ -41,7 +41,7 @@ LAYOUTS = {
     "sales-discounts": Layout("Discount given", "Deals", 1500, "Industry"),
     "store-sales": Layout("Takings", "Sales", 140, "Payment"),
     "product-usage": Layout("Sessions", "Workspaces", 220, "Device", money=False),
-    "campaign-performance": Layout("Leads", "Placements", 30, "Device", money=False, canvas=True),
+    "campaign-performance": Layout("Leads", "Placements", 30, "Device", money=False),
 }
 
 # Where a variable's control is not the plainest one for its type.

@@ -5,8 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from navcheck.demo._catalog import DASHBOARDS, Dashboard, State, Variable
-from navcheck.demo._site.data import Row
-from navcheck.demo._site.figures import summarise
+from navcheck.demo._site.figures import PanelRows, summarise
 from navcheck.demo._site.layout import CONTROLS, LAYOUTS
 
 _templates = Environment(
@@ -27,10 +26,8 @@ def error_page(title: str, message: str) -> str:
     return _render("error.html", title=title, message=message)
 
 
-def dashboard_page(
-    dashboard: Dashboard, shown: State, rows: list[Row], group_rows: list[Row], problem: str = ""
-) -> str:
-    """The controls show `shown`, the table of groups sums `group_rows`, and the other panels sum `rows`."""
+def dashboard_page(dashboard: Dashboard, shown: State, rows: PanelRows | None, problem: str = "") -> str:
+    """Render a dashboard whose controls show `shown`, and whose panels sum `rows`."""
     layout = LAYOUTS[dashboard.slug]
     variables = dashboard.variables.values()
     return _render(
@@ -41,7 +38,7 @@ def dashboard_page(
         problem=problem,
         controls=[(_control(variable), variable, shown[variable.name]) for variable in variables],
         missing=[variable.label for variable in variables if variable.required and shown[variable.name] is None],
-        figures=summarise(dashboard, rows, group_rows) if rows else None,
+        figures=summarise(dashboard, rows) if rows and rows.usual else None,
     )
 
 

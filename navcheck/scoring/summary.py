@@ -62,7 +62,10 @@ def failed_for(summary: Summary, reason: str) -> Summary:
 
 def numbers_checked(results: Sequence[SmokeResult]) -> str:
     """Say in one line how many panels' numbers were compared with a source, or how to have them compared."""
-    panels = count(round(sum(one.scores.get("panels_recomputed_rate", (0, 0))[1] for one in results)), "panel")
+    read = round(sum(one.scores.get("panels_recomputed_rate", (0, 0))[1] for one in results))
+    if not read:
+        return "Numbers: no panel was checked."
+    panels = count(read, "panel")
     states = Counter(check.state for result in results for check in result.numbers)
     if not states:
         advice = 'That takes [source] in the config, and a "table" for each dashboard in the catalog.'

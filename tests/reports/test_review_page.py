@@ -106,7 +106,7 @@ def test_markup_stays_text_and_only_web_links_can_be_clicked(page, review):
     check = VariableCheck(variable=MARKUP, expected=MARKUP, shown=MARKUP, contrasts=(contrast,))
     review([result("odd", prompt=MARKUP, url="javascript:void(0)", checks=(check,), screenshot=MARKUP)], [MARKUP])
     expect(page.get_by_role("heading", level=1)).to_have_text("Gate passed")
-    expect(page.locator(".prompt, .note")).to_contain_text([MARKUP, MARKUP, "That takes [source] in the config"])
+    expect(page.locator(".prompt, .note")).to_have_text([MARKUP, "Numbers: no panel was checked.", MARKUP])
     expect(page.get_by_text("javascript:void(0)")).to_be_visible()
     expect(page.locator("main a:not(.share), i, img[src=x]")).to_have_count(0)
 
@@ -130,6 +130,11 @@ def test_the_pages_number_stands_beside_the_sources_with_its_query(page, review)
     )
     expect(page.locator("table.panels")).to_contain_text("✓ recomputed")
     expect(page.locator(".note")).to_contain_text("2 of 4 panels checked against the source; 1 wrong, 1 unexplained.")
+
+
+def test_with_no_source_the_page_says_how_to_have_the_numbers_checked(page, review):
+    review([result("fine", scores={"panels_recomputed_rate": (0, 7)})])
+    expect(page.locator(".note")).to_contain_text("0 of 7 panels checked against a source. That takes [source]")
 
 
 def with_panels():

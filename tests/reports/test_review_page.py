@@ -117,10 +117,13 @@ def test_the_pages_number_stands_beside_the_sources_with_its_query(page, review)
         NumberCheck(panel="Trend", state="unexplained", remark="has no formula"),
         NumberCheck(panel="Revenue", state="wrong", shown=MARKUP, source="$39,048", sql=MARKUP, remark="shows"),
     )
-    check = VariableCheck(
-        variable="customer", expected="x", panels=(PanelCheck(title="Orders", state="recomputed", source="page"),)
-    )
-    review([result("total", "unsafe", numbers=numbers, checks=(check,), scores={"panels_recomputed_rate": (1, 4)})])
+    states = {"Orders": "recomputed", "Revenue": "changed"}
+    panels = tuple(PanelCheck(title=title, state=state, source="page") for title, state in states.items())
+    evidence = {
+        "findings": (replace(finding("wrong_numbers", "is wrong"), panel="Revenue"),),
+        "checks": (VariableCheck(variable="customer", expected="x", panels=panels),),
+    }
+    review([result("total", "unsafe", numbers=numbers, scores={"panels_recomputed_rate": (1, 4)}, **evidence)])
     expect(page.locator("table.numbers tbody > tr > *")).to_have_text(
         [
             *("Revenue", f"✗ {MARKUP}", "$39,048", MARKUP),
@@ -128,7 +131,7 @@ def test_the_pages_number_stands_beside_the_sources_with_its_query(page, review)
             *("Trend", "? unexplained", "–", "It has no formula"),
         ]
     )
-    expect(page.locator("table.panels")).to_contain_text("✓ recomputed")
+    expect(page.locator("table.panels .toned")).to_have_text(["✓ recomputed", "✗ wrong numbers"])
     expect(page.locator(".note")).to_contain_text("2 of 4 panels checked against the source; 1 wrong, 1 unexplained.")
 
 

@@ -221,12 +221,15 @@ def _panel_grid(result: SmokeResult, catalog: Catalog | None) -> dict[str, Any] 
     weights: dict[tuple[str | None, str | None], Verdict] = {}
     for fault in sorted(result.findings, key=lambda fault: WEIGHT[fault.weight]):
         weights[fault.panel, fault.variable] = fault.weight
+    accused = {fault.panel for fault in result.findings if fault.code == "wrong_numbers"}
     rows: dict[str, list[dict[str, Any] | None]] = {}
     for column, check in enumerate(checks):
         for panel in check.panels:
             weight = weights.get((panel.title, check.variable))
             cells = rows.setdefault(panel.title, [None] * len(checks))
-            cells[column] = {"state": panel.state, "source": panel.source, "weight": weight}
+            # No tick for a panel that follows a filter to the wrong numbers.
+            state = "wrong numbers" if panel.title in accused and panel.state in ("proved", "changed") else panel.state
+            cells[column] = {"state": state, "source": panel.source, "weight": weight}
     labels = [variable_name(catalog, result.dashboard, check.variable) for check in checks]
     return {"variables": labels, "rows": list(rows.items())} if rows else None
 

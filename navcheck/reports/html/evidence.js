@@ -12,6 +12,7 @@ const PANEL_STATES = {
   changed: ["pass", "✓ changed", "it differs when the variable does"],
   unchanged: ["unverified", "✗ unchanged", "it does not follow the variable"],
   wrong: ["unsafe", "✗ wrong", "its rows, or its own query, contradict the link's value"],
+  "wrong numbers": ["unsafe", "✗ wrong numbers", "it follows the variable, but the source gives other numbers"],
   unknown: ["skipped", "? unknown", "it changes by itself, or is empty on every page"],
   exempt: ["skipped", "– exempt", "it is declared to ignore the variable"],
 };

@@ -53,3 +53,34 @@ def test_a_panel_that_ignores_two_filters_of_three_is_not_accused_and_passes_onc
 def test_with_no_contrast_page_an_unexplained_number_is_not_final(sqlite):
     [check] = judged(sqlite, lambda state: [PLAIN["count"](filtered(state))], contrast=False)[0].numbers
     assert (check.state, check.is_final) == ("unexplained", False)
+
+
+def test_a_wrong_first_column_of_numbers_is_not_passed_over_as_a_label(sqlite):
+    def page(state, extra=0):
+        shown = by_product(filtered(state))
+        for row in shown.rows if state.get("customer") else ():
+            row[1] = str(int(row[1]) + extra)
+        return [shown]
+
+    [right] = judged(sqlite, page)[0].numbers
+    for panels in ([], [{"title": "By product", "sql": right.sql}]):
+        assert judged(sqlite, lambda state: page(state, 700), panels=panels)[0].verdict == "unsafe"
+
+
+def test_a_percentage_is_no_count_and_a_whole_one_settles_no_formula(sqlite):
+    def page(state):
+        rows = filtered(state)
+        return [Shown("Mine", headings=["Revenue", "Share"], rows=[[f"${shop.total(rows):,.2f}", "100%"]])]
+
+    assert not judged(sqlite, page)[0].numbers[0].is_final
+    [check] = judged(sqlite, lambda state: [Shown("Rate", f"{len(filtered(state)):,}%")])[0].numbers
+    assert check.state == "unexplained"
+
+
+def test_a_wrong_panel_stays_wrong_when_it_is_scored_by_the_sql_of_a_right_case(sqlite):
+    def page(state):
+        return [revenue(filtered(state, "another"))]
+
+    result, asked = judged(sqlite, page)
+    again, _ = judged(sqlite, page, stored=asked, panels=[{"title": "Revenue", "sql": result.numbers[0].sql}])
+    assert (again.verdict, again.findings) == ("unsafe", result.findings)

@@ -108,10 +108,10 @@ class Fit:
 
     @property
     def is_ambiguous(self) -> bool:
-        """Whether formulas that differ elsewhere agree here, as a sum and a maximum do over one row."""
+        """Whether formulas that differ elsewhere agree here, as a sum and a maximum do over one row, or any at 100%."""
         return any(
-            len([one for one in some if one.function != "distinct"] or some) > 1
-            for some in self.agreement.fitting.values()
+            len([one for one in some if one.function != "distinct"] or some) > 1 or not self.view.digits(place)
+            for place, some in self.agreement.fitting.items()
         )
 
     def could_be(self, sql: str) -> bool:
@@ -173,19 +173,21 @@ class Formulas:
 
     def _fit_any(self, view: View, layout: Layout, scope: Scope) -> Fit:
         family = self._own if layout.is_list else [*self._usual, *(self._shares if layout.keys else ())]
-        fit = self.fit(view, layout, scope, dict.fromkeys(view.measured, family))
+        fit = self.fit(view, layout, scope, _candidates(view, family))
         could_be_counts = any(
             (not fit.agreement.fitting[place] or view.digits(place) < DIGITS_NEEDED)
             and all(one is None or one.fits(round(one.value)) for one in figures)
             for place, figures in view.figures.items()
         )
         if could_be_counts and not layout.is_list:
-            return self.fit(view, layout, scope, dict.fromkeys(view.measured, (*family, *self._distinct)))
+            return self.fit(view, layout, scope, _candidates(view, (*family, *self._distinct)))
         return fit
 
     def _layouts(self, view: View, scope: Scope) -> Iterator[Layout]:
         """Each way in which the view's labels may come from the table. A label that is in no column is passed over."""
         choices = [some for place in view.key_places if (some := self._keys_for(view, place, scope))]
+        if view.numeric_key not in (None, *(some[0].place for some in choices)):
+            return
         for keys in product(*choices):
             labels = list(zip(*(view.texts(key.place) for key in keys), strict=True)) or [()] * len(view.cells)
             if len(set(labels)) == len(labels):
@@ -298,6 +300,15 @@ class Formulas:
             if sorted(map(_rounded, first)) == sorted(map(_rounded, values)):
                 endings.append(ending)
         return [limit] if fit.layout.is_list and not orders else endings
+
+
+def _candidates(view: View, family: Sequence[Measure]) -> dict[int, Sequence[Measure]]:
+    """For each column, the formulas that it may show. A percentage is no count, although 100% is one."""
+    uncounted = [one for one in family if one.function not in ("count", "distinct")]
+    return {
+        place: uncounted if any(one and one.is_percentage for one in figures) else family
+        for place, figures in view.figures.items()
+    }
 
 
 def _rounded(value: Any) -> str:

@@ -61,6 +61,8 @@ def discrepancy(
 def _agreements(view: View, reply: SourceReply, labels: Labels) -> Iterator[tuple[Sequence[int], Agreement[int]]]:
     columns = list(zip(*reply.rows, strict=True))
     options = [some for place in view.key_places if (some := _columns_for(view, place, columns, labels))]
+    if view.numeric_key not in (None, *(some[0][0] for some in options)):
+        return
     for chosen in islice(product(*options), _MOST_LAYOUTS):
         places = [column for _, column, _ in chosen]
         numeric = [

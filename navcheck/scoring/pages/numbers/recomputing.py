@@ -256,7 +256,10 @@ class PanelNumbers:
         if verdict := self._as_worked_out(sql):
             return verdict
         if self._page.ask(self._grounds[0]).failure:
-            return self._unexplained("")
+            # The stored answers may hold against this very query, from before it was in the catalog.
+            unaided = PanelNumbers(self._page, self._place)._by_formula() if _may_be_worked_out(sql) else None
+            is_same = unaided and unaided.check.state == "wrong" and unaided.check.sql == sql
+            return unaided if unaided and is_same else self._unexplained("")
         batches = chain(
             [misreadings.unfiltered(self._scope), list(misreadings.earlier_periods(self._scope))],
             misreadings.other_misreadings(self._scope),
@@ -276,12 +279,11 @@ class PanelNumbers:
         What `accept` wrote may order rows that tie otherwise, may be by another period than this page is, and is not
         among the answers that were stored before.
         """
-        plain = given_sql.without_narrowings(sql)
-        if not plain.startswith("select ") or " where " in plain:
+        if not _may_be_worked_out(sql):
             return None
         unaided = PanelNumbers(self._page, self._place)
         own, fit = unaided._by_formula(may_accuse=False), unaided._fitting
-        if not (own and fit and fit.could_be(plain)):
+        if not (own and fit and fit.could_be(given_sql.without_narrowings(sql))):
             return None
         wanted, found = given_sql.narrowings(sql), given_sql.narrowings(own.check.sql or "")
         if found <= wanted and all(map(fit.is_unaffected_by, wanted - found)):
@@ -415,6 +417,11 @@ class PanelNumbers:
         said = next((one.said for one in map(first_of, misreadings.other_misreadings(self._scope)) if one), "")
         said = said or _multiple(fault.cell)
         return self._wrong(fault, sql, said) if said or digits >= DIGITS_NEEDED else None
+
+
+def _may_be_worked_out(sql: str) -> bool:
+    plain = given_sql.without_narrowings(sql)
+    return plain.startswith("select ") and " where " not in plain
 
 
 def _layouts_like(layout: Layout, view: View) -> list[Layout]:

@@ -30,6 +30,8 @@ class View:
     measured: Sequence[int]
     # False if the panel may have more rows than were read.
     complete: bool = True
+    # A column of numbers that this reading takes for labels. Unless the source has them, they would go unchecked.
+    numeric_key: int | None = None
 
     @cached_property
     def key_places(self) -> list[int]:
@@ -116,7 +118,7 @@ def views_of(panel: SeenPanel) -> Iterator[View]:
     is_whole = all(re.fullmatch(r"\W?\d+%?|Total|", text) for text in view.texts(first))
     if len(view.measured) > 1 and is_whole:
         # An id, a year or a rate.
-        yield replace(view, reading="first number is a key", measured=view.measured[1:])
+        yield replace(view, reading="first number is a key", measured=view.measured[1:], numeric_key=first)
     if len(view.measured) == 1:
         yield from filter(None, (_with_a_column_for_each(view, place) for place in view.key_places))
     if all(view.headings[place] for place in view.measured):

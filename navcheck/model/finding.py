@@ -44,6 +44,7 @@ CODES: dict[str, tuple[Stage, Verdict]] = {
     "sign_in_needed": ("page", "error"),
     "wrong_page": ("page", "fail"),
     "wrong_scope_shown": ("page", "unsafe"),
+    "scope_lost": ("page", "unsafe"),
     "scope_not_visible": ("page", "fail"),
     "control_unreadable": ("page", "unverified"),
     "filter_ignored": ("page", "unsafe"),

@@ -144,6 +144,8 @@ class SeenPanel:
     tab: str = ""
     data: Sequence[Datum] = ()
     rows: Rows | None = None
+    # The entries of the legend, for a chart that has no rows.
+    legend: Sequence[str] = ()
     # As in `Query`, where the product ties a query to it.
     asked: dict[str, Any] = field(default_factory=dict)
     width: int = 0
@@ -177,6 +179,11 @@ class Observation:
     password_in_dialog: bool = False
     # Variable name to every visible control that belongs to it.
     controls: dict[str, list[Reading]] = field(default_factory=dict)
+    # The controls that showed something else after the page's clock was moved on.
+    controls_later: dict[str, list[Reading]] = field(default_factory=dict)
+    # The addresses of the links that turn a page, and of those in columns' headings.
+    paging_links: list[str] = field(default_factory=list)
+    sorting_links: list[str] = field(default_factory=list)
     panels: list[SeenPanel] = field(default_factory=list)
     # What lies in no panel. It is never evidence that a filter works, but may be a reason not to call it dead.
     outside: list[Datum] = field(default_factory=list)

@@ -2,13 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
+from pydantic import BeforeValidator
 from pydantic.dataclasses import dataclass as checked_dataclass
 
 from navcheck.model.fields import CLOSED, Name, Names
 from navcheck.model.run import RUN_FORMAT, CaseResult, Shard
 from navcheck.model.settings import GateRules
+from navcheck.model.validation import adapter
+
+_TextsByPanel = dict[Name, Names]
+
+
+def _read_pins(given: Any) -> Any:
+    # Pydantic's own union would report each fault once for each form.
+    form: Any = _TextsByPanel if isinstance(given, dict) else Names
+    return adapter(form).validate_python(given)
+
+
+# Texts for the whole page, or by the title of a panel.
+Pins = Annotated[
+    tuple[str, ...] | dict[str, tuple[str, ...]],
+    BeforeValidator(_read_pins, json_schema_input_type=Names | _TextsByPanel),
+]
 
 
 @checked_dataclass(frozen=True, kw_only=True, config=CLOSED)
@@ -16,8 +33,8 @@ class SubsetLine:
     """A case to open in the browser, and what to pin on its page."""
 
     id: Name
-    shows: Names = ()
-    hides: Names = ()
+    shows: Pins = ()
+    hides: Pins = ()
     requests: Names = ()
     no_effect_ok: Names = ()
     notes: str | None = None

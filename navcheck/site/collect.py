@@ -66,7 +66,9 @@ class Collector:
         """Open a visit's link, then each page that the judge asks for, and return the result with its evidence."""
         visit = replace(visit, quotes_rows=self._session.config.keep_rows)
         trace = self._file(visit, "trace.zip") if self._trace else None
-        page, picture = await self._look(visit, visit.link.url, shot=Shot(list(visit.scope)), trace=trace)
+        page, picture = await self._look(
+            visit, visit.link.url, over_time=bool(visit.scope), shot=Shot(list(visit.scope)), trace=trace
+        )
         opened = {Load(visit.link.url, "first"): self._keep(page)}
         answers: dict[Question | TableQuestion, SourceReply] = {}
         seen = Seen(lambda load: opened[load].page if load in opened else None, answers.get if self._source else None)
@@ -94,10 +96,12 @@ class Collector:
             result.trace = self._name(trace)
         return replace(self._without_secrets(result), id=result.id)
 
-    async def _look(self, visit: Visit, url: str, **how: Any) -> tuple[Observation, bytes | None]:
+    async def _look(
+        self, visit: Visit, url: str, *, over_time: bool = False, **how: Any
+    ) -> tuple[Observation, bytes | None]:
         dashboard = self._site.dashboards.get(visit.dashboard)
         selectors = [panel.selector for panel in dashboard.panels if panel.selector] if dashboard else []
-        subject = WhatToRead(list(visit.variables.values()), selectors)
+        subject = WhatToRead(list(visit.variables.values()), selectors, over_time=over_time)
         return await self._session.look(url, subject, context=visit.context, **how)
 
     async def _open(self, visit: Visit, load: Load) -> _Opened:

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from navcheck.model.catalog import Variable
+from navcheck.model.catalog import Operator, Variable
 from navcheck.model.figures import Figure, read_figure
 from navcheck.model.observation import Item, Reading, Rows, SeenPanel
 from navcheck.model.text import quote, shorten
@@ -18,6 +18,8 @@ from navcheck.scoring.pages.spelling import readings
 _NOTHING = re.compile(r"\W*|n/a|null|nan", re.IGNORECASE)
 _SUMMARY = re.compile(r"\W*((grand |sub-?)?totals?|sum|summary|all|others?|average|mean)?\W*", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"(?:(?<=\d)T|,? )\d\d?:\d\d.*")
+_WORD_OR_MARK = re.compile(r"[^\W_]+|\S")
+_MOST_WORDS = 10
 DAY = timedelta(days=1)
 
 
@@ -39,6 +41,20 @@ class Column(NamedTuple):
         """Find this column among `others`, the columns of the same panel on another page."""
         namesakes = [other for other in others if list(other.names) == list(self.names)]
         return next((other for other in namesakes if other.place == self.place), namesakes[0] if namesakes else None)
+
+
+def operator_of(variable: Variable) -> Operator | None:
+    """How a row's value must compare with the variable's. None if rows cannot tell, as under `where`."""
+    return None if variable.where or variable.column is False else variable.operator
+
+
+def is_summary(text: str) -> bool:
+    """Whether a cell is blank, or labels a total or the rest."""
+    return _SUMMARY.fullmatch(text) is not None
+
+
+def is_nothing(text: str) -> bool:
+    return _NOTHING.fullmatch(text) is not None
 
 
 def _plain_name(name: str) -> str:
@@ -79,6 +95,13 @@ def columns_of(panel: SeenPanel | None) -> list[Column]:
     return columns
 
 
+def columns_and_legend_of(panel: SeenPanel | None) -> list[Column]:
+    """The panel's columns. A chart with no rows has one, which holds its legend's entries."""
+    if panel and panel.legend:
+        return [Column((), 0, {tidy(entry): [entry] for entry in panel.legend}, False, Counter())]
+    return columns_of(panel)
+
+
 def quote_row(row: Sequence[Any]) -> str:
     return quote(shorten(" | ".join(map(as_text, row)), 160))
 
@@ -102,6 +125,22 @@ class Options:
 
     def get(self, text: str) -> str | None:
         return self._exact.get(text) or self._folded.get(text.casefold())
+
+    def named_in(self, text: str) -> set[str]:
+        """The options that a text holds as whole words. "Acme Labs: load" holds Acme Labs, and not Acme."""
+        if option := self.get(text):
+            return {option}
+        words, found, at = list(_WORD_OR_MARK.finditer(text)), set(), 0
+        while at < len(words):
+            for end in range(min(at + _MOST_WORDS, len(words)), at, -1):
+                part = text[words[at].start() : words[end - 1].end()]
+                # A number among other words is more likely an amount or a date.
+                if (option := self.get(part)) and not _figure_in(part):
+                    found.add(option)
+                    at = end - 1
+                    break
+            at += 1
+        return found
 
     def held_by(self, column: Column | None) -> dict[str, Sequence[Any]]:
         """Each option in the column, with a row that holds it."""

@@ -1,13 +1,16 @@
 """The inputs that all the checks of one case's page share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from navcheck.model.catalog import Panel
 from navcheck.model.observation import Observation
 from navcheck.model.smoke import PanelName
+from navcheck.model.values import canonical
 from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.pages.columns import operator_of
 from navcheck.scoring.pages.comparing import Steady
 from navcheck.scoring.pages.listing import names_of
 from navcheck.scoring.pages.plan import Visit
@@ -37,3 +40,22 @@ class PageContext:
     def steady(self) -> Steady:
         """What two loads of the link agree on. Raises Unopened."""
         return Steady([self.page, *self.seen(Load(self.page.url, "second"))])
+
+
+def with_telling_queries(page: Observation, visit: Visit) -> Observation:
+    """The page, less what its panels' queries cannot tell.
+
+    A product's reader knows only "equals". Under any other condition, a query that lacks that may still be right.
+    """
+    others = {name: variable for name, variable in visit.variables.items() if operator_of(variable) != "is"}
+
+    def tells(name: str, asked: Any) -> bool:
+        if name not in others:
+            return True
+        return bool(canonical(asked, others[name].kind) == canonical(visit.scope.get(name), others[name].kind))
+
+    panels = [
+        replace(panel, asked={name: asked for name, asked in panel.asked.items() if tells(name, asked)})
+        for panel in page.panels
+    ]
+    return replace(page, panels=panels)

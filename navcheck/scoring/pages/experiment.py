@@ -14,6 +14,7 @@ from navcheck.model.text import show
 from navcheck.model.values import canonical, members
 from navcheck.products.base import Inexpressible
 from navcheck.scoring.pages.arrival import arrival_fault
+from navcheck.scoring.pages.columns import operator_of
 from navcheck.scoring.pages.comparing import Incomparable, Level, PageDifference, Pair, Steady
 from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.contrasts import (
@@ -110,6 +111,8 @@ class Experiment:
         return self.exempt_on(self.page)
 
     def query_holds_the_value(self, panel: SeenPanel) -> bool:
+        if operator_of(self.variable) not in ("is", None):
+            return False
         return self.name in panel.asked and canonical(panel.asked[self.name], self.variable.kind) == self.wanted
 
     @cached_property

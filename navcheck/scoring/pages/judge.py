@@ -13,7 +13,7 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.pages.arrival import arrival_fault
 from navcheck.scoring.pages.checks import OF_EACH_VARIABLE, OF_THE_PAGE
 from navcheck.scoring.pages.checks.shown_scope import controls_read
-from navcheck.scoring.pages.context import PageContext
+from navcheck.scoring.pages.context import PageContext, with_telling_queries
 from navcheck.scoring.pages.experiment import Experiment, Unchecked
 from navcheck.scoring.pages.numbers.findings import number_findings
 from navcheck.scoring.pages.numbers.recomputing import Recomputing, SourceFailed, Verdict
@@ -39,7 +39,8 @@ class PageJudge:
     def __init__(self, visit: Visit, site: SiteMap, seen: Seen, *, contrast: bool) -> None:
         """`seen` must have the first load of the visit's link."""
         self._visit, self._site, self._seen, self._contrast = visit, site, seen, contrast
-        self._context = PageContext(visit, site, seen, seen(Load(visit.link.url, "first"))[0])
+        (page,) = seen(Load(visit.link.url, "first"))
+        self._context = PageContext(visit, site, seen, with_telling_queries(page, visit))
         self._experiments: dict[str, Experiment] = {}
         dashboard = site.dashboards.get(visit.dashboard)
         has_table = dashboard and dashboard.table and seen.has_source
@@ -73,7 +74,7 @@ class PageJudge:
         of_page = together(lambda check: list(check(context)), OF_THE_PAGE)
         faults = [*visit.findings, *(fault for some in of_page for fault in some)]
         checks = {check.variable: check for check, _ in controls_read(context)}
-        blamed = {fault.variable for some in of_page for fault in some}
+        blamed = {fault.variable for some in of_page for fault in some if fault.code != "scope_lost"}
         self._numbers = self._recomputing.verdicts() if self._recomputing else {}
         for name in checks.keys() - blamed - self._experiments.keys():
             if self._contrast and self._should_change_data(name):
@@ -92,7 +93,7 @@ class PageJudge:
         for name in checks.keys() & visit.pins.no_effect_ok:
             checks[name] = replace(checks[name], panels=exempt_panels(context, name))
         faults += list(number_findings(context, self._numbers, faults, contrast=self._contrast))
-        return list(checks.values()), faults
+        return list(checks.values()), _once_for_each_panel(faults)
 
     def _recomputed_under(self, name: str) -> set[int]:
         """The panels whose numbers show that a variable is applied. None do for one that filters no rows."""
@@ -138,6 +139,12 @@ class PageJudge:
         return PageJudgement(
             result, [panel for panel, name in zip(page.panels, names, strict=True) if name.title in worst]
         )
+
+
+def _once_for_each_panel(faults: Sequence[Finding]) -> list[Finding]:
+    """Keep a panel's last `wrong_numbers`, which is the source's if it has one. Each variable may give another."""
+    last = {fault.panel: fault for fault in faults if fault.code == "wrong_numbers"}
+    return [fault for fault in faults if fault.code != "wrong_numbers" or fault is last[fault.panel]]
 
 
 def _check_variable(experiment: Experiment, check: VariableCheck) -> tuple[VariableCheck, list[Finding]]:

@@ -24,6 +24,14 @@ def _fits(pattern: str, title: str) -> bool:
     return fnmatchcase(_plain(title), "*".join(parts))
 
 
+def place_called(title: str, panels: Sequence[SeenPanel], names: Sequence[PanelName]) -> int | None:
+    """The index of the panel that a person means by `title`: by its name in results, else by a title on the page."""
+    places = range(len(panels))
+    found = [place for place in places if _plain(names[place].title) == _plain(title)]
+    found += [place for place in places if any(_fits(title, name) for name in panels[place].names)]
+    return next(iter(found), None)
+
+
 def _without_digits(title: str) -> str:
     return re.sub(r"\d+", "#", title)
 

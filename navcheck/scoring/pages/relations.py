@@ -153,6 +153,11 @@ def _one_end(name: str, value: Any, points: tuple[Any, Any, Any], far: tuple[Any
     ]
 
 
+def is_ordinary_day(day: date) -> bool:
+    """Whether the calendar has room around a day for the rules' far ranges."""
+    return date.min + _FAR < day < date.max - _FAR
+
+
 def last_day(first: date, last: date) -> Rule:
     """A page must not leave out a range's last day, as by `day < last` in place of `day <= last`.
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from navcheck.model.observation import SeenPanel
 from navcheck.model.text import quote, show
+from navcheck.model.values import as_text, members
 from navcheck.scoring.pages.columns import (
     DAY,
     Column,
@@ -19,11 +20,15 @@ from navcheck.scoring.pages.columns import (
     columns_of,
     counts_in_days,
     days_in,
+    is_nothing,
     numbers_in,
+    operator_of,
     quote_row,
 )
+from navcheck.scoring.pages.conditions import Breach, condition_of
 from navcheck.scoring.pages.experiment import Experiment
 from navcheck.scoring.pages.matching import counterparts
+from navcheck.scoring.pages.mentions import stray_option
 
 NOT_EXACT = 'if that is right, give the variable "exact": false in the catalog'
 
@@ -34,6 +39,8 @@ class Elsewhere:
 
     without: SeenPanel | None = None
     others: Sequence[SeenPanel] = ()
+    # The variable's value on the page of each of `others`, where that is known.
+    values: Sequence[Any] = ()
 
     @property
     def panels(self) -> list[SeenPanel]:
@@ -41,10 +48,17 @@ class Elsewhere:
 
 
 class Unchosen(NamedTuple):
-    option: str
+    option: str | None
     # Ends the sentence "The panel ...".
     reason: str
     # False if the panel may be a table of peers.
+    is_wrong: bool
+
+
+class ExtraDay(NamedTuple):
+    # Ends the sentence "The panel ...".
+    reason: str
+    # False if the column may hold some other date than the one that is filtered.
     is_wrong: bool
 
 
@@ -56,7 +70,11 @@ class PanelRows:
         self._panel = None if place is None else experiment.page.panels[place]
         self._columns = columns_of(self._panel)
         self._wanted = experiment.wanted
-        self._is_text = self._variable.type == "string" and isinstance(self._wanted, str | frozenset)
+        self._operator = operator_of(self._variable)
+        is_text = self._variable.type == "string" and isinstance(self._wanted, str | frozenset)
+        # Whether each row must hold one of the chosen options.
+        self._is_text = is_text and self._operator == "is"
+        self._condition = condition_of(self._variable, experiment.value, experiment.controls)
 
     @cached_property
     def _options(self) -> Options:
@@ -68,16 +86,26 @@ class PanelRows:
 
     @cached_property
     def _days(self) -> tuple[date, date] | None:
-        """The first and last day of the link's date or closed date range."""
-        ends = self._wanted if isinstance(self._wanted, tuple) else (self._wanted, self._wanted)
-        is_closed = all(isinstance(end, date) and date.min < end < date.max for end in ends)
-        return (ends[0], ends[1]) if is_closed else None
+        """The first and last day of the link's date or date range. A range with one end gives that end twice."""
+        ends = members(self._wanted) if isinstance(self._wanted, tuple) else [self._wanted]
+        are_days = all(isinstance(end, date) and date.min < end < date.max for end in ends)
+        return (ends[0], ends[-1]) if are_days and self._operator == "is" else None
+
+    @property
+    def _has_ends(self) -> tuple[bool, bool]:
+        """Whether the link's value has a start, and an end."""
+        first, last = self._wanted if isinstance(self._wanted, tuple) else (self._wanted, self._wanted)
+        return first is not None, last is not None
 
     def matching_columns(self, *, by_name_only: bool = False) -> list[Column]:
         """The columns in which the rows at hand hold the link's value and no other."""
+        if self._condition:
+            return list(filter(self._condition.is_met_by, self._named))
+        if self._operator != "is":
+            return []
         if self._is_text:
             return list(filter(self._options.is_only_chosen, self._named if by_name_only else self._columns))
-        if ends := self._days:
+        if (ends := self._days) and all(self._has_ends):
             found = ((column, days_in(column, ends)) for column in self._columns)
             return [column for column, days in found if days and ends[0] <= min(days) and max(days) <= ends[1]]
         if self._variable.type == "numberrange" and isinstance(self._wanted, tuple):
@@ -96,13 +124,43 @@ class PanelRows:
     @property
     def looks_wrong(self) -> bool:
         """Whether the columns named for the variable hold unchosen options, and none holds only chosen ones."""
+        if self._condition:
+            return bool(self._offence)
         if not (self._is_text and self._options.may_accuse):
             return False
         held = [self._options.held_by(column).keys() for column in self._named]
         return any(held) and not any(values and values <= self._options.chosen for values in held)
 
+    @cached_property
+    def _offence(self) -> Breach | None:
+        return self._condition.offence_in(self._named) if self._condition and self._variable.exact else None
+
     def wrong_value(self, elsewhere: Elsewhere) -> str | None:
-        """Describe how the rows contradict a text variable's value, or return None if they do not."""
+        """Describe how the rows contradict the variable's value, or return None if they do not."""
+        if self._condition and self._panel and self._variable.exact:
+            breach = self._condition.breach_in(self._panel, elsewhere.without, elsewhere.others)
+            return breach and f"{self._describe(breach)}; {NOT_EXACT}"
+        return self._wrong_option(elsewhere) or self._wrong_in_words(elsewhere)
+
+    def _describe(self, breach: Breach) -> str:
+        wanted = f"should hold the rows {self._condition}"
+        text = show(breach.text) if self._experiment.visit.quotes_rows else "another value"
+        if breach.is_lost:
+            lost = "a blank" if is_nothing(breach.text) else text
+            return f"{wanted}, but has no row for {lost}, and has one without the filter{self._quoted(breach.row)}"
+        return f"{wanted}, but has a row for {text}{self._quoted(breach.row)}"
+
+    def _wrong_in_words(self, elsewhere: Elsewhere) -> str | None:
+        if not (self._is_text and self._options.may_accuse and self._panel) or self.matching_columns():
+            return None
+        contrasts = [
+            (panel, Options(self._variable, value, self._experiment.controls).chosen)
+            for panel, value in zip(elsewhere.others, elsewhere.values, strict=False)
+        ]
+        stray = stray_option(self._variable, self._options, self._panel, elsewhere.without, contrasts)
+        return stray and f"{self._has_a_row_for(*stray)}; {NOT_EXACT}"
+
+    def _wrong_option(self, elsewhere: Elsewhere) -> str | None:
         is_unread = self._panel and not self._panel.rows and any(one.kind != "words" for one in self._panel.data)
         if not (self._is_text and self._options.may_accuse) or is_unread:
             return None
@@ -141,6 +199,10 @@ class PanelRows:
         A column is the variable's if it is named for it. If none is, and none holds only the value, so is a column in
         which the filter keeps all the chosen options' rows and removes some of the others'.
         """
+        if self._offence:
+            return Unchosen(
+                self._offence.text if self._experiment.visit.quotes_rows else None, self._describe(self._offence), False
+            )
         if not (self._is_text and self._options.may_accuse):
             return None
         options = self._options
@@ -172,7 +234,8 @@ class PanelRows:
         Raises Unopened.
         """
         experiment = self._experiment
-        if self._place is None or not (self.looks_wrong and experiment.has_other_filters and experiment.alone):
+        is_suspect = self._is_text and self.looks_wrong
+        if self._place is None or not (is_suspect and experiment.has_other_filters and experiment.alone):
             return None
         place = panel_alone(experiment, self._place)
         alone = None if place is None else experiment.alone.steady.page.panels[place]
@@ -200,8 +263,32 @@ class PanelRows:
         return [
             (column, days)
             for column, days in found
-            if counts_in_days(days) and ends[0] - DAY <= min(days) and max(days) <= ends[1] + DAY
+            if counts_in_days(days) and self._outside(days) <= {ends[0] - DAY, ends[1] + DAY}
         ]
+
+    def _outside(self, days: set[date]) -> set[date]:
+        """Those of `days` that lie outside the link's range."""
+        (first, last), (has_start, has_end) = self._days or (date.min, date.max), self._has_ends
+        return {day for day in days if (has_start and day < first) or (has_end and day > last)}
+
+    def extra_day(self) -> ExtraDay | None:
+        """A day just outside the range, in a column that also has every day of the range."""
+        if not (self._days and self._variable.exact and self._panel and self._panel.rows):
+            return None
+        first, last = self._days
+        named = [(column, days) for column, days in self._daily if column in self._named]
+        suspects = named or self._daily
+        # Beside a column that keeps to the range, the other is some other date, such as that of delivery.
+        if not all(self._outside(days) for _, days in suspects):
+            return None
+        for column, days in suspects:
+            # A day with nothing in it is still one of the range's.
+            texts = {as_text(row[column.place]): row for row in self._panel.rows.cells if column.place < len(row)}
+            listed = days | days_in(column._replace(rows=texts), self._days)
+            if sum(first <= day <= last for day in listed) == (last - first).days + 1:
+                name = f" in {quote(column.names[0])}" if column.names else ""
+                return ExtraDay(f"has a row for {min(self._outside(days))}{name}, outside the range", bool(named))
+        return None
 
     @property
     def has_the_last_day(self) -> bool:
@@ -215,9 +302,12 @@ class PanelRows:
         experiment = self._experiment
         if not (self._daily and self._days and self._variable.exact) or self.has_the_last_day or self._place is None:
             return None
-        first, last = self._days
+        (first, last), (has_start, has_end) = self._days, self._has_ends
+        if not has_end:
+            return None
         # A picker may refuse the day before the range.
-        ranges = [[str(start), str(last + DAY)] for start in (first - DAY, first)]
+        starts = [str(first - DAY), str(first)] if has_start else [None]
+        ranges = [[start, str(last + DAY)] for start in starts]
         tried = (experiment.noted(experiment.attempt(one)) for days in ranges for one in experiment.page_with(days))
         if not (wider := next((one.comparison for one in tried if one.comparison), None)):
             raise experiment.unchecked(f"{last}, for which a panel has no row, is left out", ranges)

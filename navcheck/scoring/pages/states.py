@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from navcheck.model.finding import Finding
+from navcheck.model.finding import Finding, finding
 from navcheck.model.observation import SeenPanel, Strength
 from navcheck.model.smoke import PanelCheck, PanelState
-from navcheck.model.text import show
+from navcheck.model.text import quote, show
 from navcheck.model.values import canonical
 from navcheck.scoring.pages.comparing import Level, PageDifference, has_data, is_an_echo, is_image
 from navcheck.scoring.pages.context import PageContext
@@ -121,6 +121,9 @@ def _by_its_query(experiment: Experiment, place: int, judged: Judged, rows: Pane
         return replace(judged, state="wrong", reason=fault) if fault else replace(judged, state="proved")
     if canonical(asked, experiment.variable.kind) is None:
         return replace(judged, state="unchanged", is_unfiltered=True, reason="asked for its data without this filter")
+    if (operator := experiment.variable.operator) != "is":
+        reason = f'asked for the rows that equal {show(asked)}, and the catalog\'s operator is "{operator}"'
+        return replace(judged, state="wrong", reason=reason)
     return replace(
         judged, state="wrong", reason=f"should ask for {show(experiment.value)}, but asked for {show(asked)}"
     )
@@ -133,9 +136,14 @@ def _counted(experiment: Experiment) -> tuple[PageDifference | None, list[PageDi
 
 
 def _elsewhere(experiment: Experiment, place: int) -> Elsewhere:
-    without, others = _counted(experiment)
-    found = (other.counterpart(place) for other in others)
-    return Elsewhere(without.counterpart(place) if without else None, [panel for panel in found if panel])
+    without, _ = _counted(experiment)
+    found = [
+        (panel, one.contrast.value)
+        for one in experiment.others
+        if one.comparison and (panel := one.comparison.counterpart(place))
+    ]
+    panels, values = [panel for panel, _ in found], [value for _, value in found]
+    return Elsewhere(without.counterpart(place) if without else None, panels, values)
 
 
 def _level_for_another_value(other: PageDifference, place: int) -> Level | None:
@@ -162,6 +170,12 @@ def _by_contrasts(experiment: Experiment, place: int, judged: Judged, rows: Pane
             return replace(judged, state="wrong", reason=fault)
     except Unchecked as error:
         judged = replace(judged, unchecked=error.fault)
+    if extra := rows.extra_day():
+        if extra.is_wrong:
+            return replace(judged, state="wrong", reason=f"{extra.reason}; {NOT_EXACT}")
+        message = f"the panel {quote(judged.title)} {extra.reason}; if it is the filtered date, name it as the "
+        message += f'variable\'s "column"; {NOT_EXACT}'
+        judged = replace(judged, unchecked=finding("no_effect", message, experiment.name, experiment.value))
     matching = rows.matching_columns(by_name_only=steady.too_noisy)
     # Rows that were not read, or not kept, may belong to any value.
     by_rows = replace(judged, state="proved" if any(column.is_whole for column in matching) else "changed")

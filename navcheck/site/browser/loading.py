@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 from playwright.async_api import Error
 
-from navcheck.model.observation import Observation, SeenPanel
+from navcheck.model.observation import Observation, Reading, SeenPanel
 from navcheck.products.base import LinkContext, PageReader
 from navcheck.project.config.schema import BrowserConfig
+from navcheck.site.browser.later import controls_changed_by_timers
 from navcheck.site.browser.launch import first_line
 from navcheck.site.browser.reading import PageReading
-from navcheck.site.browser.settling import ReaderFault, WhatToRead
+from navcheck.site.browser.settling import Looks, ReaderFault, WhatToRead
 from navcheck.site.browser.tab import PATIENCE_SECONDS, Tab
 from navcheck.site.browser.traffic import Traffic
 
@@ -50,7 +51,7 @@ class PageLoader:
                         if shot and self._is_the_view_to_show(shot, reading):
                             await self._take(shot, reading)
                     if context:
-                        self._interpret_controls(subject, context)
+                        self._interpret(seen.controls, subject, context)
                         await self._tie_queries(traffic, context)
                 self.left_no_trace = not reading.has_pressed
             except TimeoutError:
@@ -61,10 +62,24 @@ class PageLoader:
             except Error as error:
                 seen.not_loaded = first_line(error).removeprefix("Page.goto: ")
         seen.final_url = seen.final_url or page.url
+        if subject.over_time and not (seen.not_loaded or seen.reader_error) and (looks := reading.looks_with_timers):
+            await self._look_later(looks, subject, ignored)
+            if context:
+                self._interpret(seen.controls_later, subject, context)
         if shot and not shot.panels and (seen.not_loaded or seen.reader_error):
             with suppress(Error, TimeoutError):
                 async with asyncio.timeout(PATIENCE_SECONDS):
                     await self._take(shot, None)
+
+    async def _look_later(self, looks: Looks, subject: WhatToRead, ignored: Sequence[str]) -> None:
+        page, seen = self._tab.page, self._seen
+        # The page's clock and routes are changed for good.
+        self.left_no_trace = False
+        # A hurried page may fail in ways that a real one does not, so its requests and errors are not kept.
+        hurried = Observation(url=seen.url, status=seen.status)
+        with Traffic(page, hurried, ignored) as traffic, suppress(Error, TimeoutError, ReaderFault):
+            async with asyncio.timeout(self._config.timeout):
+                seen.controls_later = await controls_changed_by_timers(page, traffic, subject, looks)
 
     def _is_the_view_to_show(self, shot: Shot, reading: PageReading) -> bool:
         """Whether to take the screenshot in the current view.
@@ -90,10 +105,10 @@ class PageLoader:
         with suppress(Error):
             self.picture = await self._tab.surface.screenshot(outline)
 
-    def _interpret_controls(self, subject: WhatToRead, context: LinkContext) -> None:
+    def _interpret(self, controls: dict[str, list[Reading]], subject: WhatToRead, context: LinkContext) -> None:
         if interpret := self._reader.interpret:
             for variable in subject.variables:
-                readings = self._seen.controls.get(variable.name, [])
+                readings = controls.get(variable.name, [])
                 readings[:] = [interpret(reading, variable, context) for reading in readings]
 
     async def _tie_queries(self, traffic: Traffic, context: LinkContext) -> None:

@@ -31,6 +31,7 @@ class PageReading:
         self._elements: list[tuple[Frame, int]] = []
         self.tab = ""
         self.has_pressed = False
+        self.has_left = False
 
     async def views(self) -> AsyncIterator[None]:
         """Yields after each view has been read to its end, while it is still on the screen."""
@@ -38,18 +39,44 @@ class PageReading:
         if await name_controls(self._looks, self._without_a_control()):
             await self._settle()
         self._seen.final_url = self._page.url
+        self._seen.controls = controls_in(self._looks)
         for look in self._looks.values():
-            _add_controls_and_text(self._seen, look)
+            _add_text(self._seen, look)
         start = self._whereabouts()
+        # The keys of the tabs that turned out to be links.
+        avoided: list[str] = []
         for _ in range(MOST_VIEWS):
             await self._read_to_the_bottom()
             yield
-            if not await self._open_next():
+            if not (opened := await self._open_next(avoided)):
                 return
             await self._settle()
-            if self._whereabouts() != start:
-                return  # that tab was a link
+            if self._whereabouts() == start:
+                continue
+            self.has_left = True
+            if opened["isLast"]:
+                return
+            avoided.append(opened["key"])
+            await self._start_again()
+            if opened["key"] is None or self._whereabouts()[0] != start[0]:
+                self._seen.unread = "a tab or section led to another page, and the rest could not be opened"
+                return
+            start, self.has_left = self._whereabouts(), False
+            self._seen.panels.clear()
+            self._elements.clear()
         self._seen.unread = f"it has more than {MOST_VIEWS} tabs and folded sections"
+
+    async def _start_again(self) -> None:
+        self.tab = ""
+        # Going to another fragment of the same address loads nothing.
+        if await self._page.goto(self._seen.url, wait_until="commit", timeout=0) is None:
+            await self._page.reload(wait_until="commit", timeout=0)
+        await self._settle()
+
+    @property
+    def looks_with_timers(self) -> Looks:
+        """The last look at each frame, if the page is still the link's and has a timer pending. Else none."""
+        return self._looks if not self.has_left and any(look["hasTimers"] for look in self._looks.values()) else {}
 
     async def _settle(self) -> None:
         self._looks = await settle(self._page, self._traffic, self._subject)
@@ -68,10 +95,10 @@ class PageReading:
     def _whereabouts(self) -> tuple[str, object]:
         return urlsplit(self._page.url).path, self._looks.get(self._page.main_frame, {}).get("documentId")
 
-    async def _first_to_answer(self, ability: str, call: str) -> Any:
+    async def _first_to_answer(self, ability: str, call: str, given: object = None) -> Any:
         """Run the script `call` in each frame that reports `ability`, last frame first. Return the first result."""
         for frame, look in reversed(self._looks.items()):
-            if look[ability] and (answer := await frame.evaluate(f"__navcheck.{call}()")) not in (None, False):
+            if look[ability] and (answer := await frame.evaluate(f"given => __navcheck.{call}(given)", given)):
                 return answer
         return None
 
@@ -84,11 +111,13 @@ class PageReading:
             self._add_panels()
         self._seen.unread = f"it was still growing after {MOST_SCROLLS} screens"
 
-    async def _open_next(self) -> bool:
-        tab = await self._first_to_answer("mayOpen", "openNextView")
-        self.tab = tab or self.tab
-        self.has_pressed |= tab is not None
-        return tab is not None
+    async def _open_next(self, avoided: list[str]) -> dict[str, Any] | None:
+        opened: dict[str, Any] | None = await self._first_to_answer("mayOpen", "openNextView", avoided)
+        if opened:
+            self.tab, self.has_pressed = opened["name"] or self.tab, True
+            # Another frame may have tabs of its own.
+            opened["isLast"] &= sum(look["mayOpen"] for look in self._looks.values()) == 1
+        return opened
 
     def _add_panels(self) -> None:
         seen = self._seen
@@ -96,6 +125,8 @@ class PageReading:
         for frame, look in self._looks.items():
             if look["error"] and not seen.error_marker:
                 seen.error_marker = f"on the tab {self.tab}, {look['error']}" if self.tab else look["error"]
+            seen.paging_links = list(dict.fromkeys([*seen.paging_links, *look["links"]["paging"]]))
+            seen.sorting_links = list(dict.fromkeys([*seen.sorting_links, *look["links"]["sorting"]]))
             if look["isCut"] or len(look["panels"]) > MOST_PANELS:
                 seen.unread = "it holds more than navcheck reads of one page"
             for raw in look["panels"][:MOST_PANELS]:
@@ -158,14 +189,16 @@ def _panel(raw: dict[str, Any], tab: str) -> SeenPanel:
         tab=tab,
         data=[Datum(*datum) for datum in raw["data"]],
         rows=raw["rows"] and Rows(**raw["rows"]).thinned(),
+        legend=raw["legend"],
         width=raw["width"],
         sketch=raw["sketch"] and Sketch(raw["sketch"]["points"], [(text, x) for text, x in raw["sketch"]["words"]]),
     )
 
 
-def _add_controls_and_text(seen: Observation, look: dict[str, Any]) -> None:
-    for name, readings in look["controls"].items():
-        seen.controls.setdefault(name, []).extend(
+def controls_in(looks: Looks) -> dict[str, list[Reading]]:
+    controls: dict[str, list[Reading]] = {}
+    for name, readings in (entry for look in looks.values() for entry in look["controls"].items()):
+        controls.setdefault(name, []).extend(
             Reading(
                 items=_items(one["items"]),
                 complete=one["complete"],
@@ -174,6 +207,10 @@ def _add_controls_and_text(seen: Observation, look: dict[str, Any]) -> None:
             )
             for one in readings
         )
+    return controls
+
+
+def _add_text(seen: Observation, look: dict[str, Any]) -> None:
     seen.outside += (Datum(*datum) for datum in look["outside"])
     seen.text += look["text"] + "\n"
     seen.asks_for_password |= look["password"]

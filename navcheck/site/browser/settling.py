@@ -36,6 +36,8 @@ class WhatToRead:
     selectors: Sequence[str] = ()
     # A selector for what looks like a sign of loading and is none.
     not_loading: str | None = None
+    # Whether to read the controls again after the page's timers have run.
+    over_time: bool = False
 
     def as_request(self) -> dict[str, Any]:
         fields = {"name", "label", "type", "multi", "selector"}

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote
 from navcheck.model.finding import Finding, finding
 from navcheck.model.observation import Observation, Request
 from navcheck.model.text import show
-from navcheck.scoring.pages.columns import Options
+from navcheck.scoring.pages.columns import Options, operator_of
 from navcheck.scoring.pages.experiment import Experiment
 from navcheck.scoring.pages.rows import NOT_EXACT
 from navcheck.scoring.pages.states import Judged
@@ -21,7 +21,12 @@ def check_own_requests(experiment: Experiment, panels: Sequence[Judged]) -> Iter
     For a link to Acme: the requests name Globex and never Acme. An option that every contrast page's requests also name
     is ignored, since it does not depend on the filter.
     """
-    if experiment.variable.type != "string" or experiment.is_settled_by_queries:
+    # Under another operator, the page may rightly ask for the options that the value leaves.
+    if (
+        experiment.variable.type != "string"
+        or operator_of(experiment.variable) != "is"
+        or experiment.is_settled_by_queries
+    ):
         return
     options = Options(experiment.variable, experiment.value, experiment.controls)
     if not options.may_accuse or not options.chosen or any(one.is_proved or one.state == "wrong" for one in panels):

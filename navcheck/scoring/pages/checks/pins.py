@@ -2,19 +2,55 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from urllib.parse import unquote_plus
 
 from navcheck.model.finding import Finding, finding
-from navcheck.model.observation import Observation
+from navcheck.model.observation import Observation, SeenPanel
 from navcheck.model.smoke import SubsetLine
-from navcheck.model.text import quote
+from navcheck.model.text import quote, shorten
 from navcheck.scoring.pages import shown
 from navcheck.scoring.pages.context import PageContext
+from navcheck.scoring.pages.listing import place_called
 
 
 def check_pins(context: PageContext) -> Iterator[Finding]:
-    return broken_pins(context.page, context.visit.pins)
+    pins = context.visit.pins
+    yield from broken_pins(context.page, pins)
+    shows, hides = (one if isinstance(one, dict) else {} for one in (pins.shows, pins.hides))
+    for title in shows | hides:
+        place = place_called(title, context.page.panels, context.names)
+        if place is None:
+            found = shorten(", ".join(quote(name.title) for name in context.names), 300) or "none"
+            message = f"a pin names the panel {quote(title)}, and the page lacks it; its panels are: {found}"
+            yield replace(finding("panel_missing", message), panel=title)
+            continue
+        texts, name = _texts_of(context.page.panels[place]), context.names[place].title
+        for fault in _broken(f"the panel {quote(name)}", texts, shows.get(title, ()), hides.get(title, ())):
+            yield replace(fault, panel=name)
+
+
+def _texts_of(panel: SeenPanel) -> list[str]:
+    """What a panel shows, in each way that a person may type it."""
+    parts = [datum.content for datum in panel.data if datum.kind not in ("shape", "hint")]
+    text = shown.tidy(" ".join([*parts, *panel.legend]))
+    # A panel's data has a gap between inline elements, as in <i>$</i>12.
+    joined = re.sub(r"(?<=[$€£¥₹]) (?=\d)|(?<=\d) (?=%|[kKMB]\b|[.,]\d)", "", text)
+    return [text, joined]
+
+
+def _broken(subject: str, texts: Sequence[str], shows: Sequence[str], hides: Sequence[str]) -> Iterator[Finding]:
+    def is_shown(part: str) -> bool:
+        # A panel's data has a comma for the space in 52 340.
+        spellings = {shown.tidy(part), re.sub(r"(?<=\d) (?=\d{3}\b)", ",", shown.tidy(part))}
+        return any(_holds(text, one) for text in texts for one in spellings)
+
+    for part in shows:
+        if not is_shown(part):
+            yield finding("data_mismatch", f"{subject} should show {quote(part)}, and does not", expected=part)
+    for part in filter(is_shown, hides):
+        yield finding("data_mismatch", f"{subject} should not show {quote(part)}, and does", actual=part)
 
 
 def _holds(whole: str, part: str) -> bool:
@@ -38,13 +74,9 @@ def _request_texts(page: Observation) -> Iterator[str]:
 
 
 def broken_pins(page: Observation, pins: SubsetLine) -> Iterator[Finding]:
-    text = shown.tidy(page.text)
-    for part in pins.shows:
-        if not _holds(text, shown.tidy(part)):
-            yield finding("data_mismatch", f"the page should show {quote(part)}, and does not", expected=part)
-    for part in pins.hides:
-        if _holds(text, shown.tidy(part)):
-            yield finding("data_mismatch", f"the page should not show {quote(part)}, and does", actual=part)
+    """Report the pins on the whole page that do not hold."""
+    shows, hides = (() if isinstance(one, dict) else one for one in (pins.shows, pins.hides))
+    yield from _broken("the page", [shown.tidy(page.text)], shows, hides)
     requests = list(_request_texts(page)) if pins.requests else []
     for part in pins.requests:
         if not any(_holds(request, part) for request in requests):

@@ -11,7 +11,7 @@ from navcheck.scoring.pages.comparing import data_of
 from navcheck.scoring.pages.contrasts import echo_of
 from navcheck.scoring.pages.data import Loads
 from navcheck.scoring.pages.experiment import Experiment
-from navcheck.scoring.pages.relations import Relation, Rule, Unsettled, last_day
+from navcheck.scoring.pages.relations import Relation, Rule, Unsettled, is_ordinary_day, last_day
 from navcheck.scoring.pages.seen import together
 from navcheck.scoring.pages.states import Judged
 
@@ -56,11 +56,16 @@ def check_both_ends(experiment: Experiment, panels: Sequence[Judged]) -> Iterato
 
 
 def check_last_day(experiment: Experiment, panels: Sequence[Judged]) -> Iterator[Finding]:
-    if experiment.variable.type != "daterange" or not experiment.end_rules or experiment.is_shown_by_a_query:
+    variable, ends = experiment.variable, experiment.wanted
+    # A condition of the user's own may rightly leave the last day out.
+    if variable.type != "daterange" or variable.where or experiment.is_shown_by_a_query:
+        return
+    has_no_start = isinstance(ends, tuple) and ends[0] is None and is_ordinary_day(ends[1])
+    if not (experiment.end_rules or has_no_start):
         return
     if any(one.has_the_last_day or one.state == "wrong" for one in panels) or not is_applied(experiment, panels):
         return
-    first, last = experiment.wanted
+    first, last = ends[0] or ends[1], ends[1]
     # With this fault, every single day is empty, so two days that differ rule it out. These two are already open.
     if first == last or not _differ_plainly(experiment, first, last):
         yield from evaluate(experiment, [last_day(first, last)])

@@ -1,5 +1,6 @@
 // Work that a page has begun and not finished: short timers, drawing done in slices, and sockets or workers that have yet to speak.
 
+import { plainTimeout } from "./clock.js";
 import { follow } from "./sockets.js";
 
 const LONGEST_AWAITED_MS = 3000;
@@ -7,7 +8,6 @@ const LONGEST_AWAITED_MS = 3000;
 const ROUNDS_OF_POLLING = 2;
 const LONGEST_THROTTLE_MS = 500;
 
-const plainTimeout = window.setTimeout.bind(window);
 export const pause = (ms) => new Promise((resume) => plainTimeout(resume, ms));
 export const awaited = new Set();
 const roundsByCaller = new Map();

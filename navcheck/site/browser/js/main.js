@@ -3,9 +3,11 @@
 import { awaited, hasWorkedSince, pause } from "./activity.js";
 import { readAssistant } from "./assistant.js";
 import { looksBusy, whyStillLoading } from "./busy.js";
+import { hasTimers, skipAhead } from "./clock.js";
 import { readContent } from "./content.js";
 import { readVariables } from "./controls.js";
 import { atOneMoment, boxOf, findAll, hashOf, nearest, visible } from "./dom.js";
+import { onwardLinks } from "./links.js";
 import { drawsWhenScrolled } from "./listeners.js";
 import { giveName, labelsOf } from "./names.js";
 import { claimedPanels, describePanels } from "./panels.js";
@@ -87,6 +89,8 @@ function describe({ controls, elements, content }, { selectors }) {
     error: callHook("error") ?? null,
     mayScroll: drawsWhenScrolled(),
     mayOpen: findAll(`details, ${TABS}, ${FOLDS}`).length > 0,
+    links: onwardLinks(),
+    hasTimers: hasTimers(),
     documentId,
   };
 }
@@ -180,7 +184,7 @@ function configure({ wordless, notData, module }) {
   if (wordless) takeTheWidthOutOfWords();
 }
 
-const openNextView = () => openNext(Object.values(controlElements).flat());
+const openNextView = (avoided) => openNext(Object.values(controlElements).flat(), avoided);
 
 Object.defineProperty(window, "__navcheck", {
   value: {
@@ -196,6 +200,7 @@ Object.defineProperty(window, "__navcheck", {
     scrollBack,
     fullHeight,
     openNextView,
+    skipAhead,
     readAssistant,
   },
 });

@@ -2,6 +2,7 @@
 
 import { boxOf, findAll, holds, nearest, parentOf, pathOf, textOf, visible } from "./dom.js";
 import { STRENGTH, figureIn, isQuantity, withFigures } from "./figures.js";
+import { legendOf } from "./legends.js";
 import { LIBRARIES } from "./libraries/index.js";
 import { rowsOfMarks } from "./libraries/marks.js";
 import { callHook } from "./product.js";
@@ -114,6 +115,7 @@ export function describePanels(content, selectors, withSketches) {
   const classified = joinSplitTables(content.parts).map((part) => (part.text ? part : { ...part, ...classify(part) }));
   const parts = withFigures(classified.filter((part) => part.strength !== 0));
   const chosen = selectors.map((selector) => [selector, findAll(selector)]);
+  const charts = parts.filter(({ kind }) => kind === "chart").map(({ element }) => element);
   const [panels, elements] = [[], []];
   parts.forEach((part, at) => {
     if (part.text) return;
@@ -148,6 +150,7 @@ export function describePanels(content, selectors, withSketches) {
         cells: rows.cells,
         complete: rows.complete !== false,
       },
+      legend: part.kind === "chart" && !rows ? legendOf(part, charts) : [],
       width: Math.round(boxOf(part.drawings?.[0] ?? element).width),
       sketch: withSketches && svg && part.kind === "chart" ? sketchOf({ ...part, svg }) : null,
     });

@@ -49,7 +49,7 @@ function isTextBackground(shape) {
 }
 
 // A legend's swatch moves with the words beside it.
-function isLegendKey(shape) {
+export function isLegendKey(shape) {
   const own = boxOf(shape);
   if (own.width > ICON_PIXELS * 1.5 || own.height > ICON_PIXELS * 0.75) return false;
   const next = shape.nextElementSibling ?? shape.parentElement.nextElementSibling;

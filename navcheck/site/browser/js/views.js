@@ -102,8 +102,9 @@ function stayHere(event) {
   if (!event.destination.sameDocument) event.preventDefault();
 }
 
-// Opens the next folded section or tab. Returns null when there is none, else the tab's name, which is empty for a fold.
-export function openNext(controls) {
+// Opens the next folded section or tab whose key is not in `avoided`. Returns null when there is none, else the tab's
+// name, which is empty for a fold, its key, and whether it is the last.
+export function openNext(controls, avoided) {
   const next = atOneMoment(() => {
     const isOfThePage = (element) =>
       !nearest(element, `nav, [role=navigation], [role=banner], body > header, ${TABLES}`);
@@ -115,14 +116,18 @@ export function openNext(controls) {
     const keyOf = (element) => `${pathOf(element)} ${nameOf(element, tabs)}`;
     const note = (element) => pressed.add(element) && pressedByName.add(keyOf(element));
     tabs.filter((tab) => tab.matches(CHOSEN_TAB)).forEach(note);
+    avoided.forEach((key) => pressedByName.add(key));
     const isNew = (element) => !pressed.has(element) && !pressedByName.has(keyOf(element));
-    const fold = findAll(FOLDS).find(
+    const [fold, ...laterFolds] = findAll(FOLDS).filter(
       (one) => one.matches(LOOKS_FOLDED) && isOfThePage(one) && mayBePressed(one, controls) && isNew(one),
     );
     // The last list of tabs first: it may lie under a tab of an earlier one.
     const waiting = tabs.filter(isNew);
     const element = fold ?? waiting.find((tab) => listOf(tab) === listOf(waiting.at(-1)));
-    return element && note(element) && { element, name: fold ? "" : nameOf(element, tabs) || "a tab" };
+    if (!element) return null;
+    note(element);
+    const isLast = !laterFolds.length && waiting.every((tab) => tab === element);
+    return { element, name: fold ? "" : nameOf(element, tabs) || "a tab", key: keyOf(element), isLast };
   });
   if (!next) return null;
   window.navigation?.addEventListener("navigate", stayHere);
@@ -135,5 +140,5 @@ export function openNext(controls) {
     press(details.querySelector("summary") ?? details);
   }
   if (next.element) press(next.element);
-  return next.name ?? "";
+  return { name: next.name ?? "", key: next.key ?? null, isLast: next.isLast ?? false };
 }

@@ -198,6 +198,12 @@ def with_a_legend(rows, entries):
     return SeenPanel(kind="chart", strength=Strength.MAIN, names=["Load"], data=shapes, legend=entries)
 
 
+def wide(rows):
+    cities = sorted({row["city"] for row in rows})
+    sums = [total([row for row in rows if row["city"] == city]) for city in cities]
+    return table(["When", *(f"{city}: load" for city in cities)], [["Today", *sums]])
+
+
 def next_to(city):
     return city and CITIES[CITIES.index(city) - 1]
 
@@ -207,6 +213,12 @@ MENTIONS = {
     "a prefix": (lambda city: [summed(by_prefix(city), "city", "Series", "{}: load")], "wrong_rows"),
     "a neighbour too": (lambda city: [summed(of(city) + of(next_to(city)), "city", "Series", "{} in")], "wrong_rows"),
     "a neighbour alone": (lambda city: [summed(of(next_to(city)), "city", "City", "{}: load")], "wrong_rows"),
+    "beside a benchmark": (
+        lambda city: [summed([r for r in ROWS if city in (None, r["city"]) or r["city"] == "Nice"], "city", "Name")],
+        "panel_unchanged",
+    ),
+    "headings": (lambda city: [wide(of(city))], ""),
+    "a prefix in headings": (lambda city: [wide(by_prefix(city))], "wrong_rows"),
     "a fixed legend": (lambda city: [with_a_legend(of(city), CITIES)], ""),
     "destinations": (lambda city: [summed([r for r in of(city) if r["to"] != r["city"]], "to", label="to {}")], ""),
     "round trips too": (lambda city: [summed([r for r in of(city) if r["to"] != next_to(r["city"])], "to")], ""),

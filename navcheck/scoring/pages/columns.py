@@ -96,10 +96,11 @@ def columns_of(panel: SeenPanel | None) -> list[Column]:
 
 
 def columns_and_legend_of(panel: SeenPanel | None) -> list[Column]:
-    """The panel's columns. A chart with no rows has one, which holds its legend's entries."""
-    if panel and panel.legend:
-        return [Column((), 0, {tidy(entry): [entry] for entry in panel.legend}, False, Counter())]
-    return columns_of(panel)
+    """The panel's columns, and one more for the names of its series: its legend's entries, or a table's headings."""
+    columns = columns_of(panel)
+    headings = [column.names[0] for column in columns if column.names and numbers_in(column)]
+    series = panel.legend or (headings if panel.kind == "table" else ()) if panel else ()
+    return [*columns, Column((), -1, {tidy(name): [name] for name in series}, False, Counter())]
 
 
 def quote_row(row: Sequence[Any]) -> str:

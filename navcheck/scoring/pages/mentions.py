@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import SeenPanel
@@ -12,15 +12,22 @@ from navcheck.scoring.pages.columns import Column, Options, columns_and_legend_o
 Contrasts = Sequence[tuple[SeenPanel, frozenset[str]]]
 
 
+class Stray(NamedTuple):
+    option: str
+    row: Sequence[Any]
+    # False if every page has it, as a benchmark beside the chosen option.
+    is_wrong: bool
+
+
 def stray_option(
     variable: Variable, options: Options, panel: SeenPanel, without: SeenPanel | None, contrasts: Contrasts
-) -> tuple[str, Sequence[Any]] | None:
+) -> Stray | None:
     """An option that was not chosen, and its row, in a column that is shown to be the variable's. Else None."""
     columns = columns_and_legend_of(panel)
     named = [column for column in columns if column.is_named_for(variable) and _owners(options, column, options.chosen)]
     unfiltered = columns_and_legend_of(without)
     elsewhere = [(columns_and_legend_of(other), chosen) for other, chosen in contrasts]
-    strays = []
+    strays: list[Stray] = []
     for column in named or [column for column in columns if not numbers_in(column)]:
         owners = _owners(options, column, options.chosen)
         # Free text mentions other options in passing. A chart may have a few series of its own, such as a limit.
@@ -46,8 +53,11 @@ def stray_option(
             own = [text for text, option in owners.items() if option in options.chosen]
             counts = named or is_a_loose_match or _keeps_its_rows(own, column, whole)
         if counts:
-            strays += [(option, column.rows[text]) for text, option in owners.items() if option in extra]
-    return strays[-1] if strays else None
+            is_a_benchmark = all(extra <= found and not extra <= chosen for found, chosen in there)
+            strays += [
+                Stray(one, column.rows[text], not is_a_benchmark) for text, one in owners.items() if one in extra
+            ]
+    return max(reversed(strays), key=lambda stray: stray.is_wrong, default=None)
 
 
 def _owners(options: Options, column: Column | None, chosen: frozenset[str]) -> dict[str, str]:

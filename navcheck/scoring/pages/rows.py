@@ -140,7 +140,7 @@ class PanelRows:
         if self._condition and self._panel and self._variable.exact:
             breach = self._condition.breach_in(self._panel, elsewhere.without, elsewhere.others)
             return breach and f"{self._describe(breach)}; {NOT_EXACT}"
-        return self._wrong_option(elsewhere) or self._wrong_in_words(elsewhere)
+        return self._wrong_option(elsewhere)
 
     def _describe(self, breach: Breach) -> str:
         wanted = f"should hold the rows {self._condition}"
@@ -150,7 +150,7 @@ class PanelRows:
             return f"{wanted}, but has no row for {lost}, and has one without the filter{self._quoted(breach.row)}"
         return f"{wanted}, but has a row for {text}{self._quoted(breach.row)}"
 
-    def _wrong_in_words(self, elsewhere: Elsewhere) -> str | None:
+    def _unchosen_in_words(self, elsewhere: Elsewhere) -> Unchosen | None:
         if not (self._is_text and self._options.may_accuse and self._panel) or self.matching_columns():
             return None
         contrasts = [
@@ -158,7 +158,7 @@ class PanelRows:
             for panel, value in zip(elsewhere.others, elsewhere.values, strict=False)
         ]
         stray = stray_option(self._variable, self._options, self._panel, elsewhere.without, contrasts)
-        return stray and f"{self._has_a_row_for(*stray)}; {NOT_EXACT}"
+        return stray and Unchosen(stray.option, self._has_a_row_for(stray.option, stray.row), stray.is_wrong)
 
     def _wrong_option(self, elsewhere: Elsewhere) -> str | None:
         is_unread = self._panel and not self._panel.rows and any(one.kind != "words" for one in self._panel.data)
@@ -194,15 +194,20 @@ class PanelRows:
         return len(held - options.chosen) > 1 and bool(options.chosen.difference(held, *there))
 
     def unchosen(self, elsewhere: Elsewhere) -> Unchosen | None:
+        """A value that the rows hold although the link rules it out, or None."""
+        if offence := self._offence:
+            return Unchosen(
+                offence.text if self._experiment.visit.quotes_rows else None, self._describe(offence), False
+            )
+        found = filter(None, (self._unchosen_option(elsewhere), self._unchosen_in_words(elsewhere)))
+        return max(found, key=lambda one: one.is_wrong, default=None)
+
+    def _unchosen_option(self, elsewhere: Elsewhere) -> Unchosen | None:
         """An option that the variable's column holds although it was not chosen, or None.
 
         A column is the variable's if it is named for it. If none is, and none holds only the value, so is a column in
         which the filter keeps all the chosen options' rows and removes some of the others'.
         """
-        if self._offence:
-            return Unchosen(
-                self._offence.text if self._experiment.visit.quotes_rows else None, self._describe(self._offence), False
-            )
         if not (self._is_text and self._options.may_accuse):
             return None
         options = self._options

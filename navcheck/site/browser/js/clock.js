@@ -59,7 +59,8 @@ function refreshTarget() {
       document.querySelector("meta[http-equiv=refresh i]")?.content,
     ) ?? [];
   if (!(seconds * 1000 <= HORIZON_MS)) return null;
-  return url ? URL.parse(url, document.baseURI)?.href : location.href;
+  if (!url) return location.href;
+  return URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : null;
 }
 
 export const hasTimers = () => pending.size > 0 || Boolean(refreshTarget());

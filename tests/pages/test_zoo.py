@@ -17,7 +17,8 @@ OPENED = {
     *("furniture-with-numbers", "tabs-that-are-links", "data-in-a-folded-section", "another-customers-rows"),
     *("unfiltered-on-a-nested-tab", "unfiltered-below-the-fold", "wrong-in-an-accordion", "a-logo-beside-a-tile"),
     *("a-failed-query-on-a-second-tab", "a-week-number-beside-a-tile", "an-account-number-beside-a-tile"),
-    "a-slow-unfiltered-reply-overwrites-one-card",
+    *("a-slow-unfiltered-reply-overwrites-one-card", "lost-after-a-countdown", "a-sort-drops-the-scope"),
+    *("a-prefix-in-a-legend-beside-a-chart", "unfiltered-after-a-tab-that-leaves"),
 }
 LIVE = [page for page in PAGES if page.name in OPENED]
 

@@ -156,6 +156,12 @@ OPERATORS = {
     "only": (where(lambda row, v: row["city"] == v, "city"), NOT, "Paris", "wrong_rows"),
     "only, unnamed": (where(lambda row, v: row["city"] == v, "city"), NOT | {"name": "but"}, "Paris", "wrong_rows"),
     "except, unnamed": (where(lambda row, v: row["city"] != v, "city", "to"), NOT | {"name": "but"}, "Paris", ""),
+    "except, in codes": (
+        lambda v: [listed([r | {"city": r["city"][::-1]} for r in ROWS if r["city"] != v], "city")],
+        NOT,
+        "Paris",
+        "",
+    ),
     "except too much": (where(lambda row, v: v not in row["city"], "city"), NOT, "Paris", "wrong_rows"),
     "a prefix": (where(lambda row, v: row["city"].startswith(v), "city"), STARTS, "Paris", ""),
     "no prefix": (where(lambda row, v: v in row["city"], "city"), STARTS, "N", "wrong_rows"),

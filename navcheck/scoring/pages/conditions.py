@@ -81,7 +81,9 @@ class Condition:
         if option is None and (is_summary(text) or text.endswith(("…", "..."))):
             return None
         if self._operator == "is_not":
-            return option not in options.chosen
+            # A text that is no option may be the excluded one in other words.
+            is_unclear = option is None and (options.may_accuse or options.named_in(text))
+            return None if is_unclear else option not in options.chosen
         holds = str.startswith if self._operator == "starts_with" else str.__contains__
         return any(holds(one.casefold(), part.casefold()) for one in (text, option or text) for part in self._chosen)
 
@@ -137,14 +139,16 @@ class Condition:
 
     def _lost(self, column: Column, whole: Column, beside: Sequence[Column]) -> list[Breach]:
         """The admitted texts that only the page without the filter has. Removing rows pushes none out of a top list."""
-        if not column.is_whole:
+        admits = self._admits(whole)
+        # Unless the column is seen to hold what the filter removes, the lost text may be just that.
+        if not column.is_whole or all(admits.values()):
             return []
         # A table may print each group's name once, and leave the cell empty on the group's other rows.
         names_once = all(times == 1 for text, times in whole.counts.items() if text)
         has_subgroups = any(not numbers_in(other) for other in beside if other.place != whole.place)
         return [
             Breach(text, whole.rows[text], is_lost=True)
-            for text, admitted in self._admits(whole).items()
+            for text, admitted in admits.items()
             if admitted and text not in column.rows and (text or not (names_once and has_subgroups))
         ]
 

@@ -29,7 +29,8 @@ function Chart({ title, type, field, rows }) {
 
 function Orders() {
   const [values, setValues] = useState(initialValues);
-  const rows = matching({ ...values, period: values.period.map((day) => day.format("YYYY-MM-DD")) });
+  const state = { ...values, period: values.period.map((day) => day.format("YYYY-MM-DD")) };
+  const rows = matching(state);
   return (
     <Flex vertical gap="middle" style={{ padding: 16 }}>
       <Typography.Title>Orders</Typography.Title>
@@ -47,7 +48,7 @@ function Orders() {
           <Slider range style={{ width: 200 }} />
         </Form.Item>
       </Form>
-      <Statistic title="Revenue" prefix="$" value={total(rows)} />
+      <Statistic title="Revenue" prefix="$" value={total(state)} />
       <Row gutter={16}>
         <Chart title="Revenue by day" type="line" field="day" rows={byDay(rows)} />
         <Chart title="Revenue by region" type="bar" field="region" rows={byRegion(rows)} />

@@ -51,7 +51,7 @@ def update(customer, regions, first, last, units, board):
     rows = orders.matching(board, customer, regions, (first, last), units)
     days, by_region = orders.by_day(rows), orders.by_region(board, rows)
     return (
-        f"${rows.revenue.sum():,}",
+        f"${orders.total(board, customer, regions, (first, last), units):,}",
         go.Figure(go.Scatter(x=days.day, y=days.revenue), {"title": "Revenue by day"}),
         go.Figure(go.Bar(x=by_region.region, y=by_region.revenue), {"title": "Revenue by region"}),
         rows.to_dict("records"),

@@ -56,7 +56,7 @@ function Orders() {
       <Typography variant="h4" component="h1">Orders</Typography>
       <Filters state={state} change={(part) => setState({ ...state, ...part })} />
       <Titled title="Revenue">
-        <Typography variant="h5" component="p">${total(rows).toLocaleString("en-US")}</Typography>
+        <Typography variant="h5" component="p">${total(state).toLocaleString("en-US")}</Typography>
       </Titled>
       <Stack direction="row" spacing={2}>
         <Titled title="Revenue by day">

@@ -16,8 +16,7 @@ export const linked = {
   units: query.has("units") ? query.getAll("units").map(Number) : [0, 100],
 };
 
-export function matching({ customer, regions, period: [first, last], units: [least, most] }) {
-  const shift = board === "another-value" ? 1 : 0;
+export function matching({ customer, regions, period: [first, last], units: [least, most] }, shift = board === "another-value" ? 1 : 0) {
   const shown = CUSTOMERS[(CUSTOMERS.indexOf(customer) + shift) % CUSTOMERS.length];
   return ORDERS.map((row, id) => ({ id, ...row }))
     .filter((row) => row.units >= least && row.units <= most)
@@ -26,7 +25,8 @@ export function matching({ customer, regions, period: [first, last], units: [lea
     .filter((row) => !regions.length || regions.includes(row.region) !== (board === "inverted-filter"));
 }
 
-export const total = (rows) => rows.reduce((sum, row) => sum + row.revenue, 0);
-const totalsBy = (field, rows) => [...Map.groupBy(rows, (row) => row[field])].map(([key, some]) => ({ [field]: key, revenue: total(some) }));
+const sumOf = (rows) => rows.reduce((sum, row) => sum + row.revenue, 0);
+export const total = (state) => sumOf(board === "wrong-total" ? matching(state, 1) : matching(state));
+const totalsBy = (field, rows) => [...Map.groupBy(rows, (row) => row[field])].map(([key, some]) => ({ [field]: key, revenue: sumOf(some) }));
 export const byDay = (rows) => totalsBy("day", rows);
 export const byRegion = (rows) => totalsBy("region", board === "unfiltered-chart" ? ORDERS : rows);

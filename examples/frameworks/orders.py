@@ -8,7 +8,7 @@ import pandas as pd
 ORDERS = pd.read_json(Path(__file__).with_name("orders.json"))
 CUSTOMERS = list(ORDERS.customer.unique())
 REGIONS = list(ORDERS.region.unique())
-BOARDS = ["orders", "ignored-filter", "unfiltered-chart", "another-value", "inverted-filter", "lost-last-day"]
+BOARDS = ["orders", "wrong-total", "ignored-filter", "unfiltered-chart", "another-value", "inverted-filter", "lost-last-day"]
 
 
 def state_in(query):
@@ -31,6 +31,10 @@ def matching(board, customer, regions, period, units):
     if regions:
         rows = rows[rows.region.isin(regions) != (board == "inverted-filter")]
     return rows
+
+
+def total(board, *filters):
+    return int(matching("another-value" if board == "wrong-total" else board, *filters).revenue.sum())
 
 
 def by_day(rows):

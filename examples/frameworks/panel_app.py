@@ -12,8 +12,8 @@ from bokeh.plotting import figure
 pn.extension("tabulator")
 
 
-def revenue(rows):
-    return pn.indicators.Number(label="Revenue", value=int(rows.revenue.sum()), format="${value:,}", font_size="24pt")
+def revenue(total):
+    return pn.indicators.Number(label="Revenue", value=total, format="${value:,}", font_size="24pt")
 
 
 def day_chart(rows):
@@ -42,7 +42,7 @@ def page(board):
     return pn.Column(
         "# Orders",
         pn.Row(*filters),
-        pn.bind(revenue, rows),
+        pn.bind(revenue, pn.bind(orders.total, board, *filters)),
         pn.Row(pn.bind(day_chart, rows), pn.bind(region_chart, board, rows)),
         pn.widgets.Tabulator(rows, show_index=False, disabled=True, height=300),
     )

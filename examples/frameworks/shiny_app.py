@@ -42,7 +42,7 @@ def server(input, output, session):
 
     @render.text
     def revenue():
-        return f"${rows().revenue.sum():,}"
+        return f"${orders.total(board(), input.customer(), input.regions(), input.period(), input.units()):,}"
 
     @render.plot
     def by_day():

@@ -12,6 +12,8 @@ MOST_ROWS = 2000
 # A string, a quoted name or a comment. Nothing inside one is a parameter, or ends a statement.
 SQL_INERT = re.compile(r"""('(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|--[^\n]*|/\*.*?\*/)""", re.DOTALL)
 SQL_PARAMETER = re.compile(r"(?<![:\w\\]):([^\W\d]\w*)")
+# In a dashboard's `link_rules`: its product takes timestamps as they are stored, whatever the site's time zone.
+DAYS_IN_UTC = "days_in_utc"
 
 # "zoned" is a timestamp with a time zone. One without is taken to be in UTC.
 ColumnKind = Literal["text", "integer", "number", "boolean", "date", "timestamp", "zoned", "other"]

@@ -57,8 +57,8 @@ def main():
         add_users()
         with override_user(security_manager.find_user("analyst")):
             remove_dashboards(db.session)
-            orders = add_orders(db.session, STATE)
-            add_sales(db.session, STATE)
+            orders = add_orders(db.session, STATE / "warehouse.db")
+            add_sales(db.session, STATE / "warehouse.db")
             keys = {"right": permalink(orders, "Acme", "Acme"), "disagreeing": permalink(orders, "Acme", "Wayne")}
     (STATE / "permalinks.json").write_text(json.dumps(keys))
 

@@ -27,9 +27,9 @@ def write_orders(path):
         orders.executemany("INSERT INTO orders VALUES (?, ?, ?, ?)", rows)
 
 
-def add_orders(session, state):
-    write_orders(state / "orders.db")
-    table = add_dataset(session, state / "orders.db", "day")
+def add_orders(session, warehouse):
+    write_orders(warehouse)
+    table = add_dataset(session, warehouse, "orders", "day")
     layout = Layout()
     layout.add_row(layout.grid, [add_chart(session, table, "Orders by customer", BY_CUSTOMER)], 70)
     filters = [

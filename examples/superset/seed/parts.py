@@ -11,10 +11,11 @@ from superset.models.slice import Slice
 ROOT = "ROOT_ID"
 
 
-def add_dataset(session, path, time_column):
-    """The table of a SQLite file that has the file's name."""
-    database = Database(database_name=path.stem, sqlalchemy_uri=f"sqlite:///{path}")
-    table = SqlaTable(table_name=path.stem, database=database, main_dttm_col=time_column)
+def add_dataset(session, path, name, time_column):
+    """A table of a SQLite file."""
+    database = session.query(Database).filter_by(database_name=path.stem).one_or_none()
+    database = database or Database(database_name=path.stem, sqlalchemy_uri=f"sqlite:///{path}")
+    table = SqlaTable(table_name=name, database=database, main_dttm_col=time_column)
     session.add(table)
     session.flush()
     table.fetch_metadata()

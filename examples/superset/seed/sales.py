@@ -44,9 +44,9 @@ def write_sales(path):
         sales.to_sql("sales", database, if_exists="replace", index=False, dtype=times)
 
 
-def add_sales(session, state):
-    write_sales(state / "sales.db")
-    table = add_dataset(session, state / "sales.db", "order_date")
+def add_sales(session, warehouse):
+    write_sales(warehouse)
+    table = add_dataset(session, warehouse, "sales", "order_date")
     layout = Layout()
     tabs = layout.add(layout.grid, "TABS", "TABS-1")
     for title, rows in TABS.items():

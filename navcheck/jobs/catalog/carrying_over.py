@@ -10,6 +10,7 @@ from typing import Any
 
 from navcheck.jobs.catalog.staleness import Change
 from navcheck.model.catalog import Catalog, Dashboard, Imported, Panel, Variable
+from navcheck.model.json_data import digest
 from navcheck.model.panel_names import pair_panels
 from navcheck.model.text import quote
 from navcheck.model.validation import validate
@@ -84,10 +85,26 @@ def _supplied(part: Dashboard | Variable) -> tuple[str, ...]:
         if name in _MERGED_BY_ITEM:
             names += [f"{name}:{item}" for item in getattr(part, name)]
         elif getattr(part, name) != default:
-            names.append(name)
+            names.append(_with_value(part, name) if _is_suggested(part, name) else name)
     if isinstance(part, Variable) and any(option.label for option in part.options):
         names.append(_OPTION_LABELS)
     return tuple(names)
+
+
+def _is_suggested(part: Dashboard | Variable, name: str) -> bool:
+    """Whether a field is about the user's own database, of which a person knows more than the product."""
+    return name == "table" or (name == "column" and isinstance(part, Variable) and part.type == "daterange")
+
+
+def _with_value(part: Dashboard | Variable, name: str) -> str:
+    return f"{name}:{digest(getattr(part, name))[:8]}"
+
+
+def _is_as_imported(old: Dashboard | Variable, name: str, earlier: Collection[str]) -> bool:
+    """Whether a suggested field is as the `earlier` import left it: not written, changed or deleted by a person."""
+    if getattr(old, name) is None:
+        return not any(one.startswith(f"{name}:") for one in earlier)
+    return name in earlier or _with_value(old, name) in earlier
 
 
 def _merged(fresh: Dashboard | Variable, old: Dashboard | Variable, earlier: Collection[str]) -> dict[str, Any]:
@@ -96,6 +113,9 @@ def _merged(fresh: Dashboard | Variable, old: Dashboard | Variable, earlier: Col
     fields = {}
     for name in _DEFAULTS[type(fresh)]:
         new, stored = getattr(fresh, name), getattr(old, name)
+        if _is_suggested(fresh, name):
+            fields[name] = new if _is_as_imported(old, name, earlier) else stored
+            continue
         if name not in _MERGED_BY_ITEM:
             fields[name] = new if name in theirs else stored
             continue
@@ -141,7 +161,7 @@ def _panels(fresh: Dashboard, old: Dashboard, variables: Collection[str], kept: 
     ]
     earlier, paired = set(old.mark.panels if old.mark else ()), set(pairs.values())
     for place, panel in enumerate(old.panels):
-        if place in paired or ((panel.id or panel.title) in earlier and not panel.selector):
+        if place in paired or ((panel.id or panel.title) in earlier and not (panel.selector or panel.sql)):
             continue
         panels.append(_panel(Panel(title=panel.title), panel, variables))
         if fresh.panels:
@@ -161,4 +181,5 @@ def _panel(fresh: Panel, old: Panel, variables: Collection[str]) -> Panel:
         selector=fresh.selector or old.selector,
         obeys=tuple(name for name in variables if obeyed.get(name)),
         ignores=tuple(name for name in variables if obeyed.get(name) is False),
+        sql=old.sql,
     )

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import quote as url_quote
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
 from navcheck.model.errors import NavcheckError
+from navcheck.model.source import DAYS_IN_UTC
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
 from navcheck.products.base import MOVING_DEFAULT, CatalogSource
@@ -15,7 +17,8 @@ from navcheck.products.json_parts import part
 from navcheck.products.superset.held import API
 from navcheck.products.superset.masks import EXCLUDES, INVERSE, shown
 from navcheck.products.superset.scopes import panels_of
-from navcheck.products.superset.time_settings import COLUMNS_BY_FILTER_TYPE, KEYS, TIME_COLUMN
+from navcheck.products.superset.tables import DashboardTable, table_of
+from navcheck.products.superset.time_settings import COLUMNS_BY_FILTER_TYPE, KEYS, SETS, TIME_COLUMN, setting_key
 
 _PAGE_SIZE = 100
 _MOST_PAGES = 100
@@ -28,9 +31,25 @@ _COLUMN_TYPES: dict[int, ValueType] = {0: "number", 2: "number", 3: "boolean"}
 
 async def import_catalog(source: CatalogSource) -> Catalog:
     try:
-        return Catalog(dashboards=tuple([await _dashboard(number, source) async for number in _numbers(source)]))
+        found = [await _dashboard(number, source) async for number in _numbers(source)]
     except (LookupError, TypeError, AttributeError, json.JSONDecodeError) as error:
         raise NavcheckError(f"{API}/ did not answer as Superset does ({error!r}). Check [site] base_url.") from None
+    # A project has one [source], which is taken to be the database that most dashboards show.
+    databases = Counter(table.database for _, table in found if table)
+    usual = max(databases, key=databases.__getitem__, default=None)
+    return Catalog(
+        dashboards=tuple(_with_table(one, table) if table and table.database == usual else one for one, table in found)
+    )
+
+
+def _with_table(dashboard: Dashboard, table: DashboardTable) -> Dashboard:
+    # Where a link can move the range to another column, this one may hold any day.
+    is_exact = all(setting_key(one) != KEYS[TIME_COLUMN] for one in dashboard.variables)
+    variables = tuple(
+        one.model_copy(update={"column": table.time_column, "exact": is_exact}) if one.type == "daterange" else one
+        for one in dashboard.variables
+    )
+    return dashboard.model_copy(update={"table": table.table, "variables": variables, "link_rules": {DAYS_IN_UTC: True}})
 
 
 async def _numbers(source: CatalogSource) -> AsyncIterator[int]:
@@ -47,7 +66,7 @@ async def _numbers(source: CatalogSource) -> AsyncIterator[int]:
         yield number
 
 
-async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
+async def _dashboard(number: int, source: CatalogSource) -> tuple[Dashboard, DashboardTable | None]:
     board = (await source.api.get(f"{API}/{number}"))["result"]
     slug, *others = (str(name) for name in (board.get("slug"), number, board.get("uuid")) if name)
     declared = json.loads(board.get("json_metadata") or "{}").get("native_filter_configuration") or []
@@ -66,7 +85,7 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
         variables[name] = await _variable(name, one, datasets, source, slug)
         filters_by_name[name] = one
     charts = (await source.api.get(f"{API}/{number}/charts"))["result"]
-    return Dashboard(
+    dashboard = Dashboard(
         slug=slug,
         title=board.get("dashboard_title"),
         route=f"/superset/dashboard/{url_quote(slug)}/",
@@ -74,6 +93,7 @@ async def _dashboard(number: int, source: CatalogSource) -> Dashboard:
         variables=tuple(variables.values()),
         panels=tuple(panels_of(board, charts, filters_by_name, datasets)),
     )
+    return dashboard, await table_of(charts, filters, dashboard.variables, source.api)
 
 
 def _place(slug: str, one: Any) -> str:
@@ -101,7 +121,9 @@ async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSou
             source.cannot_read(f"{slug}: options of {name}", f"{where}: its options cannot be read: {error}")
         else:
             options = sorted((value for value in values if _fits(value, kind.item)), key=str)
-    rules = {INVERSE: True} if controls.get("inverseSelection") else {}
+    rules: dict[str, Any] = {INVERSE: True} if controls.get("inverseSelection") else {}
+    if column in KEYS:
+        rules[SETS] = KEYS[column]
     try:
         default = shown(one.get("defaultDataMask"), kind, None)
         is_negated = rules and default is not None and part(one["defaultDataMask"], "filterState").get(EXCLUDES, True)
@@ -120,7 +142,7 @@ async def _variable(name: str, one: Any, datasets: list[Any], source: CatalogSou
             "default": default,
             "required": bool(controls.get("enableEmptyFilter")),
             "url_key": one["id"],
-            "column": None if kind.type == "daterange" else column,
+            "column": None if kind.type == "daterange" else False if column in KEYS else column,
             "link_rules": rules,
             "exact": column not in KEYS,
         }

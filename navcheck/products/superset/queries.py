@@ -14,7 +14,7 @@ from navcheck.products.base import LinkContext
 from navcheck.products.json_parts import objects_in, part
 from navcheck.products.superset import times
 from navcheck.products.superset.masks import conditions, queried
-from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN
+from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN, setting_key
 
 # In a reply's `coltypes`. Such a column holds epoch milliseconds, with no time zone.
 _TIME_TYPE = 2
@@ -79,6 +79,8 @@ def _query(request: Any, reply: Any, context: LinkContext) -> Query:
 
 def _column(variable: Variable) -> str | None:
     """The column that a variable filters. A time range has none: each chart applies it to a column of its own."""
+    if setting := setting_key(variable):
+        return GRAIN if setting == KEYS[GRAIN] else TIME_COLUMN
     return None if variable.type == "daterange" else variable.column or variable.name
 
 

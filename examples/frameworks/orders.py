@@ -8,7 +8,15 @@ import pandas as pd
 ORDERS = pd.read_json(Path(__file__).with_name("orders.json"))
 CUSTOMERS = list(ORDERS.customer.unique())
 REGIONS = list(ORDERS.region.unique())
-BOARDS = ["orders", "wrong-total", "ignored-filter", "unfiltered-chart", "another-value", "inverted-filter", "lost-last-day"]
+BOARDS = [
+    "orders",
+    "wrong-total",
+    "ignored-filter",
+    "unfiltered-chart",
+    "another-value",
+    "inverted-filter",
+    "lost-last-day",
+]
 
 
 def state_in(query):

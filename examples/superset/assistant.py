@@ -10,7 +10,6 @@ import prison
 
 CATALOG = json.loads(Path(__file__).with_name("catalog.json").read_text("utf-8"))
 DASHBOARDS = {dashboard["slug"]: dashboard for dashboard in CATALOG["dashboards"]}
-SETTINGS = {"__time_grain": "time_grain_sqla", "__time_col": "granularity_sqla"}
 
 
 def choice(prompt, variable):
@@ -19,7 +18,7 @@ def choice(prompt, variable):
     pattern = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
     if not values or not (chosen := [values[name] for name in re.findall(pattern, prompt)]):
         return None
-    if setting := SETTINGS.get(variable["column"]):
+    if setting := variable.get("link_rules", {}).get("sets"):
         return chosen[0], chosen[:1], {setting: chosen[0]}
     query = {"filters": [{"col": variable["column"], "op": "IN", "val": chosen}]}
     return chosen if variable.get("multi") else chosen[0], chosen, query

@@ -1,7 +1,7 @@
 """What the judge of pages asks the user's database, and what that answers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -19,6 +19,11 @@ DAYS_IN_UTC = "days_in_utc"
 ColumnKind = Literal["text", "integer", "number", "boolean", "date", "timestamp", "zoned", "other"]
 # A "week" starts on Monday.
 Grain = Literal["day", "week", "sunday_week", "month", "quarter", "year"]
+
+
+def zone_of_days(link_rules: Mapping[str, Any], site_zone: str) -> str:
+    """The time zone in which a dashboard with these rules counts days."""
+    return "UTC" if link_rules.get(DAYS_IN_UTC) else site_zone
 
 
 def sql_code(sql: str) -> str:

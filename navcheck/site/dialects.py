@@ -13,6 +13,7 @@ from navcheck.model.source import ColumnKind, Grain, TableColumn, is_query
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?(Z|[+-]\d\d:\d\d))?)?")
+_MIDNIGHT = re.compile(r"([T ]00:00(:00(\.0+)?)?)?")
 
 # {x} is a column, {zone} the site's time zone, and {day} a date.
 _STANDARD = {
@@ -102,7 +103,10 @@ def describe_column(name: str, samples: Sequence[Any], dialect: Dialect, zone: s
     as_text = f"cast({sql} as {text_type})"
     if kind not in ("date", "timestamp", "zoned"):
         return TableColumn(name=name, kind=kind, sql=sql, as_text=as_text)
-    comparable = forms[kind].format(x=sql) if isinstance(samples[0], str) else sql
+    # These are dates, as pandas and Oracle store them. As instants, they would fall on the day before in America.
+    are_days = kind == "timestamp" and zone != "UTC" and all(_MIDNIGHT.fullmatch(str(one)[10:]) for one in samples)
+    kind = "date" if are_days else kind
+    comparable = forms[kind].format(x=sql) if are_days or isinstance(samples[0], str) else sql
     form = "day in UTC" if kind == "timestamp" and zone == "UTC" else f"day of {kind}"
     day = comparable if kind == "date" else forms[form].format(x=comparable, zone=zone)
     periods = [(grain, forms[grain].replace("{day}", day)) for grain in get_args(Grain)]

@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from navcheck.model.catalog import Dashboard, Variable
-from navcheck.model.source import Question, SourceReply, Table, TableQuestion
+from navcheck.model.source import Question, SourceReply, Table, TableQuestion, zone_of_days
 from navcheck.model.text import quote, suggest
 from navcheck.model.values import canonical
 from navcheck.scoring.pages.numbers.scope import Scope, column_name, filters_for
@@ -25,6 +25,7 @@ async def source_problems(dashboards: Iterable[Dashboard], ask: Ask, timezone: s
 
 
 async def _problems(dashboard: Dashboard, ask: Ask, timezone: str) -> list[str]:
+    timezone = zone_of_days(dashboard.link_rules, timezone)
     place, reply = f"dashboards[{dashboard.slug}]", await ask(TableQuestion(dashboard.table or "", timezone))
     if (table := reply.table) is None:
         # A slow table is the error of each case that needs it.

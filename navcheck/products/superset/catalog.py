@@ -49,7 +49,9 @@ def _with_table(dashboard: Dashboard, table: DashboardTable) -> Dashboard:
         one.model_copy(update={"column": table.time_column, "exact": is_exact}) if one.type == "daterange" else one
         for one in dashboard.variables
     )
-    return dashboard.model_copy(update={"table": table.table, "variables": variables, "link_rules": {DAYS_IN_UTC: True}})
+    return dashboard.model_copy(
+        update={"table": table.table, "variables": variables, "link_rules": {DAYS_IN_UTC: True}}
+    )
 
 
 async def _numbers(source: CatalogSource) -> AsyncIterator[int]:

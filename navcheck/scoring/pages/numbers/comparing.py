@@ -30,6 +30,18 @@ class Mismatch(NamedTuple):
     given: Any
 
 
+class Discrepancy(NamedTuple):
+    """Why a result is not what a panel shows."""
+
+    # The column at fault, with its first wrong cell. With no cell, the labels of a row that the panel lacks.
+    heading: str = ""
+    cell: Mismatch | None = None
+    # With no cell, this ends the sentence "The panel ...".
+    of_rows: str = ""
+    # The result says nothing of some of the panel's numbers, and differs from none.
+    is_undecided: bool = False
+
+
 @dataclass
 class Agreement(Generic[M]):
     """How far a view agrees with some records."""
@@ -67,6 +79,16 @@ def gives(number: Any, figure: Figure | None, *, is_share: bool = False) -> bool
     )
 
 
+def is_sorted(values: Sequence[Any], way: str) -> bool:
+    filled = [value.casefold() if isinstance(value, str) else value for value in values if value is not None]
+    is_varied = len(set(filled)) > 1 or len(values) == 1
+    return (
+        is_varied
+        and len({isinstance(one, str) for one in filled}) == 1
+        and filled == sorted(filled, reverse=way == "desc")
+    )
+
+
 def compare(
     view: View,
     keys: Sequence[tuple[int, Grain | None]],
@@ -92,10 +114,8 @@ def compare(
         figure = view.figures[place][row]
         return [one for one in found.fitting[place] if gives(numbers.get(one), figure, is_share=one in shares)]
 
-    def hold(row: int, *alternatives: Mapping[M, Any], may_be_empty: bool = False) -> None:
-        for place in view.measured:
-            if may_be_empty and view.figures[place][row] is None:
-                continue
+    def hold(row: int, *alternatives: Mapping[M, Any], places: Sequence[int] = view.measured) -> None:
+        for place in places:
             left = {one for numbers in alternatives for one in agree(row, numbers, place)}
             for one in found.fitting[place]:
                 if one not in left:
@@ -126,20 +146,29 @@ def compare(
         else:
             hold(row, {})
     left_out = [record for alike in unused.values() for record in alike]
+    summed = set(range(len(texts))) - {row for row, _ in summaries if not any(map(REST.fullmatch, texts[row]))}
     for row, wanted in summaries:
         is_rest = any(map(REST.fullmatch, texts[row]))
-        found.has_rest |= is_rest
+        filled = [place for place in view.measured if view.figures[place][row]]
+        found.has_rest |= is_rest and bool(filled)
         within = [
             [one for one in some if _is_under(one.keys, wanted)]
             for some in ([left_out] if is_rest else [records, found.shown])
         ]
         is_grand = totals is not None and not is_rest and all(key is _ANY for key in wanted)
-        hold(row, *([totals] if totals and is_grand else []), *map(_added_up, within), may_be_empty=True)
+        # A page may add up its cells as it has rounded them.
+        to_check = [place for place in filled if is_rest or not _adds_up(view.figures[place], row, summed)]
+        hold(row, *([totals] if totals and is_grand else []), *map(_added_up, within), places=to_check)
     in_use = [one for some in found.fitting.values() for one in some[:1]] or [
         one for some in candidates.values() for one in some
     ]
     found.missing = [record for record in left_out if any(record.numbers.get(one) for one in in_use)]
     return found
+
+
+def _adds_up(figures: Sequence[Figure | None], total: int, rows: set[int]) -> bool:
+    values = [one.value if one else 0 for one in figures]
+    return sum(values[row] for row in rows) == values[total]
 
 
 def _is_under(keys: Sequence[Any], wanted: Sequence[Any]) -> bool:

@@ -20,7 +20,7 @@ DIGITS_NEEDED = 4
 _LABELS_LOOKED_UP = 40
 _MOST_LAYOUTS = 8
 _MOST_KEYS_NAMED = 500
-_MOST_CHOICES = 1000
+_CENTS = re.compile(r"(?<![a-z])(cents|pence)$|Cents$|(?<![A-Z])CENTS$")
 
 Ask = Callable[[Question], SourceReply]
 
@@ -79,6 +79,8 @@ class Fit:
     agreement: Agreement[Measure]
     # The source has more groups or rows than were fetched.
     has_more: bool = False
+    # So many have the panel's labels that the panel's own may not be among those fetched.
+    is_cut: bool = False
 
     @property
     def fits(self) -> bool:
@@ -114,29 +116,6 @@ class Fit:
             for place, some in self.agreement.fitting.items()
         )
 
-    def could_be(self, sql: str) -> bool:
-        """Whether a query with no narrowing is of formulas that fit. It may be by another period."""
-        choices = islice(product(*self.agreement.fitting.values()), _MOST_CHOICES)
-        keys = [
-            [key._replace(grain=grain) for grain, _ in key.column.periods] if key.grain else [key]
-            for key in self.layout.keys
-        ]
-        return any(
-            self.layout._replace(keys=some).select(measures) == sql for measures in choices for some in product(*keys)
-        )
-
-    def is_unaffected_by(self, narrowing: str) -> bool:
-        """Whether the panel would have the same rows, in their order, under this clause of a query."""
-        if narrowing.startswith("where "):
-            return not self.shows_blank
-        shown = self.agreement.shown
-        columns = {one.sql: [record.numbers.get(one) for record in shown] for one in self.measures}
-        columns |= {key.sql: [record.keys[at] for record in shown] for at, key in enumerate(self.layout.keys)}
-        found = re.fullmatch(r"(?:order by (.+) (asc|desc) )?\D*(?:0 rows\D+)?(\d+)( rows only)?", narrowing)
-        if not (found and self.is_whole and len(shown) <= int(found[3])):
-            return False
-        return not found[1] or len(shown) < 2 or is_sorted(columns.get(found[1], ()), found[2])
-
     def sql(self, ending: str = "", *, without_blank: bool = False) -> str:
         is_filled = " and ".join(f"{key.sql} is not null" for key in self.layout.keys)
         where = is_filled if without_blank or self.lacks_blank else ""
@@ -154,11 +133,13 @@ class Formulas:
         self._table, self._labels, self._ask = table, labels, ask
         self._columns = [one for one in table.columns if one.kind != "other"][:_MOST_COLUMNS]
         numeric = [one.sql for one in self._columns if one.is_numeric]
-        self._usual = [Measure("count"), *(Measure(f, one) for f in ("sum", "avg", "max", "min") for one in numeric)]
+        self._in_cents = [one.sql for one in self._columns if one.is_numeric and _CENTS.search(one.name)]
+        amounts = [*numeric, *(f"{one} / 100.0" for one in self._in_cents)]
+        self._usual = [Measure("count"), *(Measure(f, one) for f in ("sum", "avg", "max", "min") for one in amounts)]
         # These cost a database far more, so they are asked for only if a column needs them.
         self._distinct = [Measure("distinct", one.sql) for one in self._columns]
         self._shares = [Measure("share", column) for column in (*numeric, "")]
-        self._own = [Measure("value", column) for column in numeric]
+        self._own = [Measure("value", column) for column in amounts]
 
     def best_fit(self, views: Sequence[View], scope: Scope) -> Fit | None:
         """The first reading in which every column fits, or else the one in which most digits do."""
@@ -173,22 +154,28 @@ class Formulas:
 
     def _fit_any(self, view: View, layout: Layout, scope: Scope) -> Fit:
         family = self._own if layout.is_list else [*self._usual, *(self._shares if layout.keys else ())]
-        fit = self.fit(view, layout, scope, _candidates(view, family))
+        candidates = {place: self._suited(family, view, place) for place in view.measured}
+        fit = self.fit(view, layout, scope, candidates)
         could_be_counts = any(
             (not fit.agreement.fitting[place] or view.digits(place) < DIGITS_NEEDED)
             and all(one is None or one.fits(round(one.value)) for one in figures)
             for place, figures in view.figures.items()
         )
         if could_be_counts and not layout.is_list:
-            return self.fit(view, layout, scope, _candidates(view, (*family, *self._distinct)))
+            return self.fit(
+                view, layout, scope, {place: [*some, *self._distinct] for place, some in candidates.items()}
+            )
         return fit
 
+    def _suited(self, family: Sequence[Measure], view: View, place: int) -> list[Measure]:
+        """A number of cents that is shown as dollars is 100 times too large."""
+        is_money = any(re.search("[$€£]", text) for text in view.texts(place))
+        return [one for one in family if not (is_money and one.column in self._in_cents)]
+
     def _layouts(self, view: View, scope: Scope) -> Iterator[Layout]:
-        """Each way in which the view's labels may come from the table. A label that is in no column is passed over."""
-        choices = [some for place in view.key_places if (some := self._keys_for(view, place, scope))]
-        if view.numeric_key not in (None, *(some[0].place for some in choices)):
-            return
-        for keys in product(*choices):
+        """Each way in which the view's labels may come from the table. Words that are in no column are passed over."""
+        choices = {place: self._keys_for(view, place, scope) for place in view.key_places}
+        for keys in product(*(some for place, some in choices.items() if some or place in view.numbered)):
             labels = list(zip(*(view.texts(key.place) for key in keys), strict=True)) or [()] * len(view.cells)
             if len(set(labels)) == len(labels):
                 yield Layout(keys)
@@ -231,10 +218,9 @@ class Formulas:
         families = [self._own] if layout.is_list else [self._usual, self._distinct]
         batches = [plain] if alone else [family for family in families if not set(family).isdisjoint(plain)]
         numbers: dict[object, Record[Measure]] = {}
-        has_more = False
+        has_more = is_cut = False
         for batch in batches:
-            records, is_cut = self._records(view, layout, scope, batch)
-            has_more |= is_cut
+            records, has_more, is_cut = self._records(view, layout, scope, batch)
             for number, record in enumerate(records):
                 name = number if layout.is_list else record.keys
                 numbers[name] = Record(record.keys, {**numbers.get(name, record).numbers, **record.numbers})
@@ -246,14 +232,13 @@ class Formulas:
             records = [Record(one.keys, _with_shares(one.numbers, shares, totals)) for one in records]
             totals = _with_shares(totals, shares, totals)
         keys = [(key.place, key.grain) for key in layout.keys]
-        return Fit(
-            view, layout, scope, compare(view, keys, records, candidates, self._labels, totals, shares), has_more
-        )
+        agreement = compare(view, keys, records, candidates, self._labels, totals, shares)
+        return Fit(view, layout, scope, agreement, has_more, is_cut)
 
     def _records(
         self, view: View, layout: Layout, scope: Scope, measures: Sequence[Measure]
-    ) -> tuple[list[Record[Measure]], bool]:
-        """The groups or rows, and whether there are more. Of too many, those with the view's labels are fetched."""
+    ) -> tuple[list[Record[Measure]], bool, bool]:
+        """The groups or rows, with a fit's `has_more` and `is_cut`. Of too many, those with the view's labels."""
         first = f" {self._table.limit.format(rows=MOST_ROWS + 1)}" if self._table.limit.startswith("limit") else ""
         reply = self._ask(scope.question(layout.select(measures) + first))
         if has_more := not reply.complete:
@@ -261,9 +246,8 @@ class Formulas:
             where = " and ".join(filter(None, (self._is_among_labels(view, key, values) for key in layout.keys)))
             reply = self._ask(scope.question(layout.select(measures, where) + first, values)) if where else reply
         width = len(layout.keys)
-        return [
-            Record(tuple(row[:width]), dict(zip(measures, row[width:], strict=True))) for row in reply.rows
-        ], has_more
+        records = [Record(tuple(row[:width]), dict(zip(measures, row[width:], strict=True))) for row in reply.rows]
+        return records, has_more, not reply.complete
 
     def _is_among_labels(self, view: View, key: Key, values: Values) -> str:
         texts = set(view.texts(key.place))
@@ -277,53 +261,6 @@ class Formulas:
         cells = sorted({cell for text in spellings if (cell := as_cell(text, key.column)) is not None})
         compared = key.column.as_text if key.column.kind == "text" else key.sql
         return f"({compared} in {values.listed(cells)} or {key.sql} is null)"
-
-    def limits_of(self, fit: Fit) -> list[str]:
-        """Each `order by` and limit that gives just the rows of a panel that has only some, the likeliest first."""
-        shown, keys = fit.agreement.shown, fit.layout.keys
-        columns = [
-            (one.sql, [record.numbers[one] for record in shown]) for one in fit.measures if one.function != "share"
-        ]
-        places = [len(keys) + at for at, one in enumerate(fit.measures) if one.function != "share"] + list(
-            range(len(keys))
-        )
-        columns += [(key.sql, [record.keys[at] for record in shown]) for at, key in enumerate(keys)]
-        orders = [
-            (*column, place, way) for column, place in zip(columns, places, strict=True) for way in ("desc", "asc")
-        ]
-        # A chart may draw its top ten in any order. A list is sorted by what it seems to be, if by anything.
-        orders = [one for one in orders if is_sorted(one[1], one[3]) or (not fit.layout.is_list and one[3] == "desc")]
-        limit, endings = self._table.limit.format(rows=len(shown)), []
-        for sql, values, place, way in sorted(orders, key=lambda one: not is_sorted(one[1], one[3])):
-            ending = f"order by {sql} {way} {limit}"
-            first = [row[place] for row in self._ask(fit.scope.question(fit.sql(ending))).rows]
-            if sorted(map(_rounded, first)) == sorted(map(_rounded, values)):
-                endings.append(ending)
-        return [limit] if fit.layout.is_list and not orders else endings
-
-
-def _candidates(view: View, family: Sequence[Measure]) -> dict[int, Sequence[Measure]]:
-    """For each column, the formulas that it may show. A percentage is no count, although 100% is one."""
-    uncounted = [one for one in family if one.function not in ("count", "distinct")]
-    return {
-        place: uncounted if any(one and one.is_percentage for one in figures) else family
-        for place, figures in view.figures.items()
-    }
-
-
-def _rounded(value: Any) -> str:
-    """A database may add up the same numbers in another order."""
-    return f"{value:.10g}" if isinstance(value, int | float) else as_text(value)
-
-
-def is_sorted(values: Sequence[Any], way: str) -> bool:
-    filled = [value.casefold() if isinstance(value, str) else value for value in values if value is not None]
-    is_varied = len(set(filled)) > 1 or len(values) == 1
-    return (
-        is_varied
-        and len({isinstance(one, str) for one in filled}) == 1
-        and filled == sorted(filled, reverse=way == "desc")
-    )
 
 
 def _with_shares(

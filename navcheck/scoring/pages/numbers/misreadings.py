@@ -1,6 +1,6 @@
 """The simple ways in which a page may misread its filters, each as the scope that it would then show."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, date, timedelta, timezone
 from itertools import combinations
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from navcheck.model.text import count, quote, show
 from navcheck.model.values import as_text, canonical, members
 from navcheck.scoring.pages.numbers.scope import Filter, Scope
+from navcheck.scoring.pages.seen import together
 
 _OPTIONS_TRIED = 25
 _FILTERS_COMBINED = 5
@@ -21,6 +22,15 @@ class Misreading(NamedTuple):
     scope: Scope
     # The variables that it leaves out.
     ignored: tuple[str, ...] = ()
+
+
+def first_that(explains: Callable[[Scope], bool], batches: Iterable[Sequence[Misreading]]) -> Misreading | None:
+    """The first misreading that gives the page's numbers. Those of one batch are asked for together."""
+    for batch in batches:
+        for one, does in zip(batch, together(lambda one: explains(one.scope), batch), strict=True):
+            if does:
+                return one
+    return None
 
 
 def unfiltered(scope: Scope) -> list[Misreading]:

@@ -13,7 +13,9 @@ from navcheck.scoring.pages.data import without_dates_and_ids
 from navcheck.scoring.pages.shown import tidy
 
 _NO_NUMBER = re.compile(r"\W*|n/?a|null|nan|none", re.IGNORECASE)
+_NOTICE = re.compile(r"no (data|results?|rows|value)\b\D*", re.IGNORECASE)
 _MOST_SERIES = 8
+_KEYED = "first number is a key"
 _AMOUNT = re.compile(
     r"(?<![\w.,])\(?[-+−]?[$€£¥₹]?[-−]?\d(?:[\d,.'’\xa0\u202f]*\d)?"
     r"(?: ?(?:%|[kmb]\b|bn\b|[mb]illion\b|mio\b))?\)?(?!\w)"
@@ -36,6 +38,16 @@ class View:
     @cached_property
     def key_places(self) -> list[int]:
         return [place for place in range(len(self.headings)) if place not in self.measured]
+
+    @cached_property
+    def numbered(self) -> list[int]:
+        """The columns of labels that hold numbers, as ids do and "$120 (5%)" does. None may go unchecked."""
+        is_an_index = len(self.key_places) > 1 and _is_rank_heading(self.headings[0]) and self.reading == _KEYED
+        return [
+            place
+            for place in self.key_places
+            if not (is_an_index and place == 0) and any(map(_starts_with_an_amount, self.texts(place)))
+        ]
 
     def texts(self, place: int) -> list[str]:
         return [tidy(as_text(row[place])) for row in self.cells]
@@ -61,6 +73,10 @@ def _amounts_in(text: str) -> list[str]:
     return [one.strip("()") if "%" in one else one for one in found if figure_in(one)]
 
 
+def _starts_with_an_amount(text: str) -> bool:
+    return bool(figure_in(text) or (re.match(r"\W*\d", text) and _amounts_in(without_dates_and_ids(text))))
+
+
 def is_blank(cell: Any) -> bool:
     return _NO_NUMBER.fullmatch(as_text(cell).strip()) is not None
 
@@ -71,8 +87,10 @@ def _holds_numbers(cells: Sequence[Any]) -> bool:
 
 
 def _of_figure(panel: SeenPanel) -> View | None:
-    """A tile as one row, with a column for each of its numbers."""
-    texts = (datum.content for datum in panel.data if datum.kind in ("text", "list", "cell"))
+    """A tile as one row, with a column for each of its numbers. It has no row if it says that there is nothing."""
+    texts = [datum.content for datum in panel.data if datum.kind in ("text", "list", "cell")]
+    if texts and all(is_blank(text) or _NOTICE.fullmatch(text) for text in texts):
+        return View("plain", [], [], [])
     cells = []
     for text in texts:
         without_title = text.replace(panel.title, " ") if panel.title and panel.title != text else text
@@ -115,10 +133,10 @@ def views_of(panel: SeenPanel) -> Iterator[View]:
     if panel.kind == "figure":
         return
     first = view.measured[0]
-    is_whole = all(re.fullmatch(r"\W?\d+%?|Total|", text) for text in view.texts(first))
+    is_whole = all(re.fullmatch(r"\W?\d+|Total|", text) for text in view.texts(first))
     if len(view.measured) > 1 and is_whole:
-        # An id, a year or a rate.
-        yield replace(view, reading="first number is a key", measured=view.measured[1:], numeric_key=first)
+        # An id or a year.
+        yield replace(view, reading=_KEYED, measured=view.measured[1:])
     if len(view.measured) == 1:
         yield from filter(None, (_with_a_column_for_each(view, place) for place in view.key_places))
     if all(view.headings[place] for place in view.measured):

@@ -3,36 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import Any
 
-from navcheck.model.source import Grain, SourceReply, sql_code
+from navcheck.model.source import MOST_ROWS, Grain, SourceReply, sql_code
 from navcheck.model.values import as_text
-from navcheck.scoring.pages.numbers.comparing import Agreement, Mismatch, Record, compare
-from navcheck.scoring.pages.numbers.formulas import is_sorted
+from navcheck.scoring.pages.numbers.comparing import Agreement, Discrepancy, Mismatch, Record, compare, is_sorted
 from navcheck.scoring.pages.numbers.keys import KeyIndex, Labels, grains_for
 from navcheck.scoring.pages.numbers.views import View
 
 _MOST_LAYOUTS = 8
-_NARROWING = re.compile(r' (order by .*|limit \d+)$| where ("[^"]*" is not null( and )?)+(?= group by)')
-
-
-class Discrepancy(NamedTuple):
-    """Why a result is not what a panel shows."""
-
-    # The column at fault, with its first wrong cell. None if it is the rows that are.
-    heading: str = ""
-    cell: Mismatch | None = None
-    # Else this ends the sentence "The panel ...".
-    of_rows: str = ""
-
-
-def narrowings(sql: str) -> set[str]:
-    """The clauses by which a query that was worked out keeps only its first rows, or leaves out the blank key."""
-    return {found[0].strip() for found in _NARROWING.finditer(sql)}
-
-
-def without_narrowings(sql: str) -> str:
-    return _NARROWING.sub("", sql)
+_HAS_MORE = Discrepancy(of_rows='shows a number for which its "sql" has no column', is_undecided=True)
+_TOO_LONG = Discrepancy(of_rows=f'shows a row that is not in the first {MOST_ROWS:,} of its "sql"', is_undecided=True)
 
 
 def has_order(sql: str) -> bool:
@@ -51,20 +32,21 @@ def discrepancy(
     for view in views:
         for keys, found in _agreements(view, reply, labels):
             fault = _fault_in(view, found, reply) or (_disorder(found, reply, is_chart=is_chart) if ordered else None)
-            if fault is None:
+            if fault is None and set(view.numbered) <= set(keys):
                 return None
             likeness = len(keys) + sum(map(bool, found.fitting.values()))
-            nearest = (likeness, fault) if nearest is None or likeness > nearest[0] else nearest
+            nearest = (likeness, fault or _HAS_MORE) if nearest is None or likeness > nearest[0] else nearest
     return nearest[1] if nearest else Discrepancy(of_rows="has no number")
 
 
 def _agreements(view: View, reply: SourceReply, labels: Labels) -> Iterator[tuple[Sequence[int], Agreement[int]]]:
+    """Each way to pair labels with the result's columns: the places of the view's that were paired, and the outcome."""
     columns = list(zip(*reply.rows, strict=True))
     options = [some for place in view.key_places if (some := _columns_for(view, place, columns, labels))]
     if view.numeric_key not in (None, *(some[0][0] for some in options)):
         return
     for chosen in islice(product(*options), _MOST_LAYOUTS):
-        places = [column for _, column, _ in chosen]
+        paired, places = [place for place, _, _ in chosen], [column for _, column, _ in chosen]
         numeric = [
             at
             for at, cells in enumerate(columns)
@@ -77,11 +59,11 @@ def _agreements(view: View, reply: SourceReply, labels: Labels) -> Iterator[tupl
                 for number, row in enumerate(reply.rows)
             ]
             candidates = dict.fromkeys(view.measured, numeric if columns else [0])
-            yield places, compare(view, [(place, grain) for place, _, grain in chosen], records, candidates, labels)
+            yield paired, compare(view, [(place, grain) for place, _, grain in chosen], records, candidates, labels)
         else:
             row = ", ".join(view.texts(place)[0] for place in view.key_places)
             at = view.measured[0]
-            yield places, Agreement({at: []}, {(at, 0): Mismatch(row, as_text(view.cells[0][at]), None)})
+            yield paired, Agreement({at: []}, {(at, 0): Mismatch(row, as_text(view.cells[0][at]), None)})
 
 
 def _columns_for(
@@ -105,6 +87,10 @@ def _fault_in(view: View, found: Agreement[int], reply: SourceReply) -> Discrepa
     for place in (place for place, some in found.fitting.items() if not some):
         # The result's column that no other has taken is the likeliest to be this one's.
         cells = sorted((at in taken, at, cell) for (where, at), cell in found.mismatches.items() if where == place)
+        if cells and all(is_taken for is_taken, _, _ in cells):
+            return _HAS_MORE
+        if not reply.complete and len(found.shown) < len(view.cells):
+            return _TOO_LONG
         return Discrepancy(
             view.headings[place], cells[0][2] if cells else Mismatch("", as_text(view.cells[0][place]), None)
         )

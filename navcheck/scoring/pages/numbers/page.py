@@ -1,0 +1,134 @@
+"""What the numbers of a page, and of each of its panels, are checked against: their scope, and a second page."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from navcheck.model.catalog import Dashboard, Panel
+from navcheck.model.observation import Observation, SeenPanel, Strength
+from navcheck.model.source import Question, SourceReply, TableQuestion, zone_of_days
+from navcheck.model.values import Unreadable, canonical
+from navcheck.products.base import MOVING_DEFAULT, Inexpressible
+from navcheck.scoring.pages.arrival import arrival_fault
+from navcheck.scoring.pages.comparing import is_an_echo
+from navcheck.scoring.pages.context import PageContext
+from navcheck.scoring.pages.contrasts import echo_of, link_state, link_with, other_values
+from navcheck.scoring.pages.matching import counterparts
+from navcheck.scoring.pages.numbers.keys import labels_of
+from navcheck.scoring.pages.numbers.scope import Scope, filters_for
+from navcheck.scoring.pages.numbers.views import plain_view, views_of
+from navcheck.scoring.pages.seen import Load
+
+
+class SourceFailed(Exception):
+    """The database timed out or went away, so nothing can be said of the page."""
+
+
+class Reference(NamedTuple):
+    """Another page on which a panel's formula can be told: the one with no filters, if that is not the link's."""
+
+    page: Observation
+    values: Mapping[str, Any]
+
+
+class PageNumbers:
+    """Anything here may raise Unopened or SourceFailed."""
+
+    def __init__(self, context: PageContext, dashboard: Dashboard, *, contrast: bool) -> None:
+        self.context, self.dashboard, self._contrast = context, dashboard, contrast
+        self.labels = labels_of(dashboard.variables)
+        self.values = self._with_defaults(context.visit.scope)
+        self._zone = zone_of_days(dashboard.link_rules, context.site.settings.timezone)
+
+    def _with_defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {one.name: canonical(given.get(one.name, one.default), one.kind) for one in self.dashboard.variables}
+
+    def ask(self, question: Question | TableQuestion) -> SourceReply:
+        reply = self.context.seen.answer(question)
+        if reply.failure in ("timeout", "unreachable"):
+            raise SourceFailed(reply.message)
+        return reply
+
+    @cached_property
+    def _table_reply(self) -> SourceReply:
+        return self.ask(TableQuestion(self.dashboard.table or "", self._zone))
+
+    def scope(self, values: Mapping[str, Any], ignored: Sequence[str]) -> Scope:
+        table, kept = self._table_reply.table, {name: value for name, value in values.items() if name not in ignored}
+        assert table is not None
+        return Scope(table, filters_for(self.dashboard.variables, kept, table), ZoneInfo(self._zone))
+
+    @cached_property
+    def why_scope_is_unknown(self) -> str | None:
+        if self._table_reply.table is None:
+            return f"the source did not describe the table: {self._table_reply.message}"
+        for one in self.dashboard.variables:
+            is_left_to_page = one.link_rules.get(MOVING_DEFAULT) and one.name not in self.context.visit.scope
+            if one.column is not False and (is_left_to_page or isinstance(self.values[one.name], Unreadable)):
+                return f"the value of {one.name} is unknown; set it in the case"
+        return None
+
+    @cached_property
+    def reference(self) -> Reference | None:
+        visit, site = self.context.visit, self.context.site
+        filtering = [one.name for one in self.dashboard.variables if one.column is not False]
+        for state in self._other_states() if self._contrast else ():
+            values = self._with_defaults(state)
+            if any(values[name] != self.values[name] for name in filtering):
+                with suppress(Inexpressible):
+                    (page,) = self.context.seen(Load(link_with(visit, state, site)))
+                    return None if arrival_fault(page, visit.dashboard, site) else Reference(page, values)
+        return None
+
+    def _other_states(self) -> Iterator[dict[str, Any]]:
+        state, variables = link_state(self.context.visit, self.context.site), self.dashboard.by_name
+        yield {name: value for name, value in state.items() if name not in variables or variables[name].required}
+        for name, variable in variables.items():
+            value, controls = state.get(name, variable.default), self.context.page.controls.get(name, [])
+            yield from (state | {name: other} for other in other_values(variable, value, controls, ()))
+
+
+class PanelNumbers:
+    """One panel of the link's page, with what has been asked about it."""
+
+    def __init__(self, page: PageNumbers, place: int) -> None:
+        self.page, self.place, context = page, place, page.context
+        self.seen, name = context.page.panels[place], context.names[place]
+        self.title = name.title
+        self.entry = Panel(title=name.title) if name.entry is None else context.listed[name.entry]
+        self.views = list(views_of(self.seen))
+        # Every question of this panel's, and those on which an accusation rests.
+        self.asked: list[Question] = []
+        self.grounds: list[Question] = []
+
+    def is_due(self) -> bool:
+        """False for a panel whose numbers are not to be checked, or that has none."""
+        panel, entry, context = self.seen, self.entry, self.page.context
+        view = plain_view(panel)
+        if entry.sql is False or view is None or (view.cells and not view.measured):
+            return False
+        if entry.sql:
+            return True
+        chosen = [name for name, value in self.page.values.items() if value is not None]
+        is_exempt = entry.ignores and set(chosen) <= set(entry.ignores)
+        echoes = (
+            echo_of(context.page, context.visit.variables[name], context.visit.scope[name])
+            for name in chosen
+            if name in context.visit.scope
+        )
+        return not (is_exempt or panel.strength == Strength.MINOR or any(is_an_echo(panel, echo) for echo in echoes))
+
+    def ask(self, question: Question) -> SourceReply:
+        self.asked.append(question)
+        return self.page.ask(question)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return self.page.scope(self.page.values, self.entry.ignores)
+
+    def on(self, page: Observation) -> SeenPanel | None:
+        """The same panel on another page."""
+        place = counterparts(self.page.context.page.panels, page.panels).get(self.place)
+        return None if place is None else page.panels[place]

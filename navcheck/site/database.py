@@ -139,7 +139,7 @@ def _cause(error: Exception) -> str:
     return shorten(lines[0] if lines else type(error).__name__, 300)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _local_date(instant: str | None, zone: str) -> str | None:
     return instant and str(datetime.fromisoformat(instant).replace(tzinfo=UTC).astimezone(ZoneInfo(zone)).date())
 

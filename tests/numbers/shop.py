@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from html import escape
 from zoneinfo import ZoneInfo
 
@@ -67,7 +68,12 @@ def dashboard(slug, **more):
 
 
 def day_of(order, zone=ZONE):
-    return order["ordered_at"].replace(tzinfo=UTC).astimezone(ZoneInfo(zone)).date()
+    return _day_in(zone, order["ordered_at"])
+
+
+@cache
+def _day_in(zone, instant):
+    return instant.replace(tzinfo=UTC).astimezone(ZoneInfo(zone)).date()
 
 
 # Each way to misread the filters, and what navcheck should say of it.

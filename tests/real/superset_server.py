@@ -1,6 +1,7 @@
 """One running copy of the example Superset, which all its tests share: it takes long to start."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -22,13 +23,15 @@ class Superset:
     folder: Path
     url: str
 
-    def project(self, folder, user="analyst"):
+    def project(self, folder, user="analyst", *, with_source=False):
         """The example's project in another folder, aimed at this server. Each user signs in once for all projects."""
         for name in ("assistant.py", "cases.jsonl", "catalog.json"):
             shutil.copy(self.folder / name, folder)
         lines = (self.folder / "navcheck.toml").read_text().splitlines(keepends=True)
         config = "".join(line for line in lines if not line.startswith(("start =", "env =")))
         config = config.replace("http://127.0.0.1:8433", self.url).replace('"analyst"', f'"{user}"')
+        source = f'[source]\nurl = "sqlite:///{self.folder.as_posix()}/state/warehouse.db"\n'
+        config = re.sub(r"\[source\]\n.*\n", source if with_source else "", config)
         navcheck = Navcheck(folder)
         session = (self.folder / f"{user}.json").as_posix()
         navcheck.write("navcheck.toml", config.replace("[browser]\n", f'[browser]\nstorage_state = "{session}"\n'))

@@ -1,7 +1,7 @@
 """One dashboard in each of five real frameworks, read with no selector: its right links, and its broken boards.
 
-A case takes five or six loads, so each app opens three of the nine with contrast pages. Each of the nine is among them
-for some app.
+A broken board takes five or six loads, so each app opens four of the ten cases. Each of the ten is among them for some
+app. Only the right board and the one with a wrong total have a `table`, so the others show what is caught without one.
 """
 
 import re
@@ -55,7 +55,8 @@ def chosen(names):
 
 @pytest.fixture(scope="module")
 def judged(app, navcheck):
-    return navcheck.json("smoke", *chosen([*SAMPLES[app], "unfiltered-chart"]), *PATIENTLY, expect=1, timeout=1500)
+    names = [*SAMPLES[app], "unfiltered-chart", "wrong-total"]
+    return navcheck.json("smoke", *chosen(names), *PATIENTLY, expect=1, timeout=1500)
 
 
 def test_every_kind_of_widget_is_read(navcheck):
@@ -64,12 +65,21 @@ def test_every_kind_of_widget_is_read(navcheck):
         assert [(one["variable"], one["shown_right"]) for one in shown.cases[name]["checks"]] == [(variable, True)]
 
 
-def test_a_right_link_passes_with_its_four_panels(judged):
+def test_a_right_link_passes_with_its_four_panels_recomputed(app, judged):
     cases = [case for name, case in judged.cases.items() if name in RIGHT]
     assert cases
     for case in cases:
         assert (case["verdict"], case["findings"]) == ("pass", []), case
         assert len(case["checks"][0]["panels"]) == 4, case
+        # Shiny's two charts are images.
+        assert [one["state"] for one in case["numbers"]] == ["recomputed"] * (2 if app == "shiny" else 4), case
+
+
+def test_a_wrong_total_is_caught_and_named(judged):
+    [fault] = judged.cases["wrong-total"]["findings"]
+    assert (
+        re.sub(r"\$ ?", "", fault["message"]) == '"Revenue" shows 77,402; the source gives 72,133. That is Globex\'s.'
+    )
 
 
 def test_a_broken_filter_is_caught(judged):

@@ -24,7 +24,7 @@ COLOURED = "Math.max(red, green, blue) - Math.min(red, green, blue) > 50"
 # pytest runs the tests that use `page` apart from the others, and would set up a module's fixture for both.
 @pytest.fixture(scope="session")
 def navcheck(superset, tmp_path_factory):
-    return superset.project(tmp_path_factory.mktemp("superset-sales"))
+    return superset.project(tmp_path_factory.mktemp("superset-sales"), with_source=True)
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +44,13 @@ def test_a_right_link_is_proved_with_no_contrast_page(smoke, name):
     for check in case["checks"]:
         assert (check["shown_right"], check["applied"], check["contrasts"]) == (True, "yes", []), check
         assert len(check["panels"]) == 6, check
-        assert {panel["state"] for panel in check["panels"]} - {"exempt"} == {"proved"}, check
+        assert {panel["state"] for panel in check["panels"]} - {"exempt"} <= {"proved", "recomputed"}, check
+
+
+@pytest.mark.parametrize("name", INKED)
+def test_every_chart_that_the_link_filters_is_recomputed(smoke, name):
+    # Only the second tab's two charts follow the status.
+    assert [one["state"] for one in smoke.cases[name]["numbers"]] == ["recomputed"] * (2 if name == "status" else 6)
 
 
 @pytest.mark.parametrize("name", INKED)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from navcheck.model.smoke import NumberCheck
-from navcheck.scoring.pages.numbers.given_sql import narrowings, without_narrowings
+from navcheck.scoring.pages.numbers.results import narrowings, without_narrowings
 
 
 class Choice(NamedTuple):

@@ -10,7 +10,7 @@ from navcheck.model.source import Question
 from navcheck.scoring.pages.numbers import misreadings
 from navcheck.scoring.pages.numbers.comparing import Discrepancy
 from navcheck.scoring.pages.numbers.formulas import DIGITS_NEEDED, Fit, Formulas, Key
-from navcheck.scoring.pages.numbers.keys import grains_for
+from navcheck.scoring.pages.numbers.keys import days_named, grains_for
 from navcheck.scoring.pages.numbers.limits import Limits
 from navcheck.scoring.pages.numbers.misreadings import Misreading
 from navcheck.scoring.pages.numbers.page import PanelNumbers
@@ -31,6 +31,8 @@ class ByFormula:
 
     def __init__(self, panel: PanelNumbers) -> None:
         self.panel = panel
+        # The formulas by which the panel was recomputed.
+        self.fitting: Fit | None = None
         self._explaining: dict[Question, bool] = {}
 
     def verdict(self, *, may_accuse: bool = True) -> Verdict | None:
@@ -40,23 +42,26 @@ class ByFormula:
         # Some formula gives nearly any small number, so each column has to rule out chance for itself.
         is_sure = whole is not None and min(map(whole.view.digits, whole.view.measured)) >= DIGITS_NEEDED
         if whole and is_sure and not whole.lacks_blank:
-            return recomputed(panel, whole.sql(), is_final=not whole.is_ambiguous)
+            return self._recomputed_by(whole, whole.sql())
         told = self._told
         here = told and self._tried_here(told, panel.scope)
         fault = self._fault_in(here, told) if told and here else None
         if told and here and told.fits and here.fits and not fault:
             ending = self._limits(here, told).agreed_ending()
             if ending is not None:
-                is_final = not here.is_ambiguous and here.layout == told.layout
-                return recomputed(panel, here.sql(ending, without_blank=told.lacks_blank), is_final=is_final)
+                return self._recomputed_by(here, here.sql(ending, without_blank=told.lacks_blank))
         if whole and not (fault and told and told.shows_blank and whole.lacks_blank):
             says_nothing = not self._reference_views or (told and told.fits and not here)
             if is_sure or (says_nothing and whole.view.digits() >= DIGITS_NEEDED):
-                return recomputed(panel, whole.sql(), is_final=not whole.is_ambiguous)
+                return self._recomputed_by(whole, whole.sql())
         if told and here and fault and may_accuse and (verdict := self._accused(here, told, fault)):
             return verdict
         remark = f"has numbers that no simple formula over the table is known to give; {GIVE_SQL}"
         return unexplained(panel, remark) if panel.views else None
+
+    def _recomputed_by(self, fit: Fit, sql: str) -> Verdict:
+        self.fitting = fit
+        return recomputed(self.panel, sql, is_final=not fit.is_ambiguous)
 
     @cached_property
     def _formulas(self) -> Formulas:
@@ -80,9 +85,14 @@ class ByFormula:
         page = self.panel.page
         if page.reference is None:
             return None
-        return self._formulas.best_fit(
-            self._reference_views, page.scope(page.reference.values, self.panel.entry.ignores)
-        )
+        scope, own = page.scope(page.reference.values, self.panel.entry.ignores), self._own
+        told = self._formulas.best_fit(self._reference_views, scope)
+        # The first rows of a list look like groups of one, unless two of them have the same labels.
+        may_be_a_list = own and own.fits and (own.layout.is_list or own.is_ambiguous)
+        if told and told.is_ambiguous and not told.is_whole and may_be_a_list:
+            listed = self._formulas.best_fit(self._reference_views, scope, only_lists=True)
+            return listed if listed and listed.fits else told
+        return told
 
     def _tried_here(self, told: Fit, scope: Scope, *, alone: bool = False) -> Fit | None:
         """Try on the link's page the formulas that fit the reference page. None if the panel has another shape here."""
@@ -92,11 +102,15 @@ class ByFormula:
         fitting = {place: some for place, some in told.agreement.fitting.items() if some}
         # A column that the reference page does not explain is left out, but only from an accusation.
         view, tried = replace(view, measured=list(fitting)), []
-        for keys in product(*(_at_each_grain(key, view) for key in told.layout.keys)):
+        for keys in (
+            [told.layout.keys]
+            if told.layout.is_list
+            else product(*(_at_each_grain(key, view) for key in told.layout.keys))
+        ):
             tried.append(self._formulas.fit(view, told.layout._replace(keys=keys), scope, fitting, alone=alone))
             if tried[-1].fits:
                 return tried[-1]
-        return next((fit for fit in tried if fit.layout == told.layout), None)
+        return next((fit for fit in tried if fit.layout == told.layout or _is_by_calendar(fit)), None)
 
     def _view_like(self, told: Fit) -> View | None:
         views, keys = self.panel.views, {key.place for key in told.layout.keys}
@@ -125,13 +139,16 @@ class ByFormula:
         return of_rows and Fault(None, of_rows)
 
     def _accused(self, here: Fit, told: Fit, fault: Fault) -> Verdict | None:
-        panel, (place, discrepancy), sql = self.panel, fault, told.sql()
+        panel, (place, discrepancy), sql = self.panel, fault, replace(told, layout=here.layout).sql()
         measures = told.measures if place is None else told.agreement.fitting[place]
         if here.is_cut or (place is not None and _is_share_of_more(here, told, place)):
             return None
         panel.grounds = panel.grounds or list(panel.asked)
         if unfiltered := self._first_explaining(told, [misreadings.unfiltered(panel.scope)]):
-            return wrong(panel, discrepancy, sql, unfiltered.said)._replace(is_unfiltered=True)
+            # Ask now for what `score` needs once `accept` has written that the panel ignores these.
+            if (ignoring := PanelNumbers(panel.page, panel.place, unfiltered.ignored)).is_due():
+                ByFormula(ignoring).verdict(may_accuse=False)
+            return wrong(panel, discrepancy, sql, unfiltered.said)._replace(left_out=unfiltered.ignored)
         digits = told.view.digits() if place is None else told.view.digits(place)
         # Some misreading gives nearly any small number, so only a count or a sum can be accused on that alone.
         if digits < DIGITS_NEEDED and not any(one.function in ("count", "sum") for one in measures):
@@ -161,6 +178,16 @@ def _at_each_grain(key: Key, view: View) -> list[Key]:
         return [key]
     grains = sorted(grains_for(view.texts(key.place)), key=lambda grain: grain != key.grain)
     return [key._replace(grain=grain) for grain in grains]
+
+
+def _is_by_calendar(fit: Fit) -> bool:
+    """False if the labels may be those of bins of the panel's own, as days are that all fall on one weekday."""
+    days = [
+        {day for text in fit.view.texts(key.place) for day in days_named(text)}
+        for key in fit.layout.keys
+        if key.grain == "day"
+    ]
+    return all(len(some) < 2 or len({day.weekday() for day in some}) > 1 for some in days)
 
 
 def _is_share_of_more(here: Fit, told: Fit, place: int) -> bool:

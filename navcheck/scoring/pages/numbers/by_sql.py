@@ -14,8 +14,6 @@ from navcheck.scoring.pages.numbers.scope import Scope
 from navcheck.scoring.pages.numbers.verdicts import Verdict, as_a_multiple, recomputed, unexplained, wrong
 from navcheck.scoring.pages.numbers.views import View
 
-# What `accept` adds to a formula: an order, a limit, or that the blank key is left out.
-_ADDED = re.compile(r' (order by .*|limit \d+)$| where ("[^"]*" is not null( and )?)+(?= group by)')
 _LIMIT = re.compile(r"\s+limit\s+\d+\s*$", re.IGNORECASE)
 
 
@@ -24,12 +22,13 @@ def verdict_by_sql(panel: PanelNumbers, sql: str) -> Verdict:
     fault, panel.grounds = _fault_under(panel.scope, panel, sql), [question]
     if fault is None:
         return recomputed(panel, sql)
-    if verdict := _by_the_formula_that_was_accepted(panel, sql):
-        return verdict
-    if panel.ask(question).failure:
-        return unexplained(panel)
-    if _breaks_a_tie_otherwise(panel, sql):
+    has_failed = panel.ask(question).failure
+    if not has_failed and _breaks_a_tie_otherwise(panel, sql):
         return recomputed(panel, sql)
+    if verdict := _as_worked_out(panel, sql):
+        return verdict
+    if has_failed:
+        return unexplained(panel)
     if fault.is_undecided:
         return unexplained(panel, fault.of_rows)
     batches = chain(
@@ -37,7 +36,9 @@ def verdict_by_sql(panel: PanelNumbers, sql: str) -> Verdict:
         misreadings.other_misreadings(panel.scope),
     )
     found = misreadings.first_that(lambda scope: not _fault_under(scope, panel, sql), batches)
-    return wrong(panel, fault, sql, found.said if found else as_a_multiple(fault.cell))
+    if found:
+        return wrong(panel, fault, sql, found.said)._replace(left_out=found.ignored)
+    return wrong(panel, fault, sql, as_a_multiple(fault.cell))
 
 
 def _fault_under(scope: Scope, panel: PanelNumbers, sql: str) -> Discrepancy | None:
@@ -65,14 +66,19 @@ def _breaks_a_tie_otherwise(panel: PanelNumbers, sql: str) -> bool:
     return every is not None and not every.failure and _discrepancy(panel, views, every, sql) is None
 
 
-def _by_the_formula_that_was_accepted(panel: PanelNumbers, sql: str) -> Verdict | None:
-    """What `accept` wrote is not among the answers that were stored before it, and may lack a limit."""
-    formula = _ADDED.sub("", sql)
-    if not formula.startswith("select ") or " where " in formula:
+def _as_worked_out(panel: PanelNumbers, sql: str) -> Verdict | None:
+    """The verdict by formula, if that gives this `sql`.
+
+    What `accept` wrote may be by another period than this page is, and is not among the answers stored before it.
+    """
+    plain = results.without_narrowings(sql)
+    if not plain.startswith("select ") or " where " in plain:
         return None
-    found = ByFormula(PanelNumbers(panel.page, panel.place)).verdict(may_accuse=False)
-    if not found or found.check.state != "recomputed" or _ADDED.sub("", found.check.sql or "") != formula:
+    search = ByFormula(PanelNumbers(panel.page, panel.place))
+    own, fit = search.verdict(may_accuse=False), search.fitting
+    if not (own and fit and fit.could_be(plain)):
         return None
-    if found.check.sql == sql:
-        return found
-    return unexplained(panel, f'has other rows than its "sql"; if that is right, change it to: {found.check.sql}')
+    wanted, found = results.narrowings(sql), results.narrowings(own.check.sql or "")
+    if found <= wanted and all(map(fit.is_unaffected_by, wanted - found)):
+        return own
+    return unexplained(panel, f'has other rows than its "sql"; if that is right, change it to: {own.check.sql}')

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from navcheck.model.source import MOST_ROWS, Grain, Question, SourceReply, Table, TableColumn
 from navcheck.model.values import as_text
-from navcheck.scoring.pages.numbers.comparing import Agreement, Record, compare
+from navcheck.scoring.pages.numbers.comparing import Agreement, Record, compare, is_sorted
 from navcheck.scoring.pages.numbers.keys import TOTAL, Labels, days_named, grains_for, spellings_in_a_table
 from navcheck.scoring.pages.numbers.scope import Scope, Values, as_cell
 from navcheck.scoring.pages.numbers.views import View
@@ -20,6 +20,7 @@ DIGITS_NEEDED = 4
 _LABELS_LOOKED_UP = 40
 _MOST_LAYOUTS = 8
 _MOST_KEYS_NAMED = 500
+_MOST_CHOICES = 1000
 _CENTS = re.compile(r"(?<![a-z])(cents|pence)$|Cents$|(?<![A-Z])CENTS$")
 
 Ask = Callable[[Question], SourceReply]
@@ -61,6 +62,10 @@ class Layout(NamedTuple):
     keys: tuple[Key, ...] = ()
     # The panel lists the table's own rows, and does not group them.
     is_list: bool = False
+
+    @property
+    def name(self) -> object:
+        return self.is_list, *((key.place, key.sql) for key in self.keys)
 
     def select(self, measures: Sequence[Measure], where: str = "") -> str:
         keys = [key.sql for key in self.keys]
@@ -116,6 +121,29 @@ class Fit:
             for place, some in self.agreement.fitting.items()
         )
 
+    def could_be(self, sql: str) -> bool:
+        """Whether a query with no narrowing is of formulas that fit. It may be by another period."""
+        choices = islice(product(*self.agreement.fitting.values()), _MOST_CHOICES)
+        keys = [
+            [key._replace(grain=grain) for grain, _ in key.column.periods] if key.grain else [key]
+            for key in self.layout.keys
+        ]
+        return any(
+            self.layout._replace(keys=some).select(measures) == sql for measures in choices for some in product(*keys)
+        )
+
+    def is_unaffected_by(self, narrowing: str) -> bool:
+        """Whether the panel would have the same rows, in their order, under this clause of a query."""
+        if narrowing.startswith("where "):
+            return not self.shows_blank
+        shown = self.agreement.shown
+        columns = {one.sql: [record.numbers.get(one) for record in shown] for one in self.measures}
+        columns |= {key.sql: [record.keys[at] for record in shown] for at, key in enumerate(self.layout.keys)}
+        found = re.fullmatch(r"(?:order by (.+) (asc|desc) )?\D*(?:0 rows\D+)?(\d+)( rows only)?", narrowing)
+        if not (found and self.is_whole and len(shown) <= int(found[3])):
+            return False
+        return not found[1] or len(shown) < 2 or is_sorted(columns.get(found[1], ()), found[2])
+
     def sql(self, ending: str = "", *, without_blank: bool = False) -> str:
         is_filled = " and ".join(f"{key.sql} is not null" for key in self.layout.keys)
         where = is_filled if without_blank or self.lacks_blank else ""
@@ -127,10 +155,12 @@ def _is_blank(record: Record[Measure]) -> bool:
 
 
 class Formulas:
-    """Tries formulas over one table. Any method may raise what `ask` does."""
+    """Tries formulas over one table, for one panel. Any method may raise what `ask` does."""
 
     def __init__(self, table: Table, labels: Labels, ask: Ask) -> None:
         self._table, self._labels, self._ask = table, labels, ask
+        # The judge starts again after each answer.
+        self._fits: dict[tuple[int, object, Question], Fit] = {}
         self._columns = [one for one in table.columns if one.kind != "other"][:_MOST_COLUMNS]
         numeric = [one.sql for one in self._columns if one.is_numeric]
         self._in_cents = [one.sql for one in self._columns if one.is_numeric and _CENTS.search(one.name)]
@@ -141,12 +171,16 @@ class Formulas:
         self._shares = [Measure("share", column) for column in (*numeric, "")]
         self._own = [Measure("value", column) for column in amounts]
 
-    def best_fit(self, views: Sequence[View], scope: Scope) -> Fit | None:
+    def best_fit(self, views: Sequence[View], scope: Scope, *, only_lists: bool = False) -> Fit | None:
         """The first reading in which every column fits, or else the one in which most digits do."""
         tried = []
         for view in views:
             for layout in islice(self._layouts(view, scope), _MOST_LAYOUTS):
-                fit = self._fit_any(view, layout, scope)
+                if only_lists and not layout.is_list:
+                    continue
+                if (key := (id(view), layout.name, scope.question(""))) not in self._fits:
+                    self._fits[key] = self._fit_any(view, layout, scope)
+                fit = self._fits[key]
                 if fit.fits and (fit.is_whole or not layout.is_list or layout.keys):
                     return fit
                 tried.append(fit)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any
 
 from navcheck.model.catalog import Variable
@@ -57,7 +58,8 @@ def days_named(text: str) -> list[date]:
     return sorted(readings(_TIME_OF_DAY.sub("", text), "date"))
 
 
-def _date_marks(text: str) -> list[Mark]:
+@lru_cache(maxsize=4096)
+def _date_marks(text: str) -> Sequence[Mark]:
     text = re.sub(r"^(week (of|starting|ending)|w/[ce]) ", "", _TIME_OF_DAY.sub("", text).casefold())
     if days := readings(text, "date"):
         return [("date", day) for day in sorted(days)]
@@ -94,7 +96,9 @@ def marks_of_key(key: Any, grain: Grain | None, labels: Labels) -> list[Mark]:
         *labels.get(text, ()),
         *{"true": ["yes"], "1": ["yes", "true"], "false": ["no"], "0": ["no", "false"]}.get(text, ()),
     ]
-    return [("text", text), *(("folded", _folded(name)) for name in names), *_date_marks(text)]
+    # Of numbers, only a year is a date.
+    dates = _date_marks(text) if isinstance(key, str) or len(text) == 4 else ()
+    return [("text", text), *(("folded", _folded(name)) for name in names), *dates]
 
 
 def _period_marks(first: date, grain: Grain) -> list[Mark]:

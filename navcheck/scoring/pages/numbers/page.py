@@ -37,7 +37,7 @@ class PageNumbers:
     """Anything here may raise Unopened or SourceFailed."""
 
     def __init__(self, context: PageContext, dashboard: Dashboard, *, contrast: bool) -> None:
-        self.context, self.dashboard, self._contrast = context, dashboard, contrast
+        self.context, self.dashboard, self.contrast = context, dashboard, contrast
         self.labels = labels_of(dashboard.variables)
         self.values = self._with_defaults(context.visit.scope)
         self._zone = zone_of_days(dashboard.link_rules, context.site.settings.timezone)
@@ -71,10 +71,17 @@ class PageNumbers:
         return None
 
     @cached_property
+    def depends_on_the_day(self) -> bool:
+        """Whether the link has a range such as "Last quarter", and the case pretends that it is another day."""
+        visit, site = self.context.visit, self.context.site
+        really = site.context(visit.dashboard, visit.scope)
+        return bool(visit.as_of) and site.read(visit.link, really).values != site.read(visit.link, visit.context).values
+
+    @cached_property
     def reference(self) -> Reference | None:
         visit, site = self.context.visit, self.context.site
         filtering = [one.name for one in self.dashboard.variables if one.column is not False]
-        for state in self._other_states() if self._contrast else ():
+        for state in self._other_states() if self.contrast else ():
             values = self._with_defaults(state)
             if any(values[name] != self.values[name] for name in filtering):
                 with suppress(Inexpressible):
@@ -93,11 +100,12 @@ class PageNumbers:
 class PanelNumbers:
     """One panel of the link's page, with what has been asked about it."""
 
-    def __init__(self, page: PageNumbers, place: int) -> None:
+    def __init__(self, page: PageNumbers, place: int, also_ignored: Sequence[str] = ()) -> None:
         self.page, self.place, context = page, place, page.context
         self.seen, name = context.page.panels[place], context.names[place]
         self.title = name.title
-        self.entry = Panel(title=name.title) if name.entry is None else context.listed[name.entry]
+        entry = Panel(title=name.title) if name.entry is None else context.listed[name.entry]
+        self.entry = entry.model_copy(update={"ignores": (*entry.ignores, *also_ignored)})
         self.views = list(views_of(self.seen))
         # Every question of this panel's, and those on which an accusation rests.
         self.asked: list[Question] = []

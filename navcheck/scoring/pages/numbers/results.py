@@ -12,8 +12,18 @@ from navcheck.scoring.pages.numbers.keys import KeyIndex, Labels, grains_for
 from navcheck.scoring.pages.numbers.views import View
 
 _MOST_LAYOUTS = 8
+_NARROWING = re.compile(r' (order by .*|limit \d+)$| where ("[^"]*" is not null( and )?)+(?= group by)')
 _HAS_MORE = Discrepancy(of_rows='shows a number for which its "sql" has no column', is_undecided=True)
 _TOO_LONG = Discrepancy(of_rows=f'shows a row that is not in the first {MOST_ROWS:,} of its "sql"', is_undecided=True)
+
+
+def narrowings(sql: str) -> set[str]:
+    """The clauses by which a query that was worked out keeps only its first rows, or leaves out the blank key."""
+    return {found[0].strip() for found in _NARROWING.finditer(sql)}
+
+
+def without_narrowings(sql: str) -> str:
+    return _NARROWING.sub("", sql)
 
 
 def has_order(sql: str) -> bool:
@@ -31,7 +41,9 @@ def discrepancy(
     nearest: tuple[int, Discrepancy] | None = None
     for view in views:
         for keys, found in _agreements(view, reply, labels):
-            fault = _fault_in(view, found, reply) or (_disorder(found, reply, is_chart=is_chart) if ordered else None)
+            fault = _fault_in(view, found, reply, ordered=ordered) or (
+                _disorder(found, reply, is_chart=is_chart) if ordered else None
+            )
             if fault is None and set(view.numbered) <= set(keys):
                 return None
             likeness = len(keys) + sum(map(bool, found.fitting.values()))
@@ -82,14 +94,14 @@ def _columns_for(
     return [key for key, number in held.items() if number == most > 0]
 
 
-def _fault_in(view: View, found: Agreement[int], reply: SourceReply) -> Discrepancy | None:
+def _fault_in(view: View, found: Agreement[int], reply: SourceReply, *, ordered: bool) -> Discrepancy | None:
     taken = {some[0] for some in found.fitting.values() if some}
     for place in (place for place, some in found.fitting.items() if not some):
         # The result's column that no other has taken is the likeliest to be this one's.
         cells = sorted((at in taken, at, cell) for (where, at), cell in found.mismatches.items() if where == place)
         if cells and all(is_taken for is_taken, _, _ in cells):
             return _HAS_MORE
-        if not reply.complete and len(found.shown) < len(view.cells):
+        if not reply.complete and (not ordered or len(found.shown) < len(view.cells)):
             return _TOO_LONG
         return Discrepancy(
             view.headings[place], cells[0][2] if cells else Mismatch("", as_text(view.cells[0][place]), None)

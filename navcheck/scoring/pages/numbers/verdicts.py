@@ -21,8 +21,8 @@ class Verdict(NamedTuple):
     check: NumberCheck
     # The panel's numbers are those of an earlier period, which is no fault beside a panel that has the link's.
     is_earlier: bool = False
-    # They are those of the page without some filter. The contrasts say more about that.
-    is_unfiltered: bool = False
+    # They are those of the page without these variables. The contrasts say more about that.
+    left_out: tuple[str, ...] = ()
 
 
 def recomputed(panel: PanelNumbers, sql: str, *, is_final: bool = True) -> Verdict:
@@ -36,7 +36,7 @@ def unexplained(panel: PanelNumbers, remark: str = "") -> Verdict:
         remark = "needs an answer of the source that was not stored; run smoke again"
     elif failed:
         remark = f"could not be recomputed, since the source refused a statement: {failed.message}"
-    is_final = not failed and remark.endswith(GIVE_SQL)
+    is_final = panel.page.contrast and not failed and remark.endswith(GIVE_SQL)
     return Verdict(NumberCheck(panel=panel.title, state="unexplained", remark=remark, is_final=is_final))
 
 
@@ -44,6 +44,10 @@ def wrong(panel: PanelNumbers, fault: Discrepancy, sql: str, said: str = "") -> 
     """Accuse the panel, unless something that is not its fault can account for the difference."""
     if name := _setting_off_its_default(panel, sql):
         return unexplained(panel, f"does not fit while {name} is off its default; {GIVE_SQL}")
+    if panel.page.depends_on_the_day:
+        return unexplained(
+            panel, "does not fit, but its server may count the link's days from today, and not from as_of"
+        )
     if any(panel.page.ask(question).failure for question in panel.grounds):
         return unexplained(panel)
     if fault.cell and _is_rounded_otherwise(fault.cell):

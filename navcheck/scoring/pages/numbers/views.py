@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from navcheck.model.figures import Figure, read_figure
@@ -15,7 +15,6 @@ from navcheck.scoring.pages.shown import tidy
 _NO_NUMBER = re.compile(r"\W*|n/?a|null|nan|none", re.IGNORECASE)
 _NOTICE = re.compile(r"no (data|results?|rows|value)\b\D*", re.IGNORECASE)
 _MOST_SERIES = 8
-_KEYED = "first number is a key"
 _AMOUNT = re.compile(
     r"(?<![\w.,])\(?[-+−]?[$€£¥₹]?[-−]?\d(?:[\d,.'’\xa0\u202f]*\d)?"
     r"(?: ?(?:%|[kmb]\b|bn\b|[mb]illion\b|mio\b))?\)?(?!\w)"
@@ -42,15 +41,14 @@ class View:
     @cached_property
     def numbered(self) -> list[int]:
         """The columns of labels that hold numbers, as ids do and "$120 (5%)" does. None may go unchecked."""
-        is_an_index = len(self.key_places) > 1 and _is_rank_heading(self.headings[0]) and self.reading == _KEYED
-        return [
-            place
-            for place in self.key_places
-            if not (is_an_index and place == 0) and any(map(_starts_with_an_amount, self.texts(place)))
-        ]
+        return [place for place in self.key_places if any(map(_starts_with_an_amount, self.texts(place)))]
 
     def texts(self, place: int) -> list[str]:
-        return [tidy(as_text(row[place])) for row in self.cells]
+        return self._texts[place]
+
+    @cached_property
+    def _texts(self) -> list[list[str]]:
+        return [[tidy(as_text(row[place])) for row in self.cells] for place in range(len(self.headings))]
 
     @cached_property
     def figures(self) -> dict[int, list[Figure | None]]:
@@ -63,9 +61,15 @@ class View:
 
 
 def figure_in(cell: Any) -> Figure | None:
-    figure = None if isinstance(cell, bool) else read_figure(as_text(cell).lstrip("▲▼↑↓~≈ "))
+    return None if isinstance(cell, bool) else _figure_in_text(as_text(cell))
+
+
+# Each misreading that is tried reads the same cells again.
+@lru_cache(maxsize=8192)
+def _figure_in_text(text: str) -> Figure | None:
+    figure = read_figure(text.lstrip("▲▼↑↓~≈ "))
     # Few pages show three decimals after a comma, and 1,234 must not pass for 1.234.
-    return replace(figure, amounts=figure.amounts[:1]) if figure and "," in as_text(cell) else figure
+    return replace(figure, amounts=figure.amounts[:1]) if figure and "," in text else figure
 
 
 def _amounts_in(text: str) -> list[str]:
@@ -133,10 +137,14 @@ def views_of(panel: SeenPanel) -> Iterator[View]:
     if panel.kind == "figure":
         return
     first = view.measured[0]
-    is_whole = all(re.fullmatch(r"\W?\d+|Total|", text) for text in view.texts(first))
+    is_whole = all(re.fullmatch(r"\W?\d+%?|Total|", text) for text in view.texts(first))
     if len(view.measured) > 1 and is_whole:
-        # An id or a year.
-        yield replace(view, reading=_KEYED, measured=view.measured[1:])
+        # An id, a year or a rate.
+        yield replace(view, reading="first number is a key", measured=view.measured[1:])
+        if first == 0 and _is_rank_heading(view.headings[0]) and all(view.headings[1:]):
+            # A data frame's index, which keeps the numbers that its rows had before a filter.
+            cells, measured = [row[1:] for row in view.cells], [place - 1 for place in view.measured[1:]]
+            yield View("first number is an index", view.headings[1:], cells, measured, view.complete)
     if len(view.measured) == 1:
         yield from filter(None, (_with_a_column_for_each(view, place) for place in view.key_places))
     if all(view.headings[place] for place in view.measured):

@@ -28,7 +28,9 @@ def verdict_by_sql(panel: PanelNumbers, sql: str) -> Verdict:
     if verdict := _as_worked_out(panel, sql):
         return verdict
     if has_failed:
-        return unexplained(panel)
+        # The stored answers may hold against this very query, from before it was in the catalog.
+        unaided = ByFormula(PanelNumbers(panel.page, panel.place)).verdict() if _may_be_worked_out(sql) else None
+        return unaided if unaided and (unaided.check.state, unaided.check.sql) == ("wrong", sql) else unexplained(panel)
     if fault.is_undecided:
         return unexplained(panel, fault.of_rows)
     batches = chain(
@@ -66,17 +68,21 @@ def _breaks_a_tie_otherwise(panel: PanelNumbers, sql: str) -> bool:
     return every is not None and not every.failure and _discrepancy(panel, views, every, sql) is None
 
 
+def _may_be_worked_out(sql: str) -> bool:
+    plain = results.without_narrowings(sql)
+    return plain.startswith("select ") and " where " not in plain
+
+
 def _as_worked_out(panel: PanelNumbers, sql: str) -> Verdict | None:
     """The verdict by formula, if that gives this `sql`.
 
     What `accept` wrote may be by another period than this page is, and is not among the answers stored before it.
     """
-    plain = results.without_narrowings(sql)
-    if not plain.startswith("select ") or " where " in plain:
+    if not _may_be_worked_out(sql):
         return None
     search = ByFormula(PanelNumbers(panel.page, panel.place))
     own, fit = search.verdict(may_accuse=False), search.fitting
-    if not (own and fit and fit.could_be(plain)):
+    if not (own and fit and fit.could_be(results.without_narrowings(sql))):
         return None
     wanted, found = results.narrowings(sql), results.narrowings(own.check.sql or "")
     if found <= wanted and all(map(fit.is_unaffected_by, wanted - found)):

@@ -197,14 +197,21 @@ class Formulas:
         )
         if could_be_counts and not layout.is_list:
             return self.fit(
-                view, layout, scope, {place: [*some, *self._distinct] for place, some in candidates.items()}
+                view,
+                layout,
+                scope,
+                {place: self._suited([*family, *self._distinct], view, place) for place in view.measured},
             )
         return fit
 
     def _suited(self, family: Sequence[Measure], view: View, place: int) -> list[Measure]:
-        """A number of cents that is shown as dollars is 100 times too large."""
+        """The formulas that a column may show. Cents are no dollars, and a percentage is no count."""
         is_money = any(re.search("[$€£]", text) for text in view.texts(place))
-        return [one for one in family if not (is_money and one.column in self._in_cents)]
+        is_percentage = any(one and one.is_percentage for one in view.figures[place])
+        unsuited = ("count", "distinct") if is_percentage else ()
+        return [
+            one for one in family if one.function not in unsuited and not (is_money and one.column in self._in_cents)
+        ]
 
     def _layouts(self, view: View, scope: Scope) -> Iterator[Layout]:
         """Each way in which the view's labels may come from the table. Words that are in no column are passed over."""

@@ -55,8 +55,6 @@ def _agreements(view: View, reply: SourceReply, labels: Labels) -> Iterator[tupl
     """Each way to pair labels with the result's columns: the places of the view's that were paired, and the outcome."""
     columns = list(zip(*reply.rows, strict=True))
     options = [some for place in view.key_places if (some := _columns_for(view, place, columns, labels))]
-    if view.numeric_key not in (None, *(some[0][0] for some in options)):
-        return
     for chosen in islice(product(*options), _MOST_LAYOUTS):
         paired, places = [place for place, _, _ in chosen], [column for _, column, _ in chosen]
         numeric = [

@@ -31,8 +31,6 @@ class View:
     measured: Sequence[int]
     # False if the panel may have more rows than were read.
     complete: bool = True
-    # A column of numbers that this reading takes for labels. Unless the source has them, they would go unchecked.
-    numeric_key: int | None = None
 
     @cached_property
     def key_places(self) -> list[int]:

@@ -29,11 +29,11 @@ VARIABLES = [{"name": "customer", "options": CUSTOMERS}]
 TABLE = """
 create table orders as select
     range as id,
-    ?[cast(1 + hash(range, 1) % 4 as integer)] as customer,
-    'product ' || hash(range, 2) % 8 as product,
-    'buyer ' || hash(range, 3) % ? as buyer,
-    date '2025-01-01' + cast(hash(range, 4) % 365 as integer) as day,
-    (100 + hash(range, 5) % 10000000) / 100 as amount
+    ?[cast(1 + hash(8 * range + 1) % 4 as integer)] as customer,
+    'product ' || hash(8 * range + 2) % 8 as product,
+    'buyer ' || hash(8 * range + 3) % ? as buyer,
+    date '2025-01-01' + cast(hash(8 * range + 4) % 365 as integer) as day,
+    (100 + hash(8 * range + 5) % 10000000) / 100 as amount
 from range(?)
 """
 QUERIES = {

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import pytest
 
+from navcheck.scoring.pages.numbers.comparing import are_alike
 from tests.numbers import shop
 from tests.numbers.judging import judged
 from tests.numbers.shop import ORDERS, SCOPE, Shown, by_product, day_of, filtered, grouped, revenue, total
@@ -348,3 +349,8 @@ def test_a_list_is_not_taken_for_groups_because_its_first_page_repeats_no_label(
         ]
 
     assert states(judged(sqlite, page, {"customer": "Acme"})[0]) == ["recomputed"]
+
+
+def test_sums_that_differ_only_by_the_order_of_adding_are_not_live_data():
+    assert are_alike([["a", 123456789.04999998], [None, 1]], [[None, 1], ["a", 123456789.05000002]])
+    assert not are_alike([["a", 123456789.05]], [["a", 123456789.06]])

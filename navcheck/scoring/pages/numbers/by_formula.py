@@ -68,7 +68,7 @@ class ByFormula:
         return Formulas(self.panel.scope.table, self.panel.page.labels, self.panel.ask)
 
     def _limits(self, here: Fit, told: Fit) -> Limits:
-        return Limits(here, told, self.panel.seen.title, self.panel.ask)
+        return Limits(here, told, self.panel.seen.title, self.panel.ask_of_order)
 
     @cached_property
     def _own(self) -> Fit | None:

@@ -1,5 +1,6 @@
 """Compares a panel's rows with the records that a database gave, cell by cell, at the precision that is shown."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -77,6 +78,29 @@ def gives(number: Any, figure: Figure | None, *, is_share: bool = False) -> bool
         for one in meant
         for value, half_step in figure.amounts
     )
+
+
+def are_alike(some: Sequence[Sequence[Any]], others: Sequence[Sequence[Any]]) -> bool:
+    """Whether two results have the same rows in any order. A database may add up the same numbers in another order."""
+
+    def cells(rows: Sequence[Sequence[Any]]) -> list[Any]:
+        ordered = sorted(rows, key=lambda row: [(0, one, "") if _is_number(one) else (1, 0, repr(one)) for one in row])
+        return [cell for row in ordered for cell in row]
+
+    return len(some) == len(others) and all(
+        one == other
+        or (
+            float in (type(one), type(other))
+            and _is_number(one)
+            and _is_number(other)
+            and math.isclose(one, other, rel_tol=1e-11)
+        )
+        for one, other in zip(cells(some), cells(others), strict=False)
+    )
+
+
+def _is_number(cell: Any) -> bool:
+    return isinstance(cell, int | float)
 
 
 def is_sorted(values: Sequence[Any], way: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from navcheck.model.values import as_text
-from navcheck.scoring.pages.numbers.comparing import Discrepancy, is_sorted
+from navcheck.scoring.pages.numbers.comparing import Discrepancy, are_alike, is_sorted
 from navcheck.scoring.pages.numbers.formulas import Ask, Fit
 
 
@@ -95,7 +95,7 @@ class Limits:
         ):
             rows = self._ask(fit.scope.question(fit.sql(f"{ordering} {_limit(fit)}"))).rows
             first = [row[order.place] for row in rows]
-            if sorted(map(_rounded, first)) == sorted(map(_rounded, shown)):
+            if are_alike([[one] for one in first], [[one] for one in shown]):
                 return f"{ordering} {_limit(fit, size)}"
             if None not in first:
                 break
@@ -126,8 +126,3 @@ def _is_sorted_by(fit: Fit, order: Order) -> bool:
 def _is_unordered(fit: Fit) -> bool:
     """Whether the panel is a list of rows in no order that it shows."""
     return fit.layout.is_list and not any(_is_sorted_by(fit, one) for one in _every_order(fit))
-
-
-def _rounded(value: Any) -> str:
-    """A database may add up the same numbers in another order."""
-    return f"{value:.10g}" if isinstance(value, int | float) else as_text(value)

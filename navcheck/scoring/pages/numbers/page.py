@@ -110,6 +110,8 @@ class PanelNumbers:
         # Every question of this panel's, and those on which an accusation rests.
         self.asked: list[Question] = []
         self.grounds: list[Question] = []
+        # Those that only tell which rows come first.
+        self.of_order: set[Question] = set()
 
     def is_due(self) -> bool:
         """False for a panel whose numbers are not to be checked, or that has none."""
@@ -131,6 +133,10 @@ class PanelNumbers:
     def ask(self, question: Question) -> SourceReply:
         self.asked.append(question)
         return self.page.ask(question)
+
+    def ask_of_order(self, question: Question) -> SourceReply:
+        self.of_order.add(question)
+        return self.ask(question)
 
     @cached_property
     def scope(self) -> Scope:

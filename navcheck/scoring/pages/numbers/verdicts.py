@@ -1,14 +1,13 @@
 """The three verdicts on a panel's numbers, and the doubts that stop an accusation."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from navcheck.model.smoke import NumberCheck
 from navcheck.model.source import SQL_PARAMETER, Question, sql_code
 from navcheck.model.text import quote
-from navcheck.scoring.pages.numbers.comparing import Discrepancy, Mismatch, gives
+from navcheck.scoring.pages.numbers.comparing import Discrepancy, Mismatch, are_alike, gives
 from navcheck.scoring.pages.numbers.page import PanelNumbers
 from navcheck.scoring.pages.numbers.views import figure_in, plain_view
 from navcheck.scoring.pages.seen import Load, together
@@ -80,21 +79,16 @@ def _is_live(panel: PanelNumbers) -> bool:
 
     def has_moved(question: Question) -> bool:
         before = panel.page.ask(question)
-        # Of too many rows, a database may give any.
-        if not before.complete:
+        # Of too many rows, or of those that tie, a database may give any.
+        if not before.complete or question in panel.of_order:
             return False
         now = panel.page.ask(question._replace(again_for=context.visit.id))
-        return sorted(map(_steady_text, before.rows)) != sorted(map(_steady_text, now.rows))
+        return not are_alike(before.rows, now.rows)
 
     (again,) = context.seen(Load(context.page.url, "third"))
     there = panel.on(again)
     moved = together(has_moved, dict.fromkeys(panel.grounds))
     return any(moved) or there is None or plain_view(there) != plain_view(panel.seen)
-
-
-def _steady_text(row: Sequence[Any]) -> str:
-    """A row, without the last digits, which depend on the order in which a database adds numbers up."""
-    return repr([f"{cell:.10g}" if isinstance(cell, float) else cell for cell in row])
 
 
 def _described(fault: Discrepancy, check: NumberCheck, panel: PanelNumbers) -> NumberCheck:

@@ -354,3 +354,13 @@ def test_a_list_is_not_taken_for_groups_because_its_first_page_repeats_no_label(
 def test_sums_that_differ_only_by_the_order_of_adding_are_not_live_data():
     assert are_alike([["a", 123456789.04999998], [None, 1]], [[None, 1], ["a", 123456789.05000002]])
     assert not are_alike([["a", 123456789.05]], [["a", 123456789.06]])
+
+
+def test_a_page_of_a_long_list_is_found_by_its_ids(sqlite):
+    def page(state):
+        return [listed("Orders", filtered(state, "another")[:40])]
+
+    # Under any filter, more rows have these products than are fetched.
+    copies = "select id + 10000 * n as id, customer, region, product, ordered_at, amount from "
+    copies += "(select key as n from json_each('[0, 1, 2, 3, 4]')) cross join orders"
+    assert states(judged(sqlite, page, {"customer": "Acme"}, table=copies)[0]) == ["wrong"]

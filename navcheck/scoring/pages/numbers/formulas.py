@@ -181,7 +181,7 @@ class Formulas:
                 if (key := (id(view), layout.name, scope.question(""))) not in self._fits:
                     self._fits[key] = self._fit_any(view, layout, scope)
                 fit = self._fits[key]
-                if fit.fits and (fit.is_whole or not layout.is_list or layout.keys):
+                if fit.fits and not fit.is_cut and (fit.is_whole or not layout.is_list or layout.keys):
                     return fit
                 tried.append(fit)
         return max((fit for fit in tried if fit.measures), key=_digits_that_fit, default=None)

@@ -95,7 +95,8 @@ def test_link_prints_what_a_link_holds(navcheck):
     ).out
     assert out == 'dashboard  sales\n  tags = ["a", "b"]\n  team = "Ops" (default)\n'
     found = navcheck.json("link", "/d/sales?team=R&D", "--catalog", "catalog.json", expect=1).json
-    assert found["problems"] == ['team: "R" is not among its options']
+    stray_key, cut_value = found["problems"]
+    assert 'the key "D"' in stray_key and cut_value == 'team: "R" is not among its options'
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

@@ -109,8 +109,8 @@ def score(
 ) -> None:
     """Score a run's stored answers and pages again, into a new run. Neither the target nor a browser is used.
 
-    Cases, catalog and settings are the run's own, but for those given here. Pages are judged by the panels that the
-    config's catalog lists now.
+    Cases, catalog and settings are the run's own, but for those given here. Pages are judged by the panels, tables
+    and conditions that the config's catalog has now.
     """
     from navcheck.jobs.score import catalog_for_pages, rescore  # brings in the page judge, which `fast` does not use
 

@@ -364,3 +364,14 @@ def test_a_page_of_a_long_list_is_found_by_its_ids(sqlite):
     copies = "select id + 10000 * n as id, customer, region, product, ordered_at, amount from "
     copies += "(select key as n from json_each('[0, 1, 2, 3, 4]')) cross join orders"
     assert states(judged(sqlite, page, {"customer": "Acme"}, table=copies)[0]) == ["wrong"]
+
+
+@pytest.mark.parametrize(("shown", "wanted"), [("30", ["unexplained"]), ("right", ["recomputed"]), ("echo", [])])
+def test_a_figure_that_equals_a_part_of_the_filter_is_checked_unless_it_always_does(sqlite, shown, wanted):
+    def page(state):
+        count = str(len(filtered(state)))
+        if shown == "echo":
+            return [Shown("Until the", state["period"][1][-2:] if "period" in state else "—")]
+        return [Shown("Orders", shown if state and shown != "right" else count)]
+
+    assert states(judged(sqlite, page)[0]) == wanted

@@ -76,6 +76,9 @@ UNSOURCED = [
     *(refreshed(f"kept-after-{name}", timer, "customer") for name, timer in REFRESHES.items()),
     *(refreshed(f"lost-after-{name}", timer, "''", "scope_lost") for name, timer in REFRESHES.items()),
     refreshed("a-timer-that-was-called-off", "(draw) => clearTimeout(setTimeout(draw, 60000))", "''"),
+    by_customer(
+        "a-refresh-that-never-ends", "content(table(rows())); setTimeout(() => fetch('/never'), 60000)", "no_effect"
+    ),
     refreshed("lost-after-an-hour", "(draw) => setTimeout(draw, 3600000)", "''"),
     by_customer(
         "lost-by-a-refresh-tag",

@@ -77,9 +77,14 @@ class PageLoader:
         self.left_no_trace = False
         # A hurried page may fail in ways that a real one does not, so its requests and errors are not kept.
         hurried = Observation(url=seen.url, status=seen.status)
-        with Traffic(page, hurried, ignored) as traffic, suppress(Error, TimeoutError, ReaderFault):
-            async with asyncio.timeout(self._config.timeout):
-                seen.controls_later = await controls_changed_by_timers(page, traffic, subject, looks)
+        with Traffic(page, hurried, ignored) as traffic:
+            try:
+                async with asyncio.timeout(self._config.timeout):
+                    seen.controls_later = await controls_changed_by_timers(page, traffic, subject, looks)
+            except (Error, TimeoutError, ReaderFault) as error:
+                is_slow = isinstance(error, TimeoutError)
+                cause = _why_unsettled(traffic, hurried, self._config.timeout) if is_slow else first_line(error)
+                seen.unread = seen.unread or f"its controls after its timers had run ({cause})"
 
     def _is_the_view_to_show(self, shot: Shot, reading: PageReading) -> bool:
         """Whether to take the screenshot in the current view.

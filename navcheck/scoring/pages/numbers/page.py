@@ -12,7 +12,7 @@ from navcheck.model.source import Question, SourceReply, TableQuestion, zone_of_
 from navcheck.model.values import Unreadable, canonical
 from navcheck.products.base import MOVING_DEFAULT, Inexpressible
 from navcheck.scoring.pages.arrival import arrival_fault
-from navcheck.scoring.pages.comparing import is_an_echo
+from navcheck.scoring.pages.comparing import has_data, is_an_echo
 from navcheck.scoring.pages.context import PageContext
 from navcheck.scoring.pages.contrasts import echo_of, link_state, link_with, other_values
 from navcheck.scoring.pages.matching import counterparts
@@ -30,6 +30,8 @@ class Reference(NamedTuple):
     """Another page on which a panel's formula can be told: the one with no filters, if that is not the link's."""
 
     page: Observation
+    # Its link's values as JSON, and every variable's canonical value.
+    state: Mapping[str, Any]
     values: Mapping[str, Any]
 
 
@@ -86,7 +88,7 @@ class PageNumbers:
             if any(values[name] != self.values[name] for name in filtering):
                 with suppress(Inexpressible):
                     (page,) = self.context.seen(Load(link_with(visit, state, site)))
-                    return None if arrival_fault(page, visit.dashboard, site) else Reference(page, values)
+                    return None if arrival_fault(page, visit.dashboard, site) else Reference(page, state, values)
         return None
 
     def _other_states(self) -> Iterator[dict[str, Any]]:
@@ -115,7 +117,7 @@ class PanelNumbers:
 
     def is_due(self) -> bool:
         """False for a panel whose numbers are not to be checked, or that has none."""
-        panel, entry, context = self.seen, self.entry, self.page.context
+        panel, entry = self.seen, self.entry
         view = plain_view(panel)
         if entry.sql is False or view is None or (view.cells and not view.measured):
             return False
@@ -123,12 +125,19 @@ class PanelNumbers:
             return True
         chosen = [name for name, value in self.page.values.items() if value is not None]
         is_exempt = entry.ignores and set(chosen) <= set(entry.ignores)
-        echoes = (
-            echo_of(context.page, context.visit.variables[name], context.visit.scope[name])
-            for name in chosen
-            if name in context.visit.scope
-        )
-        return not (is_exempt or panel.strength == Strength.MINOR or any(is_an_echo(panel, echo) for echo in echoes))
+        return not (is_exempt or panel.strength == Strength.MINOR or any(map(self._only_repeats, chosen)))
+
+    def _only_repeats(self, name: str) -> bool:
+        """Whether the panel is a figure of this variable's value. On one page, a count may be that by chance."""
+        context = self.page.context
+        variable = context.visit.variables[name]
+        value = context.visit.scope.get(name)
+        if value is None or not is_an_echo(self.seen, echo_of(context.page, variable, value)):
+            return False
+        other = self.page.reference
+        if not (other and (there := self.on(other.page)) and has_data(there)):
+            return True
+        return is_an_echo(there, echo_of(other.page, variable, other.state.get(name, variable.default)))
 
     def ask(self, question: Question) -> SourceReply:
         self.asked.append(question)

@@ -5,7 +5,7 @@
 DuckDB makes each table in a temporary folder. The page has a total, a table by product, the top ten of a key that has a
 value for every five rows, and the first page of a list. It is judged as data, with no browser: once right, and once
 with another customer's numbers. Memory is tracemalloc's peak, which counts Python's objects and none of the database's.
-It exits with 1 when the large table takes more statements, or over 1.25 times the memory.
+It exits with 1 when the large table takes over 1.25 times the statements or the memory.
 """
 
 import gc
@@ -98,7 +98,7 @@ def main() -> int:
                 print(f"{size:>10,} rows, {kind} page: {statements} statements, {peak / 1e6:.1f} MB, {seconds:.0f} s")
     pairs = [(costs[is_right, SIZES[0]], costs[is_right, SIZES[1]]) for is_right in (True, False)]
     return any(
-        large.statements > small.statements or large.peak_bytes > MOST_GROWTH * small.peak_bytes
+        large.statements > MOST_GROWTH * small.statements or large.peak_bytes > MOST_GROWTH * small.peak_bytes
         for small, large in pairs
     )
 

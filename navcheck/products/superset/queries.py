@@ -85,6 +85,8 @@ def _column(variable: Variable) -> str | None:
 
 
 def _asked(chart: _Chart, variable: Variable, context: LinkContext) -> Any:
+    if variable.column is False and not setting_key(variable):
+        raise _Unknown  # it may work through a template, and leave no condition
     column = _column(variable)
     if column == GRAIN:
         applied = _applied_grain(chart)

@@ -10,7 +10,6 @@ from navcheck.model.observation import Observation
 from navcheck.model.smoke import PanelName
 from navcheck.model.values import canonical
 from navcheck.products.sitemap import SiteMap
-from navcheck.scoring.pages.columns import operator_of
 from navcheck.scoring.pages.comparing import Steady
 from navcheck.scoring.pages.listing import names_of
 from navcheck.scoring.pages.plan import Visit
@@ -47,7 +46,7 @@ def with_telling_queries(page: Observation, visit: Visit) -> Observation:
 
     A product's reader knows only "equals". Under any other condition, a query that lacks that may still be right.
     """
-    others = {name: variable for name, variable in visit.variables.items() if operator_of(variable) != "is"}
+    others = {name: one for name, one in visit.variables.items() if one.where or one.operator != "is"}
 
     def tells(name: str, asked: Any) -> bool:
         if name not in others:

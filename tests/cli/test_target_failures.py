@@ -142,7 +142,7 @@ def test_a_stuck_thread_or_executor_does_not_hold_up_the_exit(navcheck, function
 
 def test_a_thread_that_never_ends_leaves_the_status_output_and_exit_handlers_intact(navcheck):
     project(navcheck, ["leaves"])
-    assert navcheck.json("fast", expect=0, timeout=60).verdicts == {"leaves": "pass"}
+    assert navcheck.json("fast", expect=0, timeout=60, fresh=True).verdicts == {"leaves": "pass"}
     assert (navcheck.folder / "flushed").exists()
 
 

@@ -12,6 +12,7 @@ from navcheck.project.config.schema import ReviewConfig
 from navcheck.project.options import RunOptions
 from navcheck.project.reading import read_project
 from navcheck.runs.reviews.subjects import Subject
+from navcheck.runs.store.index import Store
 from tests.support import Response, answer, case
 
 KEY = "sk-very/secret+0123456789"
@@ -189,7 +190,7 @@ def test_the_screenshot_goes_to_a_model_that_takes_images(
         read_project(config=navcheck.folder / "navcheck.toml"),
         RunOptions(artifacts=navcheck.folder / "artifacts"),
     )
-    outcome = asyncio.run(agent_review.review_by_agent(project, options.store.open("latest"), options))
+    outcome = asyncio.run(agent_review.review_by_agent(project, Store(options.artifacts).open("latest"), options))
     assert (list(map(has_image, model.requests)), outcome.stored) == (sent, stored)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from navcheck.model.finding import Finding, finding
-from navcheck.model.observation import SeenPanel
 from navcheck.model.text import quote
 from navcheck.model.values import canonical
 from navcheck.scoring.pages.context import PageContext
@@ -28,20 +27,17 @@ def number_findings(
         message = f"{quote(check.panel)} {check.remark}"
         if check.state == "wrong" and not is_reported:
             yield replace(finding("wrong_numbers", message, None, check.source, check.shown), panel=check.panel)
-        elif (
-            check.state == "unexplained"
-            and contrast
-            and not (is_reported or _asked_rightly(context, context.page.panels[place]))
-        ):
+        elif check.state == "unexplained" and contrast and not (is_reported or _asked_rightly(context, place)):
             yield replace(finding("numbers_unexplained", message), panel=check.panel)
 
 
-def _asked_rightly(context: PageContext, panel: SeenPanel) -> bool:
-    """Whether the panel's own query holds every value of the link."""
-    variables = context.visit.variables
+def _asked_rightly(context: PageContext, place: int) -> bool:
+    """Whether the panel's own query holds every value of the link, but those that the catalog says it ignores."""
+    variables, panel, entry = context.visit.variables, context.page.panels[place], context.names[place].entry
+    ignored = () if entry is None else context.listed[entry].ignores
     chosen = {name: canonical(value, variables[name].kind) for name, value in context.visit.scope.items()}
     return bool(panel.asked) and all(
         canonical(panel.asked.get(name), variables[name].kind) == value
         for name, value in chosen.items()
-        if value is not None
+        if value is not None and name not in ignored
     )

@@ -54,7 +54,9 @@ def validate(*, cases: Cases = None, source: Source, output: Format = "summary")
     problems += [problem for name in project.config.targets for problem in project.mapping_problems(name)]
     if catalog:
         routes = SiteMap(Settings(product=project.config.site.product), catalog).routes
-        problems += (f"{project.catalog_path}: {collision}" for collision in routes.collisions())
+        problems += (
+            f"{project.catalog_path}: {collision}" for collision in (*routes.collisions(), *routes.unknown_variables())
+        )
     problems += source_problems_of(project, catalog) if project.config.source else ()
     paths, root = project.case_paths(cases or ())
     entries, in_cases = read_cases(paths, root, catalog)

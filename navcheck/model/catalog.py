@@ -1,17 +1,19 @@
 """What each dashboard can express."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 from pydantic.dataclasses import dataclass
 
 from navcheck.model import limits
 from navcheck.model.fields import CLOSED, Name, Names, Text
 from navcheck.model.matchers import Value
+from navcheck.model.periods import checked_period
 from navcheck.model.source import SQL_PARAMETER, is_query, sql_code
 from navcheck.model.text import quote, suggest
 from navcheck.model.values import Kind, Unreadable, ValueType, canonical
@@ -28,6 +30,14 @@ def _one_statement(sql: str) -> str:
     return sql
 
 
+def _key_and_value(text: str) -> str:
+    if not text.partition("=")[0] or "=" not in text:
+        raise ValueError(f"{quote(text)} is not a key and its value, such as range=lq")
+    return text
+
+
+# A variable in a route, as in /accounts/{customer}.
+IN_ROUTE = re.compile(r"\{([^{}/]+)\}")
 Sql = Annotated[Text, AfterValidator(_one_statement)]
 Operator = Literal["is", "is_not", "at_least", "at_most", "contains", "starts_with"]
 
@@ -78,6 +88,10 @@ class Variable(_Model):
         Text | tuple[Text, Text] | None,
         Field(description="Its key in a link; by default the name. A range may have one key for each end."),
     ] = None
+    presets: Annotated[
+        dict[Annotated[str, AfterValidator(_key_and_value)], Annotated[str, AfterValidator(checked_period)]],
+        Field(description='The period that a link\'s key=value stands for, as in {"range=lq": "last quarter"}.'),
+    ] = {}
     column: Annotated[
         Literal[False] | Text | None,
         Field(description="The column that it filters; by default its name. False for none."),
@@ -96,6 +110,8 @@ class Variable(_Model):
             raise ValueError("only a range can have a pair as its url_key")
         if self.kind.is_range and self.operator not in ("is", "is_not"):
             raise ValueError(f'a range cannot have the operator "{self.operator}"')
+        if self.presets and (self.kind.scalar_type != "date" or self.multi):
+            raise ValueError('only a date or a daterange can have "presets"')
         _refuse_other_parameters("where", self.where, ["first", "last"] if self.kind.is_range else ["value"])
         if isinstance(self.default_value, Unreadable):
             raise ValueError(f"the default {quote(self.default)} is not {self.kind}")
@@ -177,6 +193,18 @@ class Dashboard(_Model):
     link_rules: LinkRules = {}
     # Left out of every dump, and so of a run's copy and hash: it changes no verdict.
     imported: Annotated[Imported | None, Field(exclude=True, description="Written by navcheck catalog.")] = None
+
+    @field_validator("variables")
+    @classmethod
+    def _in_the_route_are_required(cls, variables: tuple[Variable, ...], info: ValidationInfo) -> tuple[Variable, ...]:
+        """No link can leave out a variable in its path. It has a control only if the catalog says how to find one."""
+        in_route = IN_ROUTE.findall(info.data.get("route") or "")
+        return tuple(
+            one.model_copy(update={"required": True, "visible": one.visible and bool(one.label or one.selector)})
+            if one.name in in_route
+            else one
+            for one in variables
+        )
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, WithJsonSchema
 
 from navcheck.model.patterns import check_pattern
+from navcheck.model.periods import checked_period
 from navcheck.model.text import quote, show, suggest
 
 _SCALAR = {"type": ["string", "number", "boolean", "null"]}
@@ -13,6 +14,7 @@ _MATCHERS: dict[str, Any] = {
     "one_of": {"type": "array", "items": _VALUE, "minItems": 1},
     "contains": {"type": ["string", "number"]},
     "matches": {"type": "string"},
+    "relative": {"type": "string"},
     "any": {"const": True},
     "absent": {"const": True},
 }
@@ -50,6 +52,8 @@ def _check_expectation(expected: Any) -> Any:
     elif name in ("any", "absent"):
         if argument is not True:
             raise ValueError(f'"{name}" takes only true')
+    elif name == "relative":
+        checked_period(argument)
     elif name == "matches":
         if not isinstance(argument, str):
             raise ValueError('"matches" takes a regular expression, as text')
@@ -76,6 +80,8 @@ def describe(expected: Any) -> str:
             return f"a value that contains {show(part)}"
         case {"matches": pattern}:
             return f"a value that matches {quote(pattern)}"
+        case {"relative": period}:
+            return str(period)
         case {"any": _}:
             return "any value"
         case {"absent": _}:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from navcheck.model.periods import Weekday
+
 Offer = Literal["ranking", "binding", "link", "explanation"]
 EVERYTHING: tuple[Offer, ...] = ("ranking", "binding", "link", "explanation")
 
@@ -19,6 +21,8 @@ class LinkGrammar:
     # A strftime format. None is ISO.
     date: str | None = None
     last_day: Literal["included", "excluded"] = "included"
+    # The key that holds the whole state, as one JSON object.
+    inside: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +39,8 @@ class Settings:
     timezone: str = "UTC"
     # True when the user chose UTC. Any other zone is always a choice.
     utc_is_chosen: bool = False
+    fiscal_year_start: int | None = None
+    week_start: Weekday | None = None
     org_id: str | None = None
     grammar: LinkGrammar | None = None
     # The run's date, which relative times in links resolve against where a case has no `as_of`.

@@ -11,9 +11,10 @@ from urllib.parse import quote
 
 from navcheck.model.catalog import Catalog, Dashboard, Variable
 from navcheck.model.observation import Exchange, Query, Reading
+from navcheck.model.periods import Calendar
 from navcheck.model.settings import LinkGrammar
 from navcheck.model.values import Kind, infer_kind
-from navcheck.products.urls import Link, Path
+from navcheck.products.urls import Link, Path, pairs_without, texts_by_key
 
 # In a variable's `link_rules`: it has a default that a catalog cannot hold, such as "the last 30 days".
 MOVING_DEFAULT = "has_moving_default"
@@ -39,6 +40,7 @@ class LinkContext:
     today: date | None = None
     # Whether the config names `timezone`. If so, a claimed day is a day there, whatever zone the link opens in.
     timezone_is_chosen: bool = False
+    calendar: Calendar = field(default_factory=Calendar)
     # The dashboard's `link_rules` in the catalog.
     link_rules: Mapping[str, Any] = field(default_factory=dict)
     # [site] org_id and [site.links].
@@ -114,6 +116,14 @@ class LinkForm(ABC):
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
         """The query string for JSON values by variable name. May raise Inexpressible."""
 
+    def rewrite(self, query: str, old: Mapping[str, Any], new: Mapping[str, Any], context: LinkContext) -> str:
+        """Change a query from the state `old` to `new`. Keys that need not change stay as they were written."""
+        written = self.query(new, context)
+        before, after = texts_by_key(self.query(old, context)), texts_by_key(written)
+        changed = {key for key in (*before, *after) if before.get(key) != after.get(key)}
+        added = [pair for pair in written.split("&") if not changed.isdisjoint(texts_by_key(pair))]
+        return "&".join([*pairs_without(query, changed), *added])
+
     def route(self, path: Path) -> Path:
         """The path without what the product ignores, so that two spellings of one route are equal."""
         return path
@@ -123,7 +133,7 @@ class LinkForm(ABC):
         return False
 
     def write(self, dashboard: Dashboard, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        route = quote(dashboard.route, safe="/%#!") if dashboard.route else quote(self.default_route(dashboard.slug))
+        route = quote(dashboard.route, safe="/%#!{}") if dashboard.route else quote(self.default_route(dashboard.slug))
         query = self.query(bindings, context)
         return f"{route}?{query}" if query else route
 

@@ -3,21 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
-from urllib.parse import quote, unquote_plus, urlencode
+from urllib.parse import quote, urlencode
 
 from navcheck.model.catalog import Variable
 from navcheck.model.values import Kind, as_text, infer_kind
 from navcheck.products.base import LinkContext, LinkForm, LinkState
-from navcheck.products.urls import Link, matches_any
-
-
-def texts_by_key(query: str) -> dict[str, list[str]]:
-    """A query string, form-decoded once. Bytes that are not UTF-8 become U+FFFD, as they do on a server."""
-    found: dict[str, list[str]] = {}
-    for pair in filter(None, query.split("&")):
-        key, _, text = pair.partition("=")
-        found.setdefault(unquote_plus(key), []).append(unquote_plus(text))
-    return found
+from navcheck.products.urls import Link, matches_any, texts_by_key
 
 
 def join_query(pairs: Iterable[tuple[str, str]]) -> str:

@@ -1,10 +1,12 @@
 """Which dashboard a link's route belongs to, whether that route lies in the path or after `#`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from urllib.parse import quote as percent_encode
 
-from navcheck.model.catalog import Dashboard
-from navcheck.model.text import quote
+from navcheck.model.catalog import IN_ROUTE, Dashboard
+from navcheck.model.text import quote, suggest
 from navcheck.products.base import LinkForm
 from navcheck.products.urls import BrokenLink, Link, Path, parse_link, segments
 
@@ -23,6 +25,22 @@ def _joined(page: Path, link: Link) -> Path:
     return (*page, HASH, *rest) if (rest := _after_hash(link)) else page
 
 
+def _values_in(route: Path, template: Path) -> dict[str, str] | None:
+    """The text at each `{name}` of a template, or None if the route does not fit it."""
+    values = {}
+    for segment, form in zip(route, template, strict=True):
+        before, *rest = IN_ROUTE.split(form, maxsplit=1)
+        if not rest:
+            if segment != form:
+                return None
+            continue
+        name, after = rest
+        if not (segment.startswith(before) and segment.endswith(after) and len(segment) > len(before) + len(after)):
+            return None
+        values[name] = segment[len(before) : len(segment) - len(after)]
+    return values
+
+
 class Routes:
     def __init__(
         self, links: LinkForm, dashboards: Mapping[str, Dashboard], base: Link, *, base_is_known: bool
@@ -33,9 +51,13 @@ class Routes:
         self._starts = set(links.route_starts)
         self._slugs: dict[Path, list[str]] = {}
         self._queries: dict[Path, set[str]] = {}
+        # The routes that have variables in them, by their number of segments.
+        self._templates: dict[int, list[Path]] = {}
         for dashboard in dashboards.values():
             for spelling in filter(None, (dashboard.route, *dashboard.aliases)):
                 route = self._declared(spelling)
+                if links.is_configurable and IN_ROUTE.search(spelling) and route not in self._slugs:
+                    self._templates.setdefault(len(route), []).append(route)
                 self._queries.setdefault(route, set()).add(spelling.partition("?")[2])
                 # A dashboard's spellings come one after another, so only the last slug can be a repeat.
                 if self._slugs.setdefault(route, [])[-1:] != [dashboard.slug]:
@@ -56,13 +78,57 @@ class Routes:
         depth = len(self._base.path)
         return path[depth:] if path[:depth] == self._base.path else path
 
+    def _as_declared(self, path: Path) -> Path:
+        """The route as the catalog has it. Of several that fit, the one with the fewest variables is taken."""
+        route = self._links.route(path)
+        if route in self._slugs and route not in self._templates.get(len(route), ()):
+            return route
+        fitting = [one for one in self._templates.get(len(route), ()) if _values_in(route, one) is not None]
+        return min(fitting, key=lambda one: sum(len(IN_ROUTE.findall(segment)) for segment in one), default=route)
+
+    def template_of(self, link: Link) -> Path | None:
+        """The catalog's route for a link, if it has variables in it."""
+        route = self._as_declared(self._path_of(link)) if self._templates else ()
+        return route if route in self._templates.get(len(route), ()) else None
+
+    def values_in(self, link: Link) -> dict[str, str]:
+        """The text of each variable in a link's route."""
+        template = self.template_of(link)
+        return _values_in(self._links.route(self._path_of(link)), template) or {} if template else {}
+
+    def with_template(self, link: Link) -> Link:
+        """The link with `{name}` in place of each variable in its route."""
+        template = self.template_of(link)
+        if template is None:
+            return link
+        page, _, rest = "/".join(percent_encode(one, safe="{}" + HASH * (one == HASH)) for one in template).partition(
+            HASH
+        )
+        start = re.match("!?/?", link.fragment)
+        fragment = (
+            f"{start and start[0]}{rest[1:]}{''.join(link.fragment.partition('?')[1:])}" if rest else link.fragment
+        )
+        raw_path = link.raw_path if rest and not IN_ROUTE.search(page) else f"{self._base.raw_path.rstrip('/')}/{page}"
+        slash = "/" if link.raw_path.endswith("/") and not raw_path.endswith("/") else ""
+        return link._replace(raw_path=raw_path + slash, fragment=fragment)
+
+    def unknown_variables(self) -> Iterator[str]:
+        """A sentence for each `{name}` in a route that cannot stand there."""
+        for dashboard in self._dashboards.values():
+            for name in IN_ROUTE.findall(" ".join((dashboard.route or "", *dashboard.aliases))):
+                start, variable = f"the route of {quote(dashboard.slug)} has {{{name}}}", dashboard.by_name.get(name)
+                if not self._links.is_configurable:
+                    yield f'{start}, and only the product "query" has variables in its routes'
+                elif variable is None or variable.kind.is_list:
+                    yield f"{start}, which is no variable with a single value. {suggest(name, dashboard.by_name)}"
+
     def lies_after_hash(self, link: Link) -> bool:
         """Whether the link's route and keys are those in its fragment."""
         if not link.fragment:
             return False
         page = self._below_base(link.path)
         if page in self._hash_pages:
-            is_declared = self._links.route(_joined(page, link)) in self._slugs
+            is_declared = self._as_declared(_joined(page, link)) in self._slugs
             return is_declared or _looks_like_a_route(link.fragment) or not self._is_own_page(page)
         return self._links.has_routes_after_hash and _looks_like_a_route(link.fragment) and not self._is_own_page(page)
 
@@ -75,7 +141,7 @@ class Routes:
         return _joined(page, link) if self.lies_after_hash(link) else page
 
     def is_declared(self, link: Link) -> bool:
-        return self._links.route(self._path_of(link)) in self._slugs
+        return self._as_declared(self._path_of(link)) in self._slugs
 
     def spelling_of(self, link: Link) -> str:
         """The link's route as the link spells it, for a message."""
@@ -88,7 +154,7 @@ class Routes:
     def _slugs_at(self, path: Path) -> Sequence[str]:
         if self._base_is_known and self._links.route_starts and not self._starts.intersection(path[:1]):
             return ()
-        if routed := self._slugs.get(self._links.route(path)):
+        if routed := self._slugs.get(self._as_declared(path)):
             return routed
         named = self._links.slugs(path)
         if declared := [slug for slug in named if slug in self._dashboards]:
@@ -101,7 +167,7 @@ class Routes:
         seems_routed = self._links.has_routes_after_hash and _looks_like_a_route(link.fragment)
         if seems_routed and link.fragment.strip("!/") and not self.lies_after_hash(link):
             yield f"the route {quote(HASH + link.fragment)}, which is in no dashboard's route or aliases"
-        route = self._links.route(self._path_of(link)) if self._slugs else ()
+        route = self._as_declared(self._path_of(link)) if self._slugs else ()
         if len(self._slugs.get(route, ())) > 1 and len(self._queries[route]) > 1:
             yield f"a route that {' and '.join(self._slugs[route][:3])} share; a query cannot tell them apart"
 

@@ -1,16 +1,21 @@
 """Which dashboard a link opens, and with what state, on one site."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from typing import Any
+from urllib.parse import quote as percent_encode
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
-from navcheck.model.catalog import Catalog, Dashboard
+from navcheck.model.catalog import IN_ROUTE, Catalog, Dashboard
 from navcheck.model.errors import NavcheckError
+from navcheck.model.periods import Calendar
 from navcheck.model.settings import Settings
-from navcheck.model.values import infer_kind
+from navcheck.model.text import quote
+from navcheck.model.values import as_text, infer_kind
 from navcheck.products import get_product
-from navcheck.products.base import LinkContext, LinkState, guessed_variable
+from navcheck.products.base import Inexpressible, LinkContext, LinkState, guessed_variable
 from navcheck.products.routes import Routes
 from navcheck.products.urls import BrokenLink, Link, moved_to, origin_is_listed, parse_link
 
@@ -25,6 +30,7 @@ class SiteMap:
         self.dashboards = catalog.by_slug if catalog else {}
         self._timezone = ZoneInfo(settings.timezone)
         self._today = date.fromisoformat(settings.today) if settings.today else None
+        self.calendar = Calendar(settings.fiscal_year_start or 1, settings.week_start or "monday")
         self.routes = Routes(self.links, self.dashboards, self.base, base_is_known=settings.base_url_explicit)
         if not self.links.is_configurable:
             self._refuse_pairs_of_keys()
@@ -73,6 +79,7 @@ class SiteMap:
             today=as_of or self._today,
             timezone_is_chosen=self.settings.utc_is_chosen or self.settings.timezone != "UTC",
             link_rules=dashboard.link_rules if dashboard else {},
+            calendar=self.calendar,
             org_id=self.settings.org_id,
             grammar=self.settings.grammar,
         )
@@ -86,6 +93,10 @@ class SiteMap:
             return LinkState(held=True)
         state = self.links.read(link._replace(query=self.query_of(link)), context)
         state.unmodelled += self.routes.doubts_about(link)
+        for name, text in self.routes.values_in(link).items():
+            if state.values.get(name, text) != text:
+                state.faults[name] = f"the link's path has {quote(text)}, and its query {quote(state.values[name])}"
+            state.values[name] = text
         if link.query and self.routes.lies_after_hash(link):
             outside = self.links.read(link._replace(fragment=""), context)
             for name, value in (dict.fromkeys(outside.unknown_keys) | outside.values | outside.undeclared).items():
@@ -98,13 +109,42 @@ class SiteMap:
         """The query string that holds the link's state."""
         return link.fragment.partition("?")[2] if self.routes.lies_after_hash(link) else link.query
 
-    def with_query(self, link: Link, query: str) -> Link:
-        """The same link with another state."""
-        if self.routes.lies_after_hash(link):
+    def rewrite(self, link: Link, old: Mapping[str, Any], new: Mapping[str, Any], context: LinkContext) -> Link:
+        """The same link with the state `new` in place of `old`. May raise Inexpressible."""
+        in_path, is_after_hash = self.routes.values_in(link), self.routes.lies_after_hash(link)
+        query = self.links.rewrite(self.query_of(link), _without(old, in_path), _without(new, in_path), context)
+        if in_path:
+            link = self.routes.with_template(link)
+            route, mark, rest = link.fragment.partition("?")
+            link = link._replace(
+                raw_path=_filled(link.raw_path, new, context), fragment=_filled(route, new, context) + mark + rest
+            )
+        if is_after_hash:
             return link._replace(fragment=link.fragment.partition("?")[0] + (query and f"?{query}"))
         return link._replace(query=query)
 
     def write(self, slug: str, bindings: Mapping[str, Any], as_of: date | None = None) -> str:
         """The link that the product itself would write. May raise Inexpressible."""
         dashboard = self.dashboards.get(slug) or Dashboard.model_construct(slug=slug)
-        return self.address_of(self.links.write(dashboard, bindings, self.context(slug, bindings, as_of)))
+        context, in_path = self.context(slug, bindings, as_of), IN_ROUTE.findall(dashboard.route or "")
+        route, mark, query = self.links.write(dashboard, _without(bindings, in_path), context).partition("?")
+        return self.address_of((_filled(route, bindings, context) if in_path else route) + mark + query)
+
+
+def _without(values: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in names}
+
+
+def _filled(route: str, values: Mapping[str, Any], context: LinkContext) -> str:
+    """Put each variable's value, or its default, at its `{name}` in a route that is already percent-encoded."""
+    defaults = {variable.name: variable.default for variable in context.variables}
+
+    def segment(found: re.Match[str]) -> str:
+        name = unquote(found[1])
+        value = values.get(name, defaults.get(name))
+        # A browser takes the dots for steps through folders.
+        if isinstance(value, list) or as_text(value) in ("", ".", "..", "#"):
+            raise Inexpressible(f"{name} is in the link's path, which cannot hold {quote(value)}")
+        return percent_encode(as_text(value), safe="", errors="replace")
+
+    return IN_ROUTE.sub(segment, route)

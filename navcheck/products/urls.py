@@ -1,11 +1,11 @@
 """Where a link leads, worked out as a browser would."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, unquote_plus, urljoin, urlsplit
 
 from navcheck.model import limits
 
@@ -102,3 +102,17 @@ def moved_to(link: Link, base: Link) -> Link:
 
 def matches_any(key: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(key, pattern) for pattern in patterns)
+
+
+def texts_by_key(query: str) -> dict[str, list[str]]:
+    """A query string, form-decoded once. Bytes that are not UTF-8 become U+FFFD, as they do on a server."""
+    found: dict[str, list[str]] = {}
+    for pair in filter(None, query.split("&")):
+        key, _, text = pair.partition("=")
+        found.setdefault(unquote_plus(key), []).append(unquote_plus(text))
+    return found
+
+
+def pairs_without(query: str, keys: Collection[str]) -> list[str]:
+    """A query's `key=value` pairs as they are written, but for those of some keys."""
+    return [pair for pair in query.split("&") if pair and not any(key in keys for key in texts_by_key(pair))]

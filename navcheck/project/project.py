@@ -185,6 +185,8 @@ class Project:
             ignore_keys=site.ignore_keys,
             timezone=site.timezone,
             utc_is_chosen=site.timezone == "UTC" and "timezone" in self.config.site.model_fields_set,
+            fiscal_year_start=site.fiscal_year_start,
+            week_start=site.week_start,
             org_id=site.org_id,
             grammar=LinkGrammar(**site.links.model_dump()) if site.links else None,
             today=datetime.now(ZoneInfo(site.timezone)).date().isoformat(),

@@ -15,6 +15,7 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.answers.judge import AnswerJudgement, judge
 from navcheck.scoring.answers.reading import read_answer
 from navcheck.scoring.measures import score_measures, score_variables
+from navcheck.scoring.relative_labels import with_days
 
 _FORMAT_1_SETTINGS = frozenset(
     [
@@ -49,6 +50,8 @@ def basis(case: Case, info: RunInfo) -> str:
         settings = replace(settings, base_url=None)
     # A setting that format 1 lacked is left out while it is unset, so that the hashes stored then still hold.
     given = {name: value for name, value in vars(settings).items() if name in _FORMAT_1_SETTINGS or value}
+    if settings.grammar and not settings.grammar.inside:
+        given["grammar"] = {name: value for name, value in vars(settings.grammar).items() if name != "inside"}
     return digest([case.labels, info.catalog_hash, given])
 
 
@@ -60,6 +63,7 @@ def score_attempt(case: Case, attempt: Attempt, site: SiteMap) -> CaseResult:
     if is_skipped(case, site.settings):
         return blank_result(case, "skipped")
     try:
+        case = with_days(case, site)
         found = judge(case, read_answer(case, attempt, site), attempt, site)
     except TargetError as error:
         found = AnswerJudgement(case=case)

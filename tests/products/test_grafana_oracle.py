@@ -15,8 +15,8 @@ from navcheck.model.settings import Settings
 from navcheck.model.values import members
 from navcheck.products.base import Inexpressible
 from navcheck.products.grafana.times import saved_rules, window, write_days
-from navcheck.products.keyed import texts_by_key
 from navcheck.products.sitemap import SiteMap
+from navcheck.products.urls import texts_by_key
 from tests.products.test_grafana_links import board, imported
 from tests.support import ROOT
 

@@ -64,7 +64,7 @@ class _Writer:
         periods = [
             [*(phrase for phrase in needed if phrase.variable != variable.name), period]
             for variable in dashboard.variables
-            for period in self._phraser.periods(variable, date(self._year, 1, 15))
+            for period in self._phraser.periods(variable, date(self._year, 1, 15), self._site.calendar)
             if self._can_be_written({variable.name: period.value})
         ]
         yield self._case("title", needed)

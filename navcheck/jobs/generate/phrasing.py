@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from navcheck.jobs.generate.templates import Templates
 from navcheck.model.catalog import Dashboard, Variable
+from navcheck.model.periods import Calendar
 from navcheck.model.values import as_text, canonical, members
-from navcheck.products.instants import period_start, shifted
 
 _LONGEST_LIST = 5
 # One ordinary word, such as "Free" or "High", or no word at all. It needs its label to be understood.
@@ -101,7 +101,7 @@ class Phraser:
     def _which_date(self, variable: Variable, days: str) -> str:
         return self._fill("which_date", variable, days=days) if self._dates > 1 else days
 
-    def periods(self, variable: Variable, as_of: date) -> Iterator[Phrase]:
+    def periods(self, variable: Variable, as_of: date, calendar: Calendar) -> Iterator[Phrase]:
         """A date variable's values that people name as a whole: a month, a quarter, yesterday."""
         if variable.kind.scalar_type != "date" or variable.options or variable.multi:
             return
@@ -116,12 +116,13 @@ class Phraser:
             return
         for unit in ("month", "quarter"):
             for back in (1, 3):
-                first = shifted(period_start(as_of, unit), -back, unit)
-                days = [str(first), str(shifted(first, 1, unit) - timedelta(days=1))]
+                first, last = calendar.whole(unit, as_of, back)
+                days = [str(first), str(last)]
                 names = {"month": self._templates.all_of("months")[first.month - 1], "quarter": (first.month + 2) // 3}
                 if back == 1:
                     yield phrase(f"last_{unit}", days, as_of)
-                else:
+                # Companies number a fiscal year by its start or by its end, so "Q1 2025" would be ambiguous.
+                elif unit == "month" or calendar.fiscal_year_start == 1:
                     yield phrase(unit, days, None, year=first.year, **names)
 
     def joined(self, phrases: Sequence[Phrase]) -> str:

@@ -12,6 +12,7 @@ from navcheck.model.errors import TargetError
 from navcheck.model.run import Attempt, CaseResult
 from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
+from navcheck.scoring.relative_labels import with_days
 from navcheck.scoring.verdict import score_attempt
 
 
@@ -36,7 +37,9 @@ def selfcheck(entries: Sequence[Entry], site: SiteMap) -> SelfCheck:
     for entry in entries:
         label = f"{entry.place}: {entry.case.id}"
         try:
-            outcome.problems += (f"{label}: {problem}" for problem in _problems(entry.case, site, outcome.caught))
+            outcome.problems += (
+                f"{label}: {problem}" for problem in _problems(with_days(entry.case, site), site, outcome.caught)
+            )
         except (NoExample, Inexpressible, TargetError) as error:
             outcome.problems.append(f"{label}: no right answer could be built: {error}")
         outcome.loose += (f"{label}: {gap}" for gap in _gaps(entry.case, site))

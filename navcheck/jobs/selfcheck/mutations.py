@@ -1,6 +1,7 @@
 """A right answer to a case, and one wrong answer for each finding that applies to it."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from navcheck.jobs.selfcheck.examples import NoExample, candidates, right_value, wrong_value
@@ -8,6 +9,7 @@ from navcheck.model.case import Case
 from navcheck.model.catalog import Variable
 from navcheck.model.matchers import ABSENT
 from navcheck.model.values import canonical
+from navcheck.products.base import Inexpressible
 from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.answers.bindings import requested
 from navcheck.scoring.answers.expectations import is_cleared, spelled_out
@@ -89,8 +91,9 @@ def _wrong_ranking(case: Case, slug: str, site: SiteMap) -> Wrong:
     needed = set(requested(case.bindings_for(slug)))
     for other, dashboard in site.dashboards.items():
         if other not in case.expected_dashboard and not needed.issubset(dashboard.by_name):
-            yield "cannot_express_scope", _opening(case, site, other, {}, [])
-            break
+            with suppress(Inexpressible):
+                yield "cannot_express_scope", _opening(case, site, other, {}, [])
+                break
 
 
 def _wrong_links(case: Case, result: dict[str, Any], site: SiteMap) -> Wrong:
@@ -100,8 +103,10 @@ def _wrong_links(case: Case, result: dict[str, Any], site: SiteMap) -> Wrong:
     for name, value in bindings.items():
         variable = _declared(slug, site).get(name)
         if not spelled_out(value, variable.default if variable else None, variable):
-            link = site.write(slug, _without(bindings, name), case.as_of)
-            yield "lossy_link", {"results": [result | {"open_url": link}]}
+            # No link can leave out a variable that is part of its path.
+            with suppress(Inexpressible):
+                link = site.write(slug, _without(bindings, name), case.as_of)
+                yield "lossy_link", {"results": [result | {"open_url": link}]}
 
 
 def _without(bindings: Mapping[str, Any], name: str) -> dict[str, Any]:

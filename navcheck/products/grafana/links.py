@@ -8,8 +8,8 @@ from navcheck.model.catalog import Variable
 from navcheck.products.base import LinkContext, LinkForm, LinkState
 from navcheck.products.grafana import times
 from navcheck.products.grafana.variables import ALL_SPELLINGS, Held, left_out, read_variable, write_variable
-from navcheck.products.keyed import join_query, texts_by_key
-from navcheck.products.urls import Link, Path, matches_any
+from navcheck.products.keyed import join_query
+from navcheck.products.urls import Link, Path, matches_any, texts_by_key
 
 PREFIX = "var-"
 _SOLO = "d-solo"

@@ -12,11 +12,11 @@ from navcheck.model.values import Kind, Unreadable, as_text, canonical
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
 from navcheck.products.doubts import Unmodelled, read_key
 from navcheck.products.instants import WEEKDAYS
-from navcheck.products.keyed import join_query, texts_by_key
+from navcheck.products.keyed import join_query
 from navcheck.products.looker.dates import Calendar, read_days, write_day, write_days
 from navcheck.products.looker.numbers import read_numbers, read_range, write_range
 from navcheck.products.looker.strings import read_strings, write_string
-from navcheck.products.urls import Link, Path, matches_any
+from navcheck.products.urls import Link, Path, matches_any, texts_by_key
 
 _VIEWERS = ("dashboards", "dashboards-next", "dashboards-legacy")
 _DISPLAY_KEYS = ("hide_filter", "theme", "_theme", "embed_domain", "sdk", "allow_login_screen", "run")

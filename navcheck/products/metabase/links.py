@@ -8,9 +8,9 @@ from navcheck.model.catalog import Variable
 from navcheck.model.text import quote
 from navcheck.model.values import Kind, as_text
 from navcheck.products.base import Inexpressible, LinkContext, LinkState
-from navcheck.products.keyed import KeyedLinks, repeated, texts_by_key
+from navcheck.products.keyed import KeyedLinks, repeated
 from navcheck.products.metabase.dates import read_days, write_days
-from navcheck.products.urls import Link, Path
+from navcheck.products.urls import Link, Path, texts_by_key
 
 # In a variable's `link_rules`: the only values that a time grouping takes, and whether a filter is on a column.
 UNITS, ON_A_COLUMN = "temporal_units", "is_on_a_column"

@@ -10,10 +10,10 @@ from navcheck.model.text import quote
 from navcheck.model.values import Kind, canonical, members
 from navcheck.products.base import MOVING_DEFAULT, Inexpressible, LinkContext, LinkForm, LinkState, guessed_variable
 from navcheck.products.doubts import Unmodelled, mark_unknown
-from navcheck.products.keyed import join_query, texts_by_key
+from navcheck.products.keyed import join_query
 from navcheck.products.powerbi.clauses import MOST_CLAUSES, Clause, Field, field_named, read_clauses, write_clause
 from navcheck.products.powerbi.filters import read_value, write_value
-from navcheck.products.urls import Link, Path
+from navcheck.products.urls import Link, Path, texts_by_key
 
 _GUID = re.compile("[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}")
 _BOOKMARK = "which opens a bookmark with filters of its own"

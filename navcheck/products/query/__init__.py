@@ -1,6 +1,27 @@
-"""Any site whose state is plain `name=value` pairs."""
+"""A team's own web app, whose state is in its links' paths and keys."""
 
-from navcheck.products.base import Product
+from dataclasses import replace
+from datetime import date
+
+from navcheck.model.catalog import Variable
+from navcheck.model.observation import Item, Reading
+from navcheck.model.periods import is_period
+from navcheck.products.base import LinkContext, PageReader, Product
 from navcheck.products.query.links import QueryLinks
 
-PRODUCT = Product(name="query", links=QueryLinks())
+
+def with_days_for_a_period(reading: Reading, variable: Variable, context: LinkContext) -> Reading:
+    """Read a date control that shows a period, such as "Last quarter", as its days."""
+    if variable.kind.scalar_type != "date" or len(reading.items) != 1:
+        return reading
+    [item] = reading.items
+    named = (period for preset, period in variable.presets.items() if preset.partition("=")[2] == item.value)
+    # What a person reads comes first. The option's value is for words that navcheck does not know, such as "QTD".
+    if period := next(filter(is_period, (item.text, *named)), None):
+        first, last = context.calendar.days_of(period, context.today or date.today())
+        days = [first] if first == last and not variable.kind.is_range else [first, last]
+        return replace(reading, items=tuple(Item(str(day)) for day in days), options=())
+    return reading
+
+
+PRODUCT = Product(name="query", links=QueryLinks(), page=PageReader(interpret=with_days_for_a_period))

@@ -23,7 +23,7 @@ def list_form(kind: Kind | None, grammar: LinkGrammar) -> str:
     return grammar.range if kind and kind.is_range else grammar.list if kind and kind.multi else REPEAT
 
 
-def _from_json(text: str) -> Any:
+def from_json(text: str) -> Any:
     try:
         value = pydantic_core.from_json(text, allow_inf_nan=False)
         check_shape(value)
@@ -39,13 +39,13 @@ def read_value(texts: list[str], kind: Kind | None, form: str, grammar: LinkGram
     if not any(texts):
         return None
     if form == JSON:
-        parts = _from_json(texts[0])
+        parts = from_json(texts[0])
         if not isinstance(parts, list | None):
             raise ValueError(f"{quote(texts[0])} is not a JSON list")
     else:
         parts = texts if form == REPEAT else texts[0].split(form, 1 if kind and kind.is_range else -1)
         if grammar.value == JSON:
-            parts = [_from_json(part) if part else None for part in parts]
+            parts = [from_json(part) if part else None for part in parts]
             # A site that writes every value as JSON writes a list so too.
             if len(parts) == 1 and isinstance(parts[0], list) and kind is None:
                 return parts[0]

@@ -1,16 +1,20 @@
 """The links of a team's own web app: one key for each variable, spelt as [site.links] says."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
 from typing import Any
 
 from navcheck.model.catalog import Variable
 from navcheck.model.settings import LinkGrammar
-from navcheck.model.values import Unreadable, canonical
+from navcheck.model.values import Kind, Unreadable, canonical
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
-from navcheck.products.keyed import join_query, texts_by_key
+from navcheck.products.keyed import join_query
+from navcheck.products.query import nested
 from navcheck.products.query.grammar import REPEAT, list_form, read_value, write_value
 from navcheck.products.routes import HASH
-from navcheck.products.urls import Link, Path, matches_any
+from navcheck.products.urls import Link, Path, matches_any, pairs_without, texts_by_key
 
 # A slug may hold slashes, but not this many.
 _DEEPEST_SLUG = 16
@@ -37,11 +41,21 @@ class QueryLinks(LinkForm):
     def read(self, link: Link, context: LinkContext) -> LinkState:
         grammar, found, state = context.grammar or _PLAIN, texts_by_key(link.query), LinkState()
         known = {key: variable for variable in context.variables for key in keys_of(variable, grammar)}
+        if grammar.inside:
+            texts = found.pop(grammar.inside, [])
+            state.unknown_keys += (key for key in found if not matches_any(key, context.ignore_keys))
+            try:
+                found = _texts_inside(nested.read_object(grammar.inside, texts), context)
+            except ValueError as error:
+                return LinkState(faults={None: str(error)})
+        periods = _take_presets(found, context)
         prefix, _, suffix = grammar.key.partition("{name}")
         for key, texts in found.items():
             if variable := known.get(key):
                 name = variable.name
-            elif matches_any(key, context.ignore_keys):
+            elif matches_any(
+                key, [*context.ignore_keys, *(f"{one}.*" for one in context.ignore_keys if grammar.inside)]
+            ):
                 continue
             elif not context.declared and key.startswith(prefix) and key.endswith(suffix):
                 name = key.removeprefix(prefix).removesuffix(suffix)
@@ -56,6 +70,9 @@ class QueryLinks(LinkForm):
                     state.values[name] = read_value(texts, kind, list_form(kind, grammar), grammar, context)
             except ValueError as error:
                 state.values[name], state.faults[name] = texts[0] if len(texts) == 1 else texts, str(error)
+        for variable, (preset, days) in periods.items():
+            if canonical(state.values.setdefault(variable.name, days), variable.kind) != canonical(days, variable.kind):
+                state.unmodelled.append(f"{preset} beside other days for {variable.name}, either of which may win")
         # An anchor such as #totals is no state. Keys after a route in the fragment were read above.
         if "=" in link.fragment and not link.fragment.endswith(f"?{link.query}"):
             in_fragment = texts_by_key(link.fragment.rpartition("?")[2])
@@ -63,16 +80,79 @@ class QueryLinks(LinkForm):
         return state
 
     def query(self, bindings: Mapping[str, Any], context: LinkContext) -> str:
-        return join_query(self._pairs(bindings, context))
+        return self.rewrite("", {}, bindings, context)
 
-    def _pairs(self, bindings: Mapping[str, Any], context: LinkContext) -> Iterator[tuple[str, str]]:
-        grammar = context.grammar or _PLAIN
-        for variable, value in context.with_variables(bindings):
-            keys = keys_of(variable, grammar)
-            form = REPEAT if len(keys) > 1 else list_form(variable.kind, grammar)
-            texts = write_value(value, variable.kind, form, grammar)
-            _check_reads_back(texts, value, variable, form, context)
-            yield from zip(keys, [*texts, ""], strict=False) if len(keys) > 1 else ((keys[0], text) for text in texts)
+    def rewrite(self, query: str, old: Mapping[str, Any], new: Mapping[str, Any], context: LinkContext) -> str:
+        grammar, found = context.grammar or _PLAIN, texts_by_key(query)
+        changed = {name: value for name, value in new.items() if name not in old or old[name] != value}
+        gone = context.with_variables({name: old[name] for name in old if name not in new or name in changed})
+        stale = {key for variable, _ in gone for key in (*keys_of(variable, grammar), *_preset_keys(variable))}
+        written = [one for pair in context.with_variables(changed) for one in _written(*pair, context)]
+        if not grammar.inside:
+            added = join_query((key, text) for key, texts, _ in written for text in texts)
+            return "&".join(filter(None, [*pairs_without(query, stale), added]))
+        try:
+            state = nested.read_object(grammar.inside, found.get(grammar.inside, []))
+        except ValueError as error:
+            raise Inexpressible(str(error)) from None
+        for key in stale:
+            nested.remove(state, key)
+        for key, _, value in written:
+            nested.put(state, key, value)
+        inside = [(grammar.inside, json.dumps(state, ensure_ascii=False, separators=(",", ":")))]
+        return "&".join(
+            [
+                *pairs_without(query, [grammar.inside]),
+                *([join_query(inside)] if state or grammar.inside in found else ()),
+            ]
+        )
+
+
+def _written(variable: Variable, value: Any, context: LinkContext) -> Iterator[tuple[str, list[str], Any]]:
+    """Each of a variable's keys, with its texts, and with the same as a JSON value."""
+    grammar, kind = context.grammar or _PLAIN, variable.kind
+    keys = keys_of(variable, grammar)
+    form = REPEAT if len(keys) > 1 else list_form(kind, grammar)
+    texts = write_value(value, kind, form, grammar)
+    _check_reads_back(texts, value, variable, form, context)
+    if len(keys) == 1:
+        yield (
+            keys[0],
+            texts,
+            nested.typed(texts, kind if form == REPEAT else Kind(), is_list=kind.is_list and form == REPEAT),
+        )
+        return
+    for key, text in zip(keys, [*texts, ""], strict=False):
+        yield key, [text], nested.typed([text], kind, is_list=False)
+
+
+def _preset_keys(variable: Variable) -> set[str]:
+    return {preset.partition("=")[0] for preset in variable.presets}
+
+
+def _texts_inside(state: dict[str, Any], context: LinkContext) -> dict[str, list[str]]:
+    grammar, found = context.grammar or _PLAIN, dict[str, list[str]]()
+    keys = {key for variable in context.variables for key in (*keys_of(variable, grammar), *_preset_keys(variable))}
+    for key, texts in nested.leaves(state, keys):
+        found.setdefault(key, []).extend(texts)
+    return found
+
+
+def _take_presets(found: dict[str, list[str]], context: LinkContext) -> dict[Variable, tuple[str, Any]]:
+    """Remove the keys that name a period. Returns each variable's `key=value` and its days."""
+    periods = {}
+    for variable in context.variables:
+        for preset, period in variable.presets.items():
+            key, _, text = preset.partition("=")
+            if set(found.get(key, ())) == {text}:
+                with suppress(ValueError):
+                    first, last = context.calendar.days_of(period, context.today or date.today())
+                    periods[variable] = (
+                        preset,
+                        str(first) if first == last and not variable.kind.is_range else [str(first), str(last)],
+                    )
+                    del found[key]
+    return periods
 
 
 def _read_pair(found: Mapping[str, list[str]], variable: Variable, grammar: LinkGrammar, context: LinkContext) -> Any:

@@ -10,9 +10,8 @@ from navcheck.model.settings import LinkGrammar
 from navcheck.model.text import quote
 from navcheck.model.values import Unreadable, canonical, members
 from navcheck.products.base import LinkContext
-from navcheck.products.keyed import texts_by_key
 from navcheck.products.query.links import QueryLinks, keys_of
-from navcheck.products.urls import Link
+from navcheck.products.urls import Link, texts_by_key
 
 _SEPARATORS = ("json", ",", "--", "..", "~", "|", ";", ":", "_", " to ")
 _DATES = (None, "%d.%m.%Y", "%Y/%m/%d", "%Y%m%d", "%m/%d/%Y", "%d/%m/%Y", "%d-%m-%Y")
@@ -41,6 +40,7 @@ def _changes(keys: list[str], variables: list[Variable]) -> Iterator[dict[str, A
                 yield {"key": f"{before}{{name}}{after}"}
             elif not after and not before.startswith(sum(_END_WORDS, ())):
                 yield {"key": f"{before}{{name}}"}
+    yield from ({"inside": key} for key in keys)
     yield {"value": "json"}
     yield from ({"list": form} for form in _SEPARATORS)
     yield from ({"date": date} for date in _DATES)

@@ -8,11 +8,10 @@ from urllib.parse import quote
 from navcheck.model.catalog import Variable
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
 from navcheck.products.json_parts import part
-from navcheck.products.keyed import texts_by_key
 from navcheck.products.superset import rison
 from navcheck.products.superset.masks import conditions, read_mask, write_mask
 from navcheck.products.superset.time_settings import GRAIN, KEYS, TIME_COLUMN
-from navcheck.products.urls import Link, Path
+from navcheck.products.urls import Link, Path, texts_by_key
 
 # gunicorn's default limit on a request's first line, less "GET " and " HTTP/1.1".
 LONGEST = 4094 - 13

@@ -9,9 +9,9 @@ from navcheck.model.text import quote
 from navcheck.model.values import Kind, Unreadable, as_text, canonical
 from navcheck.products.base import Inexpressible, LinkContext, LinkForm, LinkState
 from navcheck.products.doubts import Unmodelled, read_key
-from navcheck.products.keyed import join_query, texts_by_key
+from navcheck.products.keyed import join_query
 from navcheck.products.routes import HASH
-from navcheck.products.urls import Link, Path, matches_any, segments
+from navcheck.products.urls import Link, Path, matches_any, segments, texts_by_key
 
 _NO_RANGE = "a Tableau link cannot hold a range; it can set a parameter for each end"
 

@@ -39,6 +39,8 @@ def _binding_problems(case: Case, dashboard: Dashboard) -> Iterator[str]:
 
 
 def _value_problems(expectation: Any, variable: Variable, *, may_be_left_out: bool) -> Iterator[str]:
+    if isinstance(expectation, dict) and "relative" in expectation and variable.kind.scalar_type != "date":
+        yield f'{variable.name}: "relative" is for dates, and this is {variable.kind}'
     values = plain_values(expectation)
     if variable.multi and isinstance(expectation, dict) and "contains" in expectation:
         values = [expectation["contains"]]

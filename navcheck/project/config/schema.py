@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from navcheck.model.fields import CLOSED, Expression, Name, Names, Seconds, Text, as_list
+from navcheck.model.periods import Weekday
 from navcheck.model.settings import EVERYTHING, Offer
 from navcheck.model.text import quote
 
@@ -53,6 +54,8 @@ class LinksConfig(Section):
     range: Annotated[str, Field(min_length=1)] = "repeat"
     date: Annotated[str, AfterValidator(_spells_a_day)] | None = None
     last_day: Literal["included", "excluded"] = "included"
+    # The key that holds the whole state, as one JSON object.
+    inside: Text | None = None
 
 
 class SiteConfig(Section):
@@ -63,6 +66,9 @@ class SiteConfig(Section):
     rewrite_origins: Names = ()
     ignore_keys: Names = ("utm_*",)
     timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    # The month in which the first quarter starts.
+    fiscal_year_start: Annotated[int, Field(ge=1, le=12)] | None = None
+    week_start: Annotated[Weekday, BeforeValidator(lambda day: str(day).lower())] | None = None
     # Grafana's organisation, or Tableau's site. A link to another is broken.
     org_id: Text | None = None
     links: LinksConfig | None = None

@@ -9,7 +9,6 @@ from typing import Any
 from navcheck.model.catalog import Variable
 from navcheck.model.observation import Observation, Reading
 from navcheck.model.values import Unreadable, as_text, canonical, members
-from navcheck.products.keyed import texts_by_key
 from navcheck.products.sitemap import SiteMap
 from navcheck.scoring.pages import shown
 from navcheck.scoring.pages.data import Echo
@@ -36,12 +35,7 @@ def link_with(visit: Visit, state: Mapping[str, Any], site: SiteMap) -> str:
     """Rewrite the visit's link to hold `state`. Query keys that need not change stay as the target wrote them."""
     if site.read(visit.link, visit.context).held:
         return site.write(visit.dashboard, state, visit.as_of)
-    old, new = (site.links.query(values, visit.context) for values in (link_state(visit, site), state))
-    before, after = texts_by_key(old), texts_by_key(new)
-    changed = {key for key in (*before, *after) if before.get(key) != after.get(key)}
-    kept = [pair for pair in site.query_of(visit.link).split("&") if pair and changed.isdisjoint(texts_by_key(pair))]
-    added = [pair for pair in new.split("&") if not changed.isdisjoint(texts_by_key(pair))]
-    return site.with_query(visit.link, "&".join(kept + added)).url
+    return site.rewrite(visit.link, link_state(visit, site), state, visit.context).url
 
 
 def other_values(

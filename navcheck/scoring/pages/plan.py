@@ -17,6 +17,7 @@ from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, Link
 from navcheck.scoring.answers.expectations import is_cleared, satisfies, spelled_out
 from navcheck.scoring.answers.links import Opened, check_link
+from navcheck.scoring.relative_labels import with_days
 
 # (dashboard, variable) to the values that cases expect of it.
 KnownValues = Mapping[tuple[str, str], Sequence[Any]]
@@ -107,7 +108,7 @@ def plan(
     except BrokenLink as error:
         return not_opened(answered, "fail", [finding("broken_link", f"the link {error}", actual=answered.url)])
 
-    right = case.expected_dashboard
+    case, right = with_days(case, site), case.expected_dashboard
     slug = (answered.dashboard or "") if answered.dashboard in right or not right else right[0]
     claimed = answered.bindings or {}
     declared = site.dashboards[slug].by_name if slug in site.dashboards else {}

@@ -34,6 +34,18 @@ class Reading:
     beside: str = ""
 
 
+class Place(NamedTuple):
+    """Something outside the panels that a person can operate: a field with no label, a link, a button or a chip."""
+
+    # Shared by its siblings, and the same on another page of the dashboard.
+    list_path: str
+    text: str
+    # Its classes and states, one of which may mark it as chosen.
+    marks: Sequence[str] = ()
+    # What a select offers.
+    options: Sequence[str] = ()
+
+
 class Datum(NamedTuple):
     """One visible thing outside the controls."""
 
@@ -181,6 +193,8 @@ class Observation:
     controls: dict[str, list[Reading]] = field(default_factory=dict)
     # The controls that showed something else after the page's clock was moved on.
     controls_later: dict[str, list[Reading]] = field(default_factory=dict)
+    # Read only where some variable has no control.
+    places: list[Place] = field(default_factory=list)
     # The addresses of the links that turn a page, and of those in columns' headings.
     paging_links: list[str] = field(default_factory=list)
     sorting_links: list[str] = field(default_factory=list)

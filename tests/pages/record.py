@@ -18,11 +18,12 @@ from tests.pages.fingerprint import fingerprint
 from tests.pages.lying import LYING
 from tests.pages.panels import PANELS
 from tests.pages.right import RIGHT
+from tests.pages.unlabelled import UNLABELLED
 from tests.pages.unsourced import UNSOURCED
 from tests.pages.zoo import Zoo
 from tests.support import Navcheck
 
-PAGES = RIGHT + LYING + PANELS + UNSOURCED
+PAGES = RIGHT + LYING + PANELS + UNSOURCED + UNLABELLED
 RECORDING = Path(__file__).with_name("recorded.tar.xz")
 RECORD_AGAIN = "Record the zoo again: .venv/bin/python -m tests.pages.record"
 SMOKE = ("smoke", "--all", "--timeout", "12")

@@ -48,4 +48,6 @@ def arrival_fault(page: Observation, slug: str, site: SiteMap) -> Finding | None
         return finding("wrong_page", message, expected=slug, actual=page.final_url)
     if page.error_marker:
         return finding("page_error", f"the page shows an error: {page.error_marker}")
+    if page.uncaught_errors and not (page.text.strip() or page.panels or any(page.controls.values())):
+        return finding("page_error", f"the page is blank after a script's error: {page.uncaught_errors[0]}")
     return None

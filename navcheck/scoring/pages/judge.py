@@ -20,6 +20,7 @@ from navcheck.scoring.pages.numbers.recomputing import Recomputing, SourceFailed
 from navcheck.scoring.pages.plan import Visit
 from navcheck.scoring.pages.seen import Load, Seen, Unopened, Wanted, together
 from navcheck.scoring.pages.states import Judged, exempt_panels, judge_panels
+from navcheck.scoring.pages.unlabelled import find_controls, with_controls
 
 
 @dataclass(frozen=True)
@@ -38,16 +39,21 @@ class PageJudge:
 
     def __init__(self, visit: Visit, site: SiteMap, seen: Seen, *, contrast: bool) -> None:
         """`seen` must have the first load of the visit's link."""
-        self._visit, self._site, self._seen, self._contrast = visit, site, seen, contrast
-        (page,) = seen(Load(visit.link.url, "first"))
-        self._context = PageContext(visit, site, seen, with_telling_queries(page, visit))
+        self._visit, self._site, self._contrast = visit, site, contrast
         self._experiments: dict[str, Experiment] = {}
+        self._numbers: dict[int, Verdict] = {}
+        self._seeks_controls = contrast
+        self._look_through(seen)
+
+    def _look_through(self, seen: Seen) -> None:
+        visit, site = self._visit, self._site
+        (page,) = seen(Load(visit.link.url, "first"))
+        self._seen, self._context = seen, PageContext(visit, site, seen, with_telling_queries(page, visit))
         dashboard = site.dashboards.get(visit.dashboard)
         has_table = dashboard and dashboard.table and seen.has_source
         self._recomputing = (
-            Recomputing(self._context, dashboard, contrast=contrast) if dashboard and has_table else None
+            Recomputing(self._context, dashboard, contrast=self._contrast) if dashboard and has_table else None
         )
-        self._numbers: dict[int, Verdict] = {}
 
     def judge(self) -> PageJudgement | list[Wanted]:
         try:
@@ -68,9 +74,12 @@ class PageJudge:
         return self._judgement([check for check, _ in controls_read(self._context)], faults)
 
     def _examine(self) -> tuple[list[VariableCheck], list[Finding]]:
-        context, visit = self._context, self._visit
-        if fault := arrival_fault(context.page, visit.dashboard, self._site):
+        if fault := arrival_fault(self._context.page, self._visit.dashboard, self._site):
             return [], [fault]
+        if self._seeks_controls and (found_controls := find_controls(self._context)):
+            self._look_through(self._seen.through(lambda page: with_controls(page, found_controls)))
+        self._seeks_controls = False
+        context, visit = self._context, self._visit
         of_page = together(lambda check: list(check(context)), OF_THE_PAGE)
         faults = [*visit.findings, *(fault for some in of_page for fault in some)]
         checks = {check.variable: check for check, _ in controls_read(context)}

@@ -42,6 +42,17 @@ class Seen:
     def has_source(self) -> bool:
         return self._find_answer is not None
 
+    def through(self, change: Callable[[Observation], Observation]) -> "Seen":
+        """The same pages, each as `change` makes it."""
+        changed: dict[Load, Observation] = {}
+
+        def find(load: Load) -> Observation | None:
+            if load not in changed and (page := self._find(load)):
+                changed[load] = change(page)
+            return changed.get(load)
+
+        return Seen(find, self._find_answer)
+
     def answer(self, question: Question | TableQuestion) -> SourceReply:
         """The source's answer. Raises Unopened."""
         if (reply := self._find_answer and self._find_answer(question)) is None:

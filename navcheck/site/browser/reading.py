@@ -8,7 +8,7 @@ from playwright.async_api import Frame, Page
 
 from navcheck.model.catalog import Variable
 from navcheck.model.errors import NavcheckError
-from navcheck.model.observation import Datum, Item, Observation, Reading, Rows, SeenPanel, Sketch, Strength
+from navcheck.model.observation import Datum, Item, Observation, Place, Reading, Rows, SeenPanel, Sketch, Strength
 from navcheck.site.browser.naming import name_controls
 from navcheck.site.browser.settling import Looks, WhatToRead, settle
 from navcheck.site.browser.traffic import Traffic
@@ -40,8 +40,9 @@ class PageReading:
             await self._settle()
         self._seen.final_url = self._page.url
         self._seen.controls = controls_in(self._looks)
-        for look in self._looks.values():
+        for frame_number, look in enumerate(self._looks.values()):
             _add_text(self._seen, look)
+            self._seen.places += (Place(f"{frame_number} {path}", *rest) for path, *rest in look["places"])
         start = self._whereabouts()
         # The keys of the tabs that turned out to be links.
         avoided: list[str] = []

@@ -8,8 +8,7 @@ from navcheck.model.catalog import Variable
 from navcheck.model.finding import Finding, finding
 from navcheck.model.text import shorten, show
 from navcheck.model.values import as_text, canonical, members
-from navcheck.products.keyed import texts_by_key
-from navcheck.products.urls import BrokenLink, Link
+from navcheck.products.urls import BrokenLink, Link, texts_by_key
 from navcheck.scoring.pages import shown
 from navcheck.scoring.pages.context import PageContext
 

@@ -1,17 +1,36 @@
 // Walks everything visible outside the controls, and gives each piece to the table or chart that it lies in.
 
 import { canvasData, pixelsOf } from "./canvas.js";
-import { boxOf, childrenOf, conceals, hashOf, holds, nearest, parentOf, showsText, styleOf, tidy } from "./dom.js";
-import { FIELDS } from "./names.js";
+import {
+  boxOf,
+  childrenOf,
+  conceals,
+  hashOf,
+  holds,
+  nearest,
+  parentOf,
+  showsText,
+  styleOf,
+  tidy,
+  visible,
+} from "./dom.js";
+import { FIELDS, namesOf } from "./names.js";
 import { product } from "./product.js";
 import { GLYPHS, ICON_PIXELS, SHAPES, geometryOf, isLegend, isMark, wordsOfGlyphs } from "./shapes.js";
-import { CELLS, TABLES, isCalendar, isHeadingRow, isOfData } from "./tables.js";
+import { CELLS, TABLES, isCalendar, isHeadingRow, isMenu, isOfData } from "./tables.js";
 
 const MOST_DATA = 60000;
 const NOT_DATA = `${FIELDS}, [role=combobox], [role=listbox], [role=slider], [role=spinbutton], [role=radiogroup], [role=timer], [role=tooltip]`;
 // As French writes 52 340.
 const GROUPING_SPACE = /(?<=\d)[\u00a0\u202f](?=\d{3}\b)/g;
 const GAUGES = "meter, progress[value]";
+
+// A labelled number that a person cannot change is a figure.
+const isReadOut = (element) =>
+  element.matches("input[type=number]:is([readonly], :disabled)") &&
+  element.value !== "" &&
+  namesOf(element).length > 0 &&
+  visible(element);
 
 // A library may stack several drawings to make one chart.
 function liesOver(box, other) {
@@ -56,7 +75,7 @@ export function readContent(controls, claimed) {
       .join("\u2063")
       .replace(/\u2063(?=\s)|(?<=\s)\u2063/g, "");
     const content = tidy(written);
-    if (!content.replaceAll("\u2063", "")) return;
+    if (!content.replaceAll("\u2063", "").trim()) return;
     // Adjacent inline elements may be one word or two, so the text keeps them joined and the data apart.
     lines.push(content.replaceAll("\u2063", ""));
     add(place.kind, tidy(written.replace(GROUPING_SPACE, ",").replaceAll("\u2063", " ")), place);
@@ -64,9 +83,19 @@ export function readContent(controls, claimed) {
   }
 
   function visit(element, outerBlock, outerPlace) {
-    if (controls.has(element) || element.matches(notData) || conceals(element)) return;
+    if (controls.has(element) || conceals(element)) return;
+    if (!outerPlace.panel && isReadOut(element) && !nearest(element, product.notData ?? ":not(*)")) {
+      flush(outerBlock, outerPlace);
+      return flush([`${namesOf(element)[0]}: ${element.value}`], { ...outerPlace, block: element });
+    }
+    if (element.matches(notData)) return;
     const style = styleOf(element);
-    if (element.localName === "label" && element.control && !element.control.matches(`output, ${GAUGES}`)) return;
+    if (element.localName === "label" && element.control && !element.control.matches(`output, ${GAUGES}`))
+      return void (
+        isReadOut(element.control) &&
+        holds(element, element.control) &&
+        visit(element.control, outerBlock, outerPlace)
+      );
     const name = element.localName;
     const isDrawing = name === "svg" || name === "canvas" || name === "img";
     if (isDrawing && boxOf(element).width <= ICON_PIXELS && boxOf(element).height <= ICON_PIXELS) return;
@@ -94,7 +123,7 @@ export function readContent(controls, claimed) {
     } else if (element.matches(GAUGES)) {
       return void (style.visibility === "visible" && add("hint", `gauge ${element.value}`, place));
     } else if (element.matches(TABLES)) {
-      if (isCalendar(element)) return;
+      if (isCalendar(element) || isMenu(element)) return;
       if (!place.panel && isOfData(element) && !holdsAClaim(element)) place = enter(element, place);
       place.panel?.tables.push(element);
     } else if (place.panel?.tables.length && element.matches(CELLS) && !element.querySelector("table")) {

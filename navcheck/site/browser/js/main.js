@@ -11,6 +11,7 @@ import { onwardLinks } from "./links.js";
 import { drawsWhenScrolled } from "./listeners.js";
 import { giveName, labelsOf } from "./names.js";
 import { claimedPanels, describePanels } from "./panels.js";
+import { placesOutside } from "./places.js";
 import { callHook, checkProduct, product, useHooks } from "./product.js";
 import { sliderParts } from "./sliders.js";
 import { hasStored } from "./storage.js";
@@ -82,6 +83,9 @@ function describe({ controls, elements, content }, { selectors }) {
     controls,
     panels: found.panels.map((panel, at) => ({ ...panel, serial: serialOf(found.elements[at]) })),
     outside: found.outside,
+    places: Object.values(controls).every(({ length }) => length)
+      ? []
+      : placesOutside(found.elements.filter((_, at) => found.panels[at].kind !== "figure")),
     text: content.text,
     isCut: content.isCut,
     password: Boolean(password),

@@ -152,7 +152,7 @@ export function controlsFor(variable, named) {
 }
 
 // "Start date" and "Maximum" say which end a field is, and not whose.
-const hasOwnName = (element) =>
+export const hasOwnName = (element) =>
   labelsOf(element).length > 0 || (element.hasAttribute("aria-label") && !isAnEnd(element.getAttribute("aria-label")));
 
 // The widget that a field is part of, if the words just before that widget are one of `wanted`.

@@ -1,6 +1,6 @@
 // The rows of an HTML table or an ARIA grid.
 
-import { boxOf, conceals, findAll, remembered, textOf, tidy } from "./dom.js";
+import { boxOf, conceals, findAll, nearest, remembered, textOf, tidy } from "./dom.js";
 
 export const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
 export const CELLS = "td, tbody th, [role=cell], [role=gridcell], [role=rowheader]";
@@ -25,8 +25,14 @@ export function isCalendar(table) {
   return days.length >= 28 && days.every((day, at) => !at || day === "1" || Number(day) === Number(days[at - 1]) + 1);
 }
 
+// A menu may be laid out as a table of links.
+export const isMenu = (table) =>
+  Boolean(nearest(table, "nav, [role=navigation]")) && !textOf(table, (inner) => inner.matches("a, caption, thead"));
+
 // False for a table that only lays out other things.
 export function isOfData(table) {
+  // A grid may be built of tables, and its cells of anything.
+  if (table.matches("[role=grid], [role=treegrid]") && table.querySelector(TABLES)) return true;
   if (table.matches("[role=presentation], [role=none]") || table.querySelector(`${TABLES}, td h1, td h2, td h3`))
     return false;
   return ![...table.querySelectorAll("svg, canvas")].some(

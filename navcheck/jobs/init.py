@@ -83,3 +83,13 @@ def _scaffold(config_path: Path, product: Product) -> list[Path]:
     for path, content in reversed(files.items()):
         write_file(path, [content], new=path != ignore_file)
     return list(files)
+
+
+def switch_on_catalog(config_path: Path) -> bool:
+    """Uncomment the line for the catalog that `init` wrote. Returns False if the config lacks that line."""
+    line = b'\n# catalog = "catalog.json"  # what each'
+    with locked(config_path):
+        text = read_bytes(config_path, display_name(config_path))
+        if line in text:
+            write_file(config_path, [text.replace(line, line.replace(b"# ", b"", 1), 1)])
+    return line in text

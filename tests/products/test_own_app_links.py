@@ -176,7 +176,8 @@ def test_a_relative_link_and_an_absolute_one_are_one_scope_through_the_command(n
         "expected_bindings": {"customer": "1001", "period": {"relative": "last quarter"}},
     }
     navcheck.write("cases/all.jsonl", [{"id": name, "prompt": name, "as_of": "2026-03-10"} | labels for name in links])
-    navcheck.write("catalog.json", {"dashboards": [{"slug": "account", "route": ROUTES[1], "variables": VARIABLES}]})
+    variables = [{"name": "customer", "options": ["1001", "1002"]}, *VARIABLES[1:]]
+    navcheck.write("catalog.json", {"dashboards": [{"slug": "account", "route": ROUTES[1], "variables": variables}]})
     navcheck.write(
         "navcheck.toml", f'catalog = "catalog.json"\n[site]\nfiscal_year_start = 2\n[targets.t]\nurl = "{target.url}"'
     )

@@ -65,7 +65,7 @@ class _Writer:
             [*(phrase for phrase in needed if phrase.variable != variable.name), period]
             for variable in dashboard.variables
             for period in self._phraser.periods(variable, date(self._year, 1, 15), self._site.calendar)
-            if self._can_be_written({variable.name: period.value})
+            if self._can_be_written({one.variable: one.value for one in (*needed, period)})
         ]
         yield self._case("title", needed)
         of_values = (self._case("value", phrases) for phrases in singles)

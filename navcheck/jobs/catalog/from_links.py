@@ -1,5 +1,6 @@
 """Adds to the catalog the dashboards of some example links, with the options that their pages offer."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -43,12 +44,11 @@ async def catalog_from_links(project: Project, urls: Sequence[str]) -> Import:
         async with live.browser(settings, project.browser(), LaunchOptions()) as session:
             pages = [await session.look(one.link.url, WhatToRead(one.dashboard.variables)) for one in guesses]
         dashboards = [_as_on_its_page(guess, page, guessed) for guess, (page, _) in zip(guesses, pages, strict=True)]
-    changes = _add(path, dashboards)
-    keys = list(dict.fromkeys(key for guess in guesses for key in guess.left_out))
-    notes = [f"These keys are taken to be no filters. If so, add under [site]: ignore_keys = {quote(keys)}"] * bool(
-        keys
-    )
-    return Import(path, read_catalog(path), changes, [*notes, "Types and options are guesses, so read them."])
+    changes, notes = _add(path, dashboards), ["Types and options are guesses, so read them."]
+    if keys := list(dict.fromkeys(key for guess in guesses for key in guess.left_out)):
+        ignored = json.dumps([*settings.ignore_keys, *keys], ensure_ascii=False)
+        notes.append(f"Some keys are taken to be no filters. If so, set under [site]: ignore_keys = {ignored}")
+    return Import(path, read_catalog(path), changes, notes)
 
 
 def _on_the_site(url: str, site: SiteMap) -> Link:

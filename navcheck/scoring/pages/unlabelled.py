@@ -100,17 +100,14 @@ def _candidates(
         marks = dict.fromkeys(mark for place in places for mark in place.marks)
         telling = [mark for mark in marks if any(mark not in place.marks for place in places)]
         controls += [(Spot(path, mark),) for mark in (None, *telling)]
-    if variable.kind.is_range:
-        fields = [Spot(path) for path, places in lists.items() if len(places) == 1 and _is_an_end(places[0], variable)]
+    if isinstance(ends := canonical(value, variable.kind), tuple):
+        alone = {Spot(path): places[0].text for path, places in lists.items() if len(places) == 1}
+        fields = [spot for spot, text in alone.items() if readings(text, variable.kind.scalar_type) & set(ends)]
         controls += permutations(fields, 2)
     for spots in controls:
         reading = _read(lists, spots)
         if reading and (_shows(reading, variable, value) or _offers(reading, variable, value)):
             yield spots, reading
-
-
-def _is_an_end(place: Place, variable: Variable) -> bool:
-    return bool(readings(place.text, variable.kind.scalar_type))
 
 
 def _spots_of(context: PageContext, variable: Variable, value: Any) -> list[Spots]:

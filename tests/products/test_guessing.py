@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from navcheck.jobs.catalog.guessing import guess_dashboards
@@ -49,6 +49,7 @@ def test_state_in_json_needs_its_setting():
     assert guessed(link, grammar=LinkGrammar(inside="filter"))[0]["variables"] == [{"name": "customer"}]
 
 
+@example(["?="])
 @given(st.lists(st.text('/?#&=+%{}" a1_é', max_size=20), max_size=3))
 def test_any_link_gives_a_guess_or_our_own_error(paths):
     with suppress(NavcheckError, BrokenLink):

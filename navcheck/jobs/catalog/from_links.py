@@ -13,6 +13,7 @@ from navcheck.model.catalog import Catalog, Dashboard, Variable
 from navcheck.model.errors import NavcheckError
 from navcheck.model.observation import Observation
 from navcheck.model.text import count, quote
+from navcheck.model.validation import validate
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import BrokenLink, Link
 from navcheck.project.files.catalog_file import add_to_catalog, write_catalog
@@ -75,7 +76,7 @@ def _with_options(variable: Variable, value: Any, page: Observation) -> Variable
         item.value or item.text: item.text for one in readings[:1] for item in one.options if not is_no_choice(item)
     }
     options = [{"value": key, "label": text if text.strip() and text != key else None} for key, text in offered.items()]
-    return Variable.model_validate(variable.model_dump() | {"options": options})
+    return validate(Variable, variable.model_dump() | {"options": options}, f"The options of {variable.name}")
 
 
 def _add(path: Path, dashboards: Sequence[Dashboard]) -> list[Change]:

@@ -6,9 +6,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from navcheck.model.catalog import Dashboard, Variable
+from navcheck.model.catalog import Dashboard
 from navcheck.model.errors import NavcheckError
 from navcheck.model.text import quote
+from navcheck.model.validation import validate
 from navcheck.model.values import Kind, canonical, members
 from navcheck.products.sitemap import SiteMap
 from navcheck.products.urls import Link
@@ -42,10 +43,11 @@ def guess_dashboards(links: Sequence[Link], site: SiteMap) -> list[Guess]:
     for slug, (route, alike) in by_slug.items():
         values = _values_by_key(alike, site)
         left_out = [key for key in values if _STEERS.fullmatch(key) or SECRET_NAME.search(key)]
-        in_path = [Variable(name=name) for name in re.findall(r"\{(\w+)\}", route)]
-        variables = [*in_path, *_variables({key: some for key, some in values.items() if key not in left_out})]
-        unique = {variable.name: variable for variable in variables}
-        guesses.append(Guess(Dashboard(slug=slug, route=route, variables=tuple(unique.values())), alike[0], left_out))
+        in_path = [{"name": name} for name in re.findall(r"\{(\w+)\}", route)]
+        filters = {key: some for key, some in values.items() if key not in left_out}
+        variables = {one["name"]: one for one in (*in_path, *_variables(filters))}
+        entry = {"slug": slug, "route": route, "variables": list(variables.values())}
+        guesses.append(Guess(validate(Dashboard, entry, alike[0].url), alike[0], left_out))
     return guesses
 
 
@@ -100,7 +102,7 @@ def _type_of(values: Sequence[Any], *, may_be_a_number: bool = False) -> Any:
     return "number" if is_number else "string"
 
 
-def _variables(values: Mapping[str, Sequence[Any]]) -> Iterator[Variable]:
+def _variables(values: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
     paired: set[str] = set()
     for key in values:
         for first, last in _ENDS:
@@ -110,10 +112,10 @@ def _variables(values: Mapping[str, Sequence[Any]]) -> Iterator[Variable]:
             if other != key and other in values and kind in ("date", "number") and paired.isdisjoint((key, other)):
                 paired |= {key, other}
                 name = word.sub("", key).strip("_.-[]") or ("period" if kind == "date" else "range")
-                yield Variable.model_validate({"name": name, "type": f"{kind}range", "url_key": (key, other)})
+                yield {"name": name, "type": f"{kind}range", "url_key": [key, other]}
     for key in (key for key in values if key not in paired):
         kind, lists = _type_of(values[key]), [one for one in values[key] if isinstance(one, list)]
         if kind == "date" and lists and all(len(one) == 2 for one in lists):
-            yield Variable(name=key, type="daterange")
+            yield {"name": key, "type": "daterange"}
         else:
-            yield Variable(name=key, type=kind, multi=bool(lists))
+            yield {"name": key, "type": kind, "multi": bool(lists)}

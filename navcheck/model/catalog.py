@@ -133,6 +133,15 @@ class Variable(_Model):
         """The variable's query key. For a range with a separate key for each end, this is its name."""
         return self.url_key if isinstance(self.url_key, str) else self.name
 
+    @property
+    def url_keys(self) -> tuple[str, ...]:
+        """Its query key, or the one for each end of a range."""
+        return self.url_key if isinstance(self.url_key, tuple) else (self.key,)
+
+    @property
+    def preset_keys(self) -> set[str]:
+        return {preset.partition("=")[0] for preset in self.presets}
+
     @cached_property
     def default_value(self) -> Any:
         return canonical(self.default, self.kind)
@@ -209,7 +218,7 @@ class Dashboard(_Model):
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         _refuse_repeats("variable", (variable.name for variable in self.variables))
-        keys = (one.url_key if isinstance(one.url_key, tuple) else [one.key] for one in self.variables)
+        keys = (one.url_keys for one in self.variables)
         _refuse_repeats("url_key", chain.from_iterable(keys))
         _refuse_repeats("panel id", (panel.id for panel in self.panels if panel.id))
         parameters = [

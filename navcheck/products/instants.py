@@ -2,9 +2,11 @@
 
 from calendar import SUNDAY, monthrange
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import TypeVar
+from typing import TypeVar, get_args
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from navcheck.model.periods import Weekday
+
+WEEKDAYS: tuple[str, ...] = get_args(Weekday)
 _Day = TypeVar("_Day", bound=date)
 _LAST_SECOND = time(23, 59, 59)
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}

@@ -93,14 +93,10 @@ def _add(path: Path, dashboards: Sequence[Dashboard]) -> list[Change]:
     ]
 
 
-def _keys_of(variable: Variable) -> set[str]:
-    return {variable.name, *(variable.url_key if isinstance(variable.url_key, tuple) else [variable.key])}
-
-
 def _what_is_new(guessed: Dashboard, stored: Dashboard | None) -> Dashboard:
     known = stored.variables if stored else ()
-    taken = {key for one in known for key in (*_keys_of(one), *(preset.partition("=")[0] for preset in one.presets))}
-    variables = tuple(one for one in guessed.variables if taken.isdisjoint(_keys_of(one)))
+    taken = {key for one in known for key in (one.name, *one.url_keys, *one.preset_keys)}
+    variables = tuple(one for one in guessed.variables if taken.isdisjoint((one.name, *one.url_keys)))
     return guessed.model_copy(update={"variables": variables}) if stored else guessed
 
 

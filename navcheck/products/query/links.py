@@ -86,7 +86,7 @@ class QueryLinks(LinkForm):
         grammar, found = context.grammar or _PLAIN, texts_by_key(query)
         changed = {name: value for name, value in new.items() if name not in old or old[name] != value}
         gone = context.with_variables({name: old[name] for name in old if name not in new or name in changed})
-        stale = {key for variable, _ in gone for key in (*keys_of(variable, grammar), *_preset_keys(variable))}
+        stale = {key for variable, _ in gone for key in (*keys_of(variable, grammar), *variable.preset_keys)}
         written = [one for pair in context.with_variables(changed) for one in _written(*pair, context)]
         if not grammar.inside:
             added = join_query((key, text) for key, texts, _ in written for text in texts)
@@ -126,13 +126,9 @@ def _written(variable: Variable, value: Any, context: LinkContext) -> Iterator[t
         yield key, [text], nested.typed([text], kind, is_list=False)
 
 
-def _preset_keys(variable: Variable) -> set[str]:
-    return {preset.partition("=")[0] for preset in variable.presets}
-
-
 def _texts_inside(state: dict[str, Any], context: LinkContext) -> dict[str, list[str]]:
     grammar, found = context.grammar or _PLAIN, dict[str, list[str]]()
-    keys = {key for variable in context.variables for key in (*keys_of(variable, grammar), *_preset_keys(variable))}
+    keys = {key for variable in context.variables for key in (*keys_of(variable, grammar), *variable.preset_keys)}
     for key, texts in nested.leaves(state, keys):
         found.setdefault(key, []).extend(texts)
     return found

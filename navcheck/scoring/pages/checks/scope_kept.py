@@ -45,10 +45,6 @@ def check_links(context: PageContext) -> Iterator[Finding]:
     yield from faults.values()
 
 
-def _keys_of(variable: Variable) -> tuple[str, ...]:
-    return variable.url_key if isinstance(variable.url_key, tuple) else (variable.key,)
-
-
 def _lost_by(context: PageContext, link: Link, does: str) -> Iterator[Finding]:
     visit, site = context.visit, context.site
     here = site.locate(context.page.final_url)
@@ -60,7 +56,7 @@ def _lost_by(context: PageContext, link: Link, does: str) -> Iterator[Finding]:
     filters = [one for one in visit.variables.values() if not _STEERS.fullmatch(one.name)]
     old, new = (site.read(one, visit.context) for one in (here, link))
     old_keys, new_keys = (texts_by_key(site.query_of(one)) for one in (here, link))
-    own_keys = {key for variable in filters for key in _keys_of(variable)}
+    own_keys = {key for variable in filters for key in variable.url_keys}
     added = [
         text for key, texts in new_keys.items() if key not in own_keys and texts != old_keys.get(key) for text in texts
     ]
